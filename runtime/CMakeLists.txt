@@ -46,9 +46,6 @@ add_library(opencudart_runtime OBJECT
   core/locks.cpp
   core/process.cpp
   core/status.cpp
-  diagnostics/call.cpp
-  diagnostics/observer.cpp
-  diagnostics/trace.cpp
   memory/allocations.cpp
   memory/block_cache.cpp
   memory/cpu_budget.cpp
@@ -85,6 +82,7 @@ add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}
 add_custom_target(opencudart_cudart_static ALL DEPENDS ${OPENCUDART_STATIC_LIBRARY})
 add_dependencies(opencudart_cudart_static opencudart_runtime)
 
+add_subdirectory(diagnostics)
 if(OPENCUDART_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
