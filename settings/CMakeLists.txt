@@ -1,4 +1,4 @@
-opencudart_part(opencudart_settings settings.cpp)
+opencudart_part(opencudart_settings kinds.cpp settings.cpp)
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(settings_tests SOURCES tests/settings_test.cpp LIBRARIES opencudart_settings)

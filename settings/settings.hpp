@@ -1,64 +1,64 @@
-// The one table of OPENCUDART_* environment variables, and how each kind of value is read.
+// The one table of settings: each is an OPENCUDART_* environment variable, and a flag of `opencudart run`.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
+#include <tuple>
+
+#include "settings/kinds.hpp"
 
 namespace opencudart::settings {
-
-// Each kind of value parses text as people type it: any letter case, spaces around it.
-
-// A file's path, or one keyword in its place.
-struct PathOr {
-  struct Value {
-    bool is_keyword = false;
-    std::string path;
-  };
-  std::string_view keyword;
-
-  [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
-  [[nodiscard]] std::string expected() const;
-};
-
-struct Switch {
-  using Value = bool;
-
-  [[nodiscard]] static std::optional<Value> parse(std::string_view text);
-  [[nodiscard]] static std::string expected();
-};
-
-struct Count {
-  using Value = int;
-  int least;
-  int most;
-
-  [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
-  [[nodiscard]] std::string expected() const;
-};
-
-// A compute capability (8.6, 86, sm_86, compute_86), as major * 10 + minor.
-struct Capability {
-  using Value = int;
-
-  [[nodiscard]] static std::optional<Value> parse(std::string_view text);
-  [[nodiscard]] static std::string expected();
-};
 
 template <typename Kind>
 struct Setting {
   const char* variable;
+  const char* flag;
   Kind kind;
+  const char* help;
 };
 
-inline constexpr Setting<PathOr> driver{"OPENCUDART_DRIVER", {"cpu"}};
-inline constexpr Setting<PathOr> trace{"OPENCUDART_TRACE", {"stderr"}};
-inline constexpr Setting<Count> copy_threads{"OPENCUDART_COPY_THREADS", {0, 32}};
-inline constexpr Setting<Switch> fast{"OPENCUDART_FAST", {}};
-inline constexpr Setting<Count> cpu_devices{"OPENCUDART_CPU_DEVICES", {0, 64}};
-inline constexpr Setting<Capability> cpu_capability{"OPENCUDART_CPU_CAPABILITY", {}};
-inline constexpr Setting<Count> cpu_threads{"OPENCUDART_CPU_THREADS", {1, 1024}};
-inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", {}};
+// clang-format off
+inline constexpr Setting<Switch> explain{"OPENCUDART_EXPLAIN", "--explain", {},
+    "Say why each failing call failed, and where it was made"};
+inline constexpr Setting<Switch> blame{"OPENCUDART_BLAME", "--blame", {},
+    "Wait after each launch, so that a device fault names its kernel"};
+inline constexpr Setting<PathOr> trace{"OPENCUDART_TRACE", "--trace", {"stderr"},
+    "Write a line for each call, to stderr or to a file"};
+inline constexpr Setting<NameFilter> trace_filter{"OPENCUDART_TRACE_FILTER", "--trace-filter", {},
+    "Trace only these functions, such as memcpy,launch or !cudaGet*"};
+inline constexpr Setting<Switch> stats{"OPENCUDART_STATS", "--stats", {},
+    "At exit, sum up the calls, copies, kernels and memory"};
+inline constexpr Setting<Path> timeline{"OPENCUDART_TIMELINE", "--timeline", {},
+    "Write host calls and device work to a file that Perfetto opens"};
+inline constexpr Setting<Switch> leaks{"OPENCUDART_LEAKS", "--leaks", {},
+    "At exit, list what was never released; report double frees"};
+inline constexpr Setting<Count> leaks_exit_code{"OPENCUDART_LEAKS_EXIT_CODE", "--leaks-exit-code", {1, 255},
+    "As --leaks, and turn a successful exit into this status if there are findings"};
+inline constexpr Setting<PathOr> report{"OPENCUDART_REPORT", "--report", {"stderr"},
+    "Write the reports to this file, not to stderr"};
+inline constexpr Setting<Size> memory_limit{"OPENCUDART_MEMORY_LIMIT", "--memory-limit", {},
+    "Let the program see and use only this much of each device's memory"};
+inline constexpr Setting<Failures> fail{"OPENCUDART_FAIL", "--fail", {},
+    "Make calls fail: cudaMalloc:3, cudaMalloc:3+ or cudaMemcpy:2:cudaErrorInvalidValue"};
+
+inline constexpr Setting<Switch> fast{"OPENCUDART_FAST", "--fast", {},
+    "Keep freed memory for reuse"};
+inline constexpr Setting<Count> copy_threads{"OPENCUDART_COPY_THREADS", "--copy-threads", {0, 32},
+    "How many workers serve large pageable copies; 0 turns them off"};
+
+inline constexpr Setting<PathOr> driver{"OPENCUDART_DRIVER", "--driver", {"cpu"},
+    "The driver to use, in place of the system's"};
+inline constexpr Setting<Count> cpu_devices{"OPENCUDART_CPU_DEVICES", "--devices", {0, 64},
+    "How many devices the CPU driver has"};
+inline constexpr Setting<Capability> cpu_capability{"OPENCUDART_CPU_CAPABILITY", "--cpu-capability", {},
+    "The compute capability of the CPU driver's devices"};
+inline constexpr Setting<Count> cpu_threads{"OPENCUDART_CPU_THREADS", "--cpu-threads", {1, 1024},
+    "How many threads run the CPU driver's kernels"};
+inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", "--cpu-trap-nan", {},
+    "Stop a kernel on the CPU driver where it first makes a NaN"};
+
+inline constexpr auto all = std::tie(
+    explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,
+    fast, copy_threads, driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
+// clang-format on
 
 // Writes "opencudart: MESSAGE" to stderr as one line.
 void warn(std::string_view message);

@@ -42,3 +42,42 @@ TEST_CASE("an unset, blank or bad variable reads as nothing") {
   setenv(cpu_devices.variable, "3", 1);
   CHECK(read(cpu_devices) == 3);
 }
+
+TEST_CASE("a size is read as people type it") {
+  for (const char* text :
+       {"1.5G", "1.5 gb", " 1.5GiB ", "1536M", "1536 Mi", "1572864k", "1610612736", "+1.5 GBytes"}) {
+    CHECK(Size::parse(text) == 1536ULL << 20);
+  }
+  CHECK(Size::parse("512 B") == 512);
+  CHECK(Size::parse("2e9") == 2'000'000'000);
+  for (const char* bad :
+       {"", "G", "1.5", "1,5G", "1,024M", "-1G", "2 gigs", "2ib", "1G2", "nan", "inf", "9999999999T"}) {
+    CHECK(!Size::parse(bad));
+  }
+}
+
+TEST_CASE("a filter takes parts of names, patterns and exclusions") {
+  const auto admits = [](const char* filter, const char* name) {
+    return NameFilter::parse(filter).value_or(NameFilter::Value{{"nothing"}}).admits(name);
+  };
+  CHECK(admits("MEMCPY, launch", "cudaMemcpyAsync"));
+  CHECK(!admits("MEMCPY, launch", "cudaMalloc"));
+  CHECK(admits("cudaStream*", "cudaStreamQuery"));
+  CHECK(!admits("*Async", "cudaMemcpy"));
+  CHECK(admits("!cudaGet*", "cudaMalloc"));
+  CHECK(!admits("device -get", "cudaGetDevice"));
+  CHECK(!NameFilter::parse("cuda(Malloc"));
+}
+
+TEST_CASE("a failure names a function, and perhaps a count and an error") {
+  const auto failures =
+      Failures::parse("cudaMalloc : 3+ , cudaFree;cudaMemcpy:2:700").value_or(Failures::Value{});
+  REQUIRE(failures.size() == 3);
+  CHECK((failures[0].function == "cudaMalloc" && failures[0].nth == 3 && failures[0].onward));
+  CHECK((failures[1].nth == 1 && !failures[1].onward && failures[1].error.empty()));
+  CHECK(failures[2].error == "700");
+  for (const char* bad : {",", ":3", "cudaMalloc:0", "cudaMalloc:", "cudaMalloc:x",
+                          "cudaMalloc:1:", "a:1:b:c", "cudaMalloc 3"}) {
+    CHECK(!Failures::parse(bad));
+  }
+}
