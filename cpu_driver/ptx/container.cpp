@@ -37,9 +37,11 @@ struct ContainerHeader {
 
 struct EntryHeader {
   static constexpr uint16_t ptx_kind = 1;
+  static constexpr uint16_t cubin_kind = 2;
   static constexpr uint64_t lz4 = 0x2000;
   static constexpr uint64_t zstd = 0x8000;
   static constexpr uint64_t one_architecture = 0x100000;  // compute_90a
+  static constexpr uint64_t one_family = 0x200000;        // compute_100f
 
   uint16_t kind;
   uint16_t version;
@@ -82,7 +84,7 @@ Header read(std::string_view bytes) {
   return header;
 }
 
-std::vector<Entry> ptx_entries(std::string_view container) {
+std::vector<Entry> entries_of(std::string_view container) {
   const auto header = read<ContainerHeader>(container);
   if (header.magic != container_magic) malformed("wrong magic number");
   if (header.version != 1) malformed(fmt::format("unknown version {}", header.version));
@@ -97,11 +99,15 @@ std::vector<Entry> ptx_entries(std::string_view container) {
         entry.payload_size > rest.size() - entry.header_size) {
       malformed("an entry's size does not fit the container");
     }
-    if (entry.kind == EntryHeader::ptx_kind) {
-      entries.push_back({entry, rest.substr(entry.header_size, entry.payload_size)});
-    }
+    entries.push_back({entry, rest.substr(entry.header_size, entry.payload_size)});
     rest.remove_prefix(entry.header_size + entry.payload_size);
   }
+  return entries;
+}
+
+std::vector<Entry> ptx_entries(std::string_view container) {
+  std::vector<Entry> entries = entries_of(container);
+  std::erase_if(entries, [](const Entry& entry) { return entry.header.kind != EntryHeader::ptx_kind; });
   return entries;
 }
 
@@ -209,6 +215,25 @@ Unpacked unpack(const void* image, std::optional<size_t> size, int capability) {
     throw LoadError(CUDA_ERROR_INVALID_IMAGE, "the image is neither a fat binary nor PTX");
   }
   return {{std::move(text)}, true};
+}
+
+std::vector<Image> list_images(std::string_view section) {
+  std::vector<Image> images;
+  // The linker pads between fat binaries with zeros.
+  for (size_t at = 0; (at = section.find_first_not_of('\0', at)) != std::string_view::npos;) {
+    const std::string_view container = section.substr(at);
+    for (const auto& [entry, payload] : entries_of(container)) {
+      const bool is_ptx = entry.kind == EntryHeader::ptx_kind;
+      if (!is_ptx && entry.kind != EntryHeader::cubin_kind) continue;
+      Image& image = images.emplace_back(Image{is_ptx, static_cast<int>(entry.architecture)});
+      if ((entry.flags & EntryHeader::one_architecture) != 0) image.suffix = "a";
+      if ((entry.flags & EntryHeader::one_family) != 0) image.suffix = "f";
+      if (is_ptx) image.ptx_version = entry.major * 10 + entry.minor;
+    }
+    const auto header = read<ContainerHeader>(container);
+    at += header.header_size + header.entries_size;
+  }
+  return images;
 }
 
 }  // namespace opencudart::cpu::ptx

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace opencudart::cpu::ptx {
@@ -15,5 +16,18 @@ struct Unpacked {
 // From each fat binary, the PTX with the highest target that `capability` can run. Without a `size`, headers
 // and a final NUL are trusted. Throws LoadError.
 [[nodiscard]] Unpacked unpack(const void* image, std::optional<size_t> size, int capability);
+
+// One entry of a fat binary: PTX, or machine code for a GPU.
+struct Image {
+  bool is_ptx = false;
+  int architecture = 0;     // 90 for sm_90 and compute_90.
+  std::string_view suffix;  // "a" for that architecture alone, "f" for its family.
+  int ptx_version = 0;      // 88 for PTX 8.8.
+
+  auto operator<=>(const Image&) const = default;
+};
+
+// What the fat binaries in a section of a program hold. Decompresses nothing. Throws LoadError.
+[[nodiscard]] std::vector<Image> list_images(std::string_view section);
 
 }  // namespace opencudart::cpu::ptx

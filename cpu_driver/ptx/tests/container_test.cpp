@@ -76,6 +76,14 @@ TEST_CASE("the highest target that the device can run is chosen") {
   CHECK(refusal(exact, 100).code == CUDA_ERROR_NO_BINARY_FOR_GPU);
 }
 
+TEST_CASE("a section's images are listed, past padding and unknown kinds") {
+  const std::string ptx_88 = patched(entry("text", 90, one_architecture), 24, uint32_t{0x0008'0008});
+  const std::string section = container(entry("cubin", 86, plain, cubin_kind) + entry("lto", 86, plain, 8)) +
+                              std::string(8, '\0') + container(ptx_88);
+  CHECK(ptx::list_images(section) == std::vector<ptx::Image>{{false, 86}, {true, 90, "a", 88}});
+  CHECK(refusal_of([&] { (void)ptx::list_images(section + "junk"); }).code == CUDA_ERROR_INVALID_IMAGE);
+}
+
 TEST_CASE("an image without PTX names the flag to add") {
   for (const std::string& image :
        {container(entry("cubin", 86, plain, cubin_kind)), std::string{"\177ELF\2\1"}}) {
