@@ -3,6 +3,20 @@
 
 using namespace opencudart::runtime;
 
+namespace {
+
+// Tells the opencudart command that a file holds this runtime. A note outlives strip and --gc-sections.
+struct Note {
+  uint32_t name_size = sizeof "opencudart";
+  uint32_t description_size = sizeof(uint32_t);
+  uint32_t type = 1;
+  char name[12] = "opencudart";
+  uint32_t runtime_version = CUDART_VERSION;
+};
+[[gnu::used, gnu::section(".note.opencudart"), gnu::aligned(4)]] constexpr Note note;
+
+}  // namespace
+
 const char* opencudart_version() { return OPENCUDART_VERSION; }
 
 cudaError_t cudaDriverGetVersion(int* driverVersion) {
