@@ -10,9 +10,9 @@ set(CMAKE_CUDA_STANDARD 17)  # CMake 3.25.1 knows no later one for nvcc.
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # Each target names the runtime that it means.
 enable_language(CUDA)
 
-find_package(benchmark REQUIRED)
-find_package(doctest REQUIRED)
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+opencudart_find_package(benchmark libbenchmark-dev)
+opencudart_find_package(doctest doctest-dev)
+opencudart_find_package(Python3 "python3 (3.10 or later)" 3.10 COMPONENTS Interpreter)
 
 file(CONFIGURE OUTPUT doctest_main.cpp
   CONTENT "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n")

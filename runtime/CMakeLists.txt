@@ -59,6 +59,8 @@ add_library(opencudart_runtime OBJECT
 )
 opencudart_hide_symbols(opencudart_runtime)
 target_link_libraries(opencudart_runtime PUBLIC opencudart_driver_layer spdlog::spdlog_header_only)
+target_include_directories(opencudart_runtime SYSTEM PRIVATE
+  ${OPENCUDART_GL_INCLUDE_DIR} ${OPENCUDART_EGL_INCLUDE_DIR} ${OPENCUDART_VDPAU_INCLUDE_DIR})
 # The two APIs' structures are read through one another's types.
 target_compile_options(opencudart_runtime PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
 set_property(SOURCE api/version.cpp PROPERTY COMPILE_DEFINITIONS OPENCUDART_VERSION="${PROJECT_VERSION}")
@@ -82,7 +84,11 @@ add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}
 add_custom_target(opencudart_cudart_static ALL DEPENDS ${OPENCUDART_STATIC_LIBRARY})
 add_dependencies(opencudart_cudart_static opencudart_runtime)
 
+# All that a second toolkit's sub-build makes. The conformance suite adds its part.
+add_custom_target(opencudart_for_one_toolkit)
+add_dependencies(opencudart_for_one_toolkit opencudart_cudart opencudart_cudart_static)
+
 add_subdirectory(diagnostics)
-if(OPENCUDART_BUILD_TESTS)
+if(OPENCUDART_BUILD_TESTS AND NOT OPENCUDART_IS_SECOND_BUILD)
   add_subdirectory(tests)
 endif()

@@ -20,7 +20,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return enter<Needs::nothing>([&] { required(version) = CUDA_VERSION; });
+  return enter<Needs::nothing>([&] { required(version) = api_version; });
 }
 
 // As on a GPU with no profiler attached, these have nothing to switch.

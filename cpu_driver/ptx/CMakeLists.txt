@@ -2,8 +2,12 @@
 # long as their symbols stay local to it; elsewhere they may not, and the shared libraries serve.
 include(CheckSourceCompiles)
 include(CMakePushCheckState)
-find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
-find_path(LZ4_INCLUDE_DIR lz4.h REQUIRED)
+find_path(ZSTD_INCLUDE_DIR zstd.h)
+find_path(LZ4_INCLUDE_DIR lz4.h)
+if(NOT ZSTD_INCLUDE_DIR OR NOT LZ4_INCLUDE_DIR)
+  message(FATAL_ERROR "The CPU driver needs zstd and lz4. "
+    "On Debian or Ubuntu, install libzstd-dev and liblz4-dev, or run scripts/setup.")
+endif()
 find_library(ZSTD_ARCHIVE libzstd.a)
 find_library(LZ4_ARCHIVE liblz4.a)
 if(ZSTD_ARCHIVE AND LZ4_ARCHIVE)

@@ -92,7 +92,7 @@ TEST_CASE("a function that the driver lacks says so, by either route") {
     CUipcMemHandle handle{};
     void* found = nullptr;
     show(cuIpcGetMemHandle(&handle, 0));
-    MUST(cuGetProcAddress("cuIpcGetMemHandle", &found, CUDA_VERSION, 0, nullptr));
+    MUST(cuGetProcAddress("cuIpcGetMemHandle", &found, 13000, 0, nullptr));
     show(reinterpret_cast<decltype(&cuIpcGetMemHandle)>(found)(&handle, 0));
   });
   CHECK(output == "CUDA_ERROR_NOT_SUPPORTED CUDA_ERROR_NOT_SUPPORTED ");
