@@ -41,19 +41,24 @@ void forget_answers() {
   }
 }
 
-Result<int> attribute_of(const Driver& cu, cudaDeviceAttr attribute, int device) {
-  const auto ask = [&] { return Result<int>::from(cu.DeviceGetAttribute, as_driver(attribute), device); };
-  if (static_cast<size_t>(device) >= answers.size() || static_cast<size_t>(attribute) >= cudaDevAttrMax)
-    return ask();
-  std::atomic<Answer>& remembered = answers[device][attribute];
-  if (const Answer answer = remembered.load(std::memory_order_relaxed); answer.known) return answer.value;
+bool has_slot(cudaDeviceAttr attribute, int device) {
+  return static_cast<size_t>(device) < answers.size() && static_cast<size_t>(attribute) < cudaDevAttrMax;
+}
 
-  const Result<int> value = ask();
-  if (!value || can_change(attribute)) return value;
+[[gnu::noinline]] Result<int> learn_attribute(const Driver& cu, cudaDeviceAttr attribute, int device) {
+  const auto value = Result<int>::from(cu.DeviceGetAttribute, as_driver(attribute), device);
+  if (!value || !has_slot(attribute, device) || can_change(attribute)) return value;
   static constinit std::atomic<bool> guarded_against_fork = false;
   if (!guarded_against_fork.exchange(true)) pthread_atfork(nullptr, nullptr, forget_answers);
-  remembered = {*value, true};
+  answers[device][attribute] = {*value, true};
   return value;
+}
+
+[[gnu::always_inline]] inline Result<int> attribute_of(const Driver& cu, cudaDeviceAttr attribute,
+                                                       int device) {
+  const Answer answer =
+      has_slot(attribute, device) ? answers[device][attribute].load(std::memory_order_relaxed) : Answer{};
+  return answer.known ? answer.value : learn_attribute(cu, attribute, device);
 }
 
 // How many of the wishes that cudaChooseDevice considers a device meets. A zeroed field is no wish.

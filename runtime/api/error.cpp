@@ -6,12 +6,6 @@ using namespace opencudart::runtime;
 
 namespace {
 
-// A failure to start is the last error for ever.
-[[gnu::always_inline]] inline cudaError_t reported(cudaError_t last_error) {
-  const Status start = process().status;
-  return start ? last_error : start.code();
-}
-
 // A text needs no driver, but asking for one starts it, and a program that mixes the two APIs can rely on
 // that.
 ErrorText look_up(cudaError_t error) {
@@ -21,15 +15,12 @@ ErrorText look_up(cudaError_t error) {
 
 }  // namespace
 
-// These four go round the gate, which would record their answer as a new error.
-
 cudaError_t cudaGetLastError() {
-  return observed(OPENCUDART_CALL(),
-                  [] { return reported(std::exchange(this_thread().last_error, cudaSuccess)); });
+  return enter_unrecorded(OPENCUDART_CALL(), [] { return take_last_error(); });
 }
 
 cudaError_t cudaPeekAtLastError() {
-  return observed(OPENCUDART_CALL(), [] { return reported(this_thread().last_error); });
+  return enter_unrecorded(OPENCUDART_CALL(), [] { return peek_last_error(); });
 }
 
 const char* cudaGetErrorName(cudaError_t error) { return look_up(error).name; }

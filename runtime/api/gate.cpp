@@ -10,4 +10,11 @@ Status prepare_context(const Driver& cu, ThreadState& thread) {
   return ok;
 }
 
+cudaError_t detail::take_long_way(const Call& call, Continuation rest) {
+  if (const auto result = observe(call, rest)) return *result;
+  const Process* started = the_process.if_made();
+  if (started != nullptr && started->status) direct_way = started;
+  return rest();
+}
+
 }  // namespace opencudart::runtime

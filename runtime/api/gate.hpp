@@ -2,8 +2,8 @@
 // inside, records the last error and shows the call to diagnostics, so that a body holds only its own rules:
 //
 //   cudaError_t cudaEventQuery(cudaEvent_t event) {
-//     return enter<Needs::context>(OPENCUDART_CALL(event), [&](const Driver& cu) { return
-//     cu.EventQuery(event); });
+//     return enter<Needs::context>(OPENCUDART_CALL(event),
+//                                  [&](const Driver& cu) { return cu.EventQuery(event); });
 //   }
 #pragma once
 
@@ -15,6 +15,7 @@
 #include "runtime/api/exports.hpp"
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/core/contexts.hpp"
+#include "runtime/core/last_error.hpp"
 #include "runtime/diagnostics/observer.hpp"
 
 // The enclosing entry point's name, and its arguments with theirs. They are gathered only for diagnostics.
@@ -57,28 +58,34 @@ inline Status need_context(const Driver& cu, ThreadState& thread) {
 
 // The driver's functions for this call: the per-thread ones if it came through a twin. The gate does this for
 // bodies that may need a context. Others take no stream, and are spared the look at thread state.
-inline const Driver& table_for(ThreadState& thread) {
-  const driver::Loaded& loaded = process().driver;
+inline const Driver& table_for(ThreadState& thread, const Process& started = process()) {
   if (thread.twin == nullptr) [[likely]]
-    return loaded.legacy;
+    return started.driver.legacy;
   thread.twin = nullptr;
-  return loaded.per_thread;
+  return started.driver.per_thread;
 }
 
 namespace detail {
 
+// The process, once it has started well and nobody wants to watch its calls. This one test is all that the
+// usual call pays for either.
+inline constinit std::atomic<const Process*> direct_way = nullptr;
+
+[[gnu::cold]] cudaError_t take_long_way(const Call& call, Continuation rest);
+
 template <Needs needs, typename Body>
-[[gnu::always_inline]] inline Status admit(Body& body) {
+[[gnu::always_inline]] inline Status admit(const Process* started, Body& body) {
   if constexpr (needs == Needs::nothing) {
     return body();
   } else {
-    const Process& started = process();
-    if (!started.status) [[unlikely]]
-      return explain_start_failure();
-    if constexpr (needs == Needs::driver) return body(started.driver.legacy);
+    if (started == nullptr) {
+      started = &process();
+      if (!started->status) return explain_start_failure();
+    }
+    if constexpr (needs == Needs::driver) return body(started->driver.legacy);
 
     ThreadState& thread = this_thread();
-    const Driver& cu = table_for(thread);
+    const Driver& cu = table_for(thread, *started);
     if constexpr (needs == Needs::context_if_asked) {
       const Status first = body(cu);
       if (first.code() != cudaErrorDeviceUninitialized && first.code() != cudaErrorContextIsDestroyed)
@@ -91,44 +98,47 @@ template <Needs needs, typename Body>
 
 // A catch-all would swallow the unwinding of a cancelled thread, and nothing of ours throws anything else.
 template <Needs needs, typename Body>
-[[gnu::always_inline]] inline cudaError_t pass(Body& body) {
+[[gnu::always_inline]] inline cudaError_t pass(const Process* started, Body& body) {
   cudaError_t result = cudaSuccess;
   try {
-    result = admit<needs>(body).code();
+    result = admit<needs>(started, body).code();
   } catch (const std::bad_alloc&) {
     result = cudaErrorMemoryAllocation;
   } catch (const std::exception&) {
     result = cudaErrorUnknown;
   }
-  // "Not ready" is an answer, not an error.
-  if (result != cudaSuccess && result != cudaErrorNotReady) [[unlikely]]
-    this_thread().last_error = result;
-  return result;
+  if (result == cudaSuccess) [[likely]]
+    return cudaSuccess;
+  return is_error(result) ? set_last_error(result) : result;
 }
 
 template <typename... Arguments, typename Rest>
-[[gnu::cold, gnu::noinline]] cudaError_t in_view(const Entry<Arguments...>& entry, Rest rest) {
+[[gnu::cold, gnu::noinline]] cudaError_t in_view(const Entry<Arguments...>& entry, const void* caller,
+                                                 Rest rest) {
   const auto arguments = std::apply(
       [](const Arguments&... each) { return std::array<Argument, sizeof...(Arguments)>{Argument{&each}...}; },
       entry.arguments);
-  return observe({entry.function, entry.parameters, arguments}, Continuation{&rest});
+  return take_long_way({entry.function, entry.parameters, arguments, caller}, Continuation{&rest});
 }
-
-inline bool is_watched() { return diagnostics_wanted.load(std::memory_order_relaxed); }
 
 }  // namespace detail
 
 template <Needs needs, typename Describe, typename Body>
 [[gnu::always_inline]] inline cudaError_t enter(Describe describe, Body body) {
-  if (!detail::is_watched()) [[likely]]
-    return detail::pass<needs>(body);
-  return detail::in_view(describe(), [body] { return detail::pass<needs>(body); });
+  if (const Process* started = detail::direct_way.load(std::memory_order_acquire)) [[likely]]
+    return detail::pass<needs>(started, body);
+  return detail::in_view(describe(), __builtin_return_address(0),
+                         [body] { return detail::pass<needs>(nullptr, body); });
 }
 
-// For the few calls whose answer must not become the last error: diagnostics see them, and that is all.
-template <typename Describe, typename Rest>
-cudaError_t observed(Describe describe, Rest rest) {
-  return detail::is_watched() ? detail::in_view(describe(), rest) : rest();
+// For the few calls whose answer must not become the last error. With a good start, diagnostics see them and
+// that is all. After a bad one, its failure is their answer for ever.
+template <typename Describe, typename Answer>
+[[gnu::always_inline]] inline cudaError_t enter_unrecorded(Describe describe, Answer answer) {
+  if (detail::direct_way.load(std::memory_order_relaxed) != nullptr) [[likely]]
+    return answer();
+  return detail::in_view(describe(), __builtin_return_address(0),
+                         [answer] { return process().status ? answer() : explain_start_failure().code(); });
 }
 
 }  // namespace opencudart::runtime

@@ -24,13 +24,13 @@ unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedM
     this_thread().configurations.push({gridDim, blockDim, sharedMem, stream});
     return 0;
   } catch (const std::bad_alloc&) {
-    return this_thread().last_error = cudaErrorMemoryAllocation;  // Anything but zero skips the launch.
+    return set_last_error(cudaErrorMemoryAllocation);  // Anything but zero skips the launch.
   }
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* gridDim, dim3* blockDim, size_t* sharedMem, void* stream) {
   ConfigurationStack& stack = this_thread().configurations;
-  if (stack.empty()) return this_thread().last_error = cudaErrorMissingConfiguration;
+  if (stack.empty()) return set_last_error(cudaErrorMissingConfiguration);
   const Configuration popped = stack.pop();
   *gridDim = popped.grid;
   *blockDim = popped.block;

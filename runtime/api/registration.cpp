@@ -15,7 +15,7 @@ void take_note(Note note) {
   try {
     note();
   } catch (const std::bad_alloc&) {
-    this_thread().last_error = cudaErrorMemoryAllocation;
+    set_last_error(cudaErrorMemoryAllocation);
   }
 }
 
@@ -74,10 +74,8 @@ char __cudaInitModule(void** handle) {
 // No header declares these three, and nvcc emits no call to them, so what they must do is unknown. They touch
 // no argument, and leave an error rather than pretend.
 
-OPENCUDART_EXPORT void __cudaRegisterHostVar() { this_thread().last_error = cudaErrorNotSupported; }
+OPENCUDART_EXPORT void __cudaRegisterHostVar() { set_last_error(cudaErrorNotSupported); }
 
-OPENCUDART_EXPORT void __cudaRegisterUnifiedTable() { this_thread().last_error = cudaErrorNotSupported; }
+OPENCUDART_EXPORT void __cudaRegisterUnifiedTable() { set_last_error(cudaErrorNotSupported); }
 
-OPENCUDART_EXPORT cudaError_t __cudaGetProcAddress() {
-  return this_thread().last_error = cudaErrorNotSupported;
-}
+OPENCUDART_EXPORT cudaError_t __cudaGetProcAddress() { return set_last_error(cudaErrorNotSupported); }

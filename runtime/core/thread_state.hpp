@@ -22,7 +22,7 @@ inline constexpr int max_devices = 64;
 // What a launch touches comes first, to share cache lines.
 struct ThreadState {
   ConfigurationStack configurations;
-  cudaError_t last_error = cudaSuccess;
+  cudaError_t last_error = cudaSuccess;  // Through last_error.hpp.
 
   // Set by a per-thread twin ("_ptsz" or "_ptds") on its way to the shared body, and taken by the gate.
   const char* twin = nullptr;
@@ -46,7 +46,9 @@ static_assert(std::is_trivially_destructible_v<ThreadState>);
 
 inline ThreadState& this_thread() {
   static constinit thread_local ThreadState state;
-  return state;
+  ThreadState* address = &state;
+  asm("" : "+r"(address));  // Or the compiler would ask the loader for it again after each driver call.
+  return *address;
 }
 
 }  // namespace opencudart::runtime

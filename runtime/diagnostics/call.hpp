@@ -55,6 +55,7 @@ struct Call {
   const char* function;
   const char* parameters;  // Their names, separated by ", ".
   std::span<const Argument> arguments;
+  const void* caller;  // The entry point's return address.
 };
 
 // Appends "(name=value, ...)".

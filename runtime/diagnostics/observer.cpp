@@ -17,7 +17,7 @@ void discreetly(Step step) {
   try {
     step();
   } catch (const std::exception&) {
-    diagnostics_wanted = false;
+    return;
   }
   errno = program_errno;
 }
@@ -36,13 +36,10 @@ class ReasonCollector {
 
 }  // namespace
 
-cudaError_t observe(const Call& call, Continuation proceed) {
+std::optional<cudaError_t> observe(const Call& call, Continuation proceed) {
   Trace* trace = nullptr;
   discreetly([&] { trace = Trace::if_wanted(); });
-  if (trace == nullptr) {
-    diagnostics_wanted = false;
-    return proceed();
-  }
+  if (trace == nullptr) return std::nullopt;
 
   Outcome outcome{.twin = this_thread().twin};
   const ReasonCollector collector{outcome.reason};

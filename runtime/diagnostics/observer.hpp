@@ -1,14 +1,11 @@
 // The gate's hook for diagnostics.
 #pragma once
 
-#include <atomic>
+#include <optional>
 
 #include "runtime/diagnostics/call.hpp"
 
 namespace opencudart::runtime {
-
-// True until the first call has read the settings, and afterwards only if they ask for something.
-inline constinit std::atomic<bool> diagnostics_wanted = true;
 
 // The rest of a call, for the observer to run.
 class Continuation {
@@ -24,6 +21,8 @@ class Continuation {
   cudaError_t (*run_)(void*);
 };
 
-[[gnu::cold]] cudaError_t observe(const Call& call, Continuation proceed);
+// Makes the call under the diagnostics that the settings ask for. If they ask for none, it makes no call and
+// returns nothing.
+[[gnu::cold]] std::optional<cudaError_t> observe(const Call& call, Continuation proceed);
 
 }  // namespace opencudart::runtime

@@ -37,9 +37,8 @@ cudaError_t cudaGraphicsResourceGetMappedEglFrame(cudaEglFrame* eglFrame, cudaGr
 
 // Only Tegra's drivers have this. Elsewhere the refusal does not even become the last error.
 cudaError_t cudaEventCreateFromEGLSync(cudaEvent_t* phEvent, EGLSyncKHR eglSync, unsigned flags) {
-  return observed(OPENCUDART_CALL(phEvent, eglSync, flags), [] {
-    const Status start = process().status;
-    return start ? cudaErrorNotSupported : start.code();
+  return enter_unrecorded(OPENCUDART_CALL(phEvent, eglSync, flags), [] {
+    return refuse(cudaErrorNotSupported, "only Tegra's drivers make events from EGL syncs").code();
   });
 }
 
