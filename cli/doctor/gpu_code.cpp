@@ -1,0 +1,60 @@
+#include "cli/doctor/gpu_code.hpp"
+
+#include <fmt/core.h>
+
+namespace opencudart::cli {
+namespace {
+
+using cpu::ptx::Image;
+
+// Machine code runs on later devices of its own generation, and PTX on all later ones, unless a suffix
+// narrows it.
+bool suits(const Image& image, int capability) {
+  if (image.suffix == "a") return image.architecture == capability;
+  const bool crosses_generations = image.is_ptx && image.suffix.empty();
+  return image.architecture <= capability &&
+         (crosses_generations || image.architecture / 10 == capability / 10);
+}
+
+// PTX 8.0 came with CUDA 12.0 and 9.0 with 13.0. They keep step, but that CUDA 12.6 brought no new PTX.
+int first_driver_for(int ptx_version) {
+  const int lag = ptx_version > 85 && ptx_version < 90 ? 1 : 0;
+  return (ptx_version / 10 + 4) * 1000 + (ptx_version % 10 + lag) * 10;
+}
+
+}  // namespace
+
+std::string name_of(const Image& image) {
+  if (!image.is_ptx) return fmt::format("sm_{}{}", image.architecture, image.suffix);
+  return fmt::format("compute_{}{} (PTX {}.{})", image.architecture, image.suffix, image.ptx_version / 10,
+                     image.ptx_version % 10);
+}
+
+std::optional<Obstacle> obstacle_to(const Images& images, const Machine& machine, int capability) {
+  int driver_needed = 0;
+  for (const Image& image : images) {
+    if (!suits(image, capability)) continue;
+    if (machine.is_cpu) {
+      if (image.is_ptx) return std::nullopt;
+      continue;
+    }
+    if (!image.is_ptx) return std::nullopt;
+    driver_needed = first_driver_for(image.ptx_version);
+    if (driver_needed <= machine.driver_version) return std::nullopt;
+  }
+
+  const std::string device = fmt::format("compute capability {}.{}", capability / 10, capability % 10);
+  if (machine.is_cpu) {
+    return Obstacle{fmt::format("the CPU driver runs only PTX, and there is none for {}", device),
+                    fmt::format("Rebuild it with -gencode arch=compute_{0},code=compute_{0}.", capability)};
+  }
+  if (driver_needed != 0) {
+    return Obstacle{fmt::format("for {} there is only PTX, which is too new for the driver", device),
+                    fmt::format("Rebuild it with -arch=sm_{}, or update the driver to CUDA {}.", capability,
+                                cuda_version_text(driver_needed))};
+  }
+  return Obstacle{fmt::format("none of its GPU code runs on {}", device),
+                  fmt::format("Rebuild it with -arch=sm_{}.", capability)};
+}
+
+}  // namespace opencudart::cli

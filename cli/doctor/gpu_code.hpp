@@ -1,0 +1,26 @@
+// Whether the GPU code in a file can run on a machine's devices.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "cli/doctor/machine.hpp"
+#include "cpu_driver/ptx/container.hpp"
+
+namespace opencudart::cli {
+
+using Images = std::set<cpu::ptx::Image>;
+
+// "sm_90a", or "compute_90 (PTX 9.0)".
+std::string name_of(const cpu::ptx::Image& image);
+
+struct Obstacle {
+  std::string text;
+  std::string advice;
+};
+
+// Why none of the images can run on a device of this capability, or nothing if one can.
+std::optional<Obstacle> obstacle_to(const Images& images, const Machine& machine, int capability);
+
+}  // namespace opencudart::cli

@@ -1,0 +1,32 @@
+#include "cli/doctor/report.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "cpu_driver/ptx/printable.hpp"
+
+namespace opencudart::cli {
+
+// Names come from the files under examination, and must not steer the terminal.
+using cpu::ptx::printable;
+
+void Report::heading(std::string_view title) {
+  fmt::print("{}{}\n", std::exchange(is_empty_, false) ? "" : "\n", printable(title));
+}
+
+void Report::fact(std::string_view label, std::string_view text) {
+  fmt::print("  {:<10} {}\n", label, printable(text));
+}
+
+void Report::problem(std::string_view text, const std::vector<std::string>& advice) {
+  ++problems_;
+  fact("PROBLEM", text);
+  for (const std::string& line : advice) fact("", line);
+}
+
+std::string cuda_version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+}  // namespace opencudart::cli

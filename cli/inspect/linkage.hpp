@@ -1,0 +1,37 @@
+// How a program or library gets its CUDA runtime.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "cli/inspect/elf_file.hpp"
+
+namespace opencudart::cli {
+
+struct Linkage {
+  enum class Kind {
+    none,
+    dynamic,
+    ours_inside,
+    nvidias_inside,
+    nvidias_library,  // cuBLAS and its like, which users cannot relink and which work beside us.
+    is_a_runtime,
+  };
+
+  Kind kind = Kind::none;
+  int major = 0;
+};
+
+Linkage linkage_of(const ElfFile& file);
+
+// 12 for libcudart.so.12, for libcudart.so.12.9.79 and for the libcudart-9335f6a2.so.12 of a repaired wheel.
+std::optional<int> major_of_runtime(std::string_view file_name);
+
+// Whether a file names the runtime in its constants, as one that opens it with dlopen does. Reads all of
+// them.
+bool names_the_runtime(const ElfFile& file);
+
+// The CUDA version, as cudaRuntimeGetVersion gives it, of the copy of opencudart that a file holds.
+std::optional<int> version_of_ours(const ElfFile& file);
+
+}  // namespace opencudart::cli

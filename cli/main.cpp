@@ -1,0 +1,170 @@
+// The opencudart command: reads the command line, and hands over to run, doctor or flags.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/doctor/doctor.hpp"
+#include "cli/failure.hpp"
+#include "cli/inspect/program.hpp"
+#include "cli/linking.hpp"
+#include "cli/options.hpp"
+#include "cli/run.hpp"
+#include "settings/settings.hpp"
+
+namespace opencudart::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool chooses_the_driver(const Option& option) { return option.variable == settings::driver.variable; }
+
+void add_flag_for(const Option& option, CLI::App& command) {
+  CLI::Option* flag = nullptr;
+  if (option.bare_value.empty()) {
+    flag = command.add_option(option.flag, option.help)->type_name(option.placeholder);
+  } else {
+    flag = command.add_flag(option.flag)->description(option.help);
+    if (!option.placeholder.empty()) flag->option_text("[=" + option.placeholder + "]");
+  }
+  const bool is_drivers = chooses_the_driver(option) || option.is_for_the_cpu_driver();
+  flag->take_all()->group(is_drivers ? "The driver" : "The runtime");
+  if (chooses_the_driver(option)) {
+    command.add_flag("--cpu")->description("Use the CPU driver, and no GPU")->group(flag->get_group());
+  }
+}
+
+void describe(CLI::App& app) {
+  app.set_version_flag("--version", "opencudart " OPENCUDART_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(28);
+
+  CLI::App& run = *app.add_subcommand("run", "Run a program on opencudart");
+  run.add_option("PROGRAM")
+      ->description("The program and its arguments; flags end here, or at --")
+      ->expected(0, -1);
+  run.add_option("--cuda", "The major version of CUDA, in place of the one that the program seems to need")
+      ->type_name("12|13");
+  run.footer(
+      "Each flag of the runtime and the driver sets an OPENCUDART_* variable. In a FILE, %p is the process "
+      "id.");
+
+  CLI::App& doctor =
+      *app.add_subcommand("doctor", "Check the driver, and whether programs can run on opencudart");
+  doctor.add_option("PROGRAM", "A program, a library or a Python interpreter")
+      ->expected(0, -1)
+      ->allow_extra_args();
+  doctor.footer("The status is 1 if there are problems.");
+
+  for (const Option& option : options()) {
+    add_flag_for(option, run);
+    if (chooses_the_driver(option) || option.is_for_the_cpu_driver()) add_flag_for(option, doctor);
+  }
+
+  CLI::App& flags = *app.add_subcommand("flags", "Print the flags that link a program to opencudart");
+  flags.add_flag("--static")->description("Link the static library");
+  flags.add_option("--cuda", "The major version of CUDA, in place of that of the nvcc on PATH")
+      ->type_name("12|13");
+}
+
+// Takes the program and its arguments off the words of `run`. The parser must never see them: it would read
+// their flags as ours, and gives brackets and ++ a meaning.
+Words take_program(const CLI::App& run, Words& words) {
+  auto word = words.begin() + 1;
+  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+    const bool has_empty_value = word->find('=') + 1 == word->size();  // The parser would take the next word.
+    const CLI::Option* flag =
+        run.get_option_no_throw(word->substr(0, word->size() - (has_empty_value ? 1 : 0)));
+    if (flag == nullptr || flag->get_expected_min() == 0) continue;
+    if (has_empty_value || ++word == words.end() || word->starts_with("--")) {
+      throw Failure(ExitStatus::bad_usage, flag->get_name() + " needs a value: " + flag->get_type_name());
+    }
+  }
+  Words program(word != words.end() && *word == "--" ? word + 1 : word, words.end());
+  const bool follows_a_flag = word != words.end() && *word != "--" && word[-1] == settings::trace.flag;
+  if (follows_a_flag && program.size() > 1 && program[1].starts_with("--") &&
+      !find_program(program.front())) {
+    throw Failure(ExitStatus::bad_usage, "to trace to a file, write " + word[-1] + "=" + *word);
+  }
+  words.erase(word, words.end());
+  return program;
+}
+
+// Returns the files that the flags name for output.
+std::vector<std::filesystem::path> apply_flags(const Installation& installation, const CLI::App& command) {
+  if (command.count("--cpu") != 0) {
+    if (command.count(settings::driver.flag) != 0)
+      throw Failure(ExitStatus::bad_usage, "give --cpu or --driver, not both");
+    setenv(settings::driver.variable, "cpu", 1);
+  }
+  std::vector<std::filesystem::path> outputs;
+  for (const Option& option : options()) {
+    const CLI::Option* flag = command.get_option_no_throw(option.flag);
+    if (flag == nullptr || flag->empty()) continue;
+    std::string value;
+    for (const std::string& given : flag->results()) {
+      const bool is_bare =
+          given == "true" && !option.bare_value.empty();  // So the parser reports a bare flag.
+      value = (option.is_list && !value.empty() ? value + "," : "") + (is_bare ? option.bare_value : given);
+      apply(installation, option, value);
+    }
+    if (auto output = shared_output_of(option)) outputs.push_back(std::move(*output));
+    // The table lists the choice of driver before the CPU driver's own settings.
+    if (option.is_for_the_cpu_driver() && !settings::read(settings::driver)) {
+      settings::warn(option.flag + " concerns only the CPU driver: add --cpu");
+    }
+  }
+  return outputs;
+}
+
+std::optional<int> chosen_major(const Installation& installation, const CLI::App& command) {
+  if (command.count("--cuda") == 0) return std::nullopt;
+  return parse_major(installation, command["--cuda"]->results().back());
+}
+
+ExitStatus execute(Words words) {
+  CLI::App app{"opencudart: an open, drop-in CUDA runtime", "opencudart"};
+  describe(app);
+  Words program;
+  if (!words.empty() && words.front() == "run") program = take_program(*app.get_subcommand("run"), words);
+  try {
+    app.parse(Words(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return ExitStatus::success;
+  } catch (const CLI::ParseError& error) {
+    throw Failure(ExitStatus::bad_usage, std::string{error.what()} + " (--help lists what there is)");
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return ExitStatus::bad_usage;
+  }
+
+  const CLI::App& command = *app.get_subcommands().front();
+  const Installation installation = Installation::own();
+  if (command.get_name() == "flags") {
+    const Library library = command.count("--static") != 0 ? Library::archive : Library::shared;
+    const std::optional<int> major = chosen_major(installation, command);
+    std::cout << link_flags(installation, major ? *major : major_to_link(installation), library) << '\n';
+    return ExitStatus::success;
+  }
+  std::vector<std::filesystem::path> outputs = apply_flags(installation, command);
+  if (command.get_name() == "doctor") return doctor(installation, command["PROGRAM"]->results());
+  if (program.empty())
+    throw Failure(ExitStatus::bad_usage, "which program? opencudart run [FLAGS] -- PROGRAM [ARGUMENTS]");
+  run(installation, {std::move(program), chosen_major(installation, command), std::move(outputs)});
+}
+
+}  // namespace
+}  // namespace opencudart::cli
+
+int main(int count, char** words) {
+  using namespace opencudart;
+  try {
+    return static_cast<int>(cli::execute({words + 1, words + count}));
+  } catch (const cli::Failure& failure) {
+    settings::warn(failure.what());
+    return static_cast<int>(failure.status());
+  } catch (const std::exception& error) {
+    settings::warn(error.what());
+    return static_cast<int>(cli::ExitStatus::own_failure);
+  }
+}

@@ -1,0 +1,140 @@
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "cli/failure.hpp"
+#include "runtime/diagnostics/names.hpp"
+#include "settings/settings.hpp"
+
+namespace opencudart::cli {
+namespace fs = std::filesystem;
+namespace {
+
+using namespace settings;
+
+constexpr const char* placeholder(const Switch&) { return ""; }
+constexpr const char* placeholder(const Path&) { return "FILE"; }
+constexpr const char* placeholder(const PathOr&) { return "FILE"; }
+constexpr const char* placeholder(const Count&) { return "N"; }
+constexpr const char* placeholder(const Capability&) { return "X.Y"; }
+constexpr const char* placeholder(const Size&) { return "SIZE"; }
+constexpr const char* placeholder(const NameFilter&) { return "NAMES"; }
+constexpr const char* placeholder(const Failures&) { return "CALL:N"; }
+
+// The runtime can only warn of a wrong name, and a test of error paths would then pass without having failed.
+std::string unknown_name_in(const Installation& installation, const Failures::Value& failures) {
+  std::set<std::string> functions;
+  for (const int major : installation.majors()) functions.merge(installation.functions(major));
+  for (const Failures::Failure& failure : failures) {
+    const auto is_named = [&](const std::string& name) {
+      return runtime::names_function(failure.function, name);
+    };
+    if (std::ranges::none_of(functions, is_named)) {
+      return fmt::format("the runtime has no function {}", failure.function);
+    }
+    if (!failure.error.empty() && !runtime::error_named(failure.error)) {
+      return fmt::format("the runtime has no error {}", failure.error);
+    }
+  }
+  return "";
+}
+
+// The folder that a name is relative to, and the rest. The shell leaves a ~ alone after --flag=.
+std::pair<fs::path, std::string> base_and_rest(const std::string& name) {
+  const char* home = std::getenv("HOME");
+  if (name.starts_with("~/") && home != nullptr) return {home, name.substr(2)};
+  return {name.starts_with('/') ? "" : fs::current_path(), name};
+}
+
+// The runtime reads %p and %% in the name of an output, and the folder's own % are not meant so.
+std::string anchored_output(const std::string& name) {
+  const auto [base, rest] = base_and_rest(name);
+  std::string literal;
+  for (const char c : base.native()) literal.append(c == '%' ? 2 : 1, c);
+  return fs::path{literal} / rest;
+}
+
+// A name without a folder, and with no such file here, is for the loader to search for.
+std::string anchored_driver(const std::string& name) {
+  const auto [base, rest] = base_and_rest(name);
+  return name.find('/') != std::string::npos || fs::exists(name) ? (base / rest).native() : name;
+}
+
+template <typename Kind>
+Option option_for(const Setting<Kind>& setting) {
+  Option option{setting.variable, setting.flag, setting.help, placeholder(setting.kind)};
+  option.is_list = std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures>;
+  option.fault_of = [&setting](const Installation& installation, const std::string& text) -> std::string {
+    const auto value = trimmed(text).empty() ? std::nullopt : setting.kind.parse(text);
+    if (!value) return "expected " + setting.kind.expected();
+    if constexpr (std::is_same_v<Kind, Failures>) return unknown_name_in(installation, *value);
+    return "";
+  };
+  option.anchored = [](const std::string& text) { return text; };
+
+  if constexpr (std::is_same_v<Kind, Switch>) {
+    option.bare_value = "1";
+  } else if constexpr (std::is_same_v<Kind, Path>) {
+    option.is_output = true;
+    option.anchored = anchored_output;
+  } else if constexpr (std::is_same_v<Kind, PathOr>) {
+    option.is_output = &setting != &settings::driver;
+    if (&setting == &trace) option.bare_value = setting.kind.keyword;
+    option.anchored = [&setting, anchor = option.is_output ? anchored_output
+                                                           : anchored_driver](const std::string& text) {
+      return folded(text) == setting.kind.keyword ? text : anchor(text);
+    };
+  }
+  return option;
+}
+
+}  // namespace
+
+const std::vector<Option>& options() {
+  static const auto table =
+      std::apply([](const auto&... setting) { return std::vector<Option>{option_for(setting)...}; }, all);
+  return table;
+}
+
+void apply(const Installation& installation, const Option& option, const std::string& value) {
+  if (const std::string fault = option.fault_of(installation, value); !fault.empty()) {
+    throw Failure(ExitStatus::bad_usage, fmt::format("{} \"{}\": {}", option.flag, value, fault));
+  }
+  setenv(option.variable.c_str(), option.anchored(std::string{trimmed(value)}).c_str(), 1);
+}
+
+std::optional<fs::path> shared_output_of(const Option& option) {
+  const std::string_view pattern = detail::text_of(option.variable.c_str());
+  if (!option.is_output || !pattern.starts_with('/')) return std::nullopt;
+  std::string name;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern.substr(i, 2) == "%p") return std::nullopt;
+    if (pattern.substr(i, 2) == "%%") ++i;
+    name += pattern[i];
+  }
+  return name;
+}
+
+bool cpu_driver_is_chosen() {
+  const auto choice = read(settings::driver);
+  return choice && choice->is_keyword;
+}
+
+int parse_major(const Installation& installation, const std::string& text) {
+  const std::string word = folded(text);
+  const std::string_view number =
+      std::string_view{word}.substr(std::min(word.find_first_not_of("cuda -"), word.size()));
+  for (const int major : installation.majors()) {
+    if (number.starts_with(std::to_string(major)) &&
+        number.find_first_not_of("0123456789.x") == std::string::npos) {
+      return major;
+    }
+  }
+  throw Failure(ExitStatus::bad_usage, fmt::format("--cuda \"{}\": this opencudart serves {}", text,
+                                                   installation.describe_majors()));
+}
+
+}  // namespace opencudart::cli

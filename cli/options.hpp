@@ -1,0 +1,44 @@
+// The table of settings as flags. A flag does nothing but set its variable, for the runtime to read.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/installation.hpp"
+
+namespace opencudart::cli {
+
+struct Option {
+  std::string variable;
+  std::string flag;
+  std::string help;
+  std::string placeholder;  // FILE or N. A switch has none.
+  std::string bare_value;   // What the flag means alone, if it may stand alone.
+  bool is_list = false;     // Given twice it means both, where other flags mean the last.
+  bool is_output = false;   // Its value may be a file that the runtime writes.
+
+  // What is wrong with a value, or nothing.
+  std::function<std::string(const Installation&, const std::string&)> fault_of;
+  // A good value as it must be to mean the same after the program has changed its folder.
+  std::function<std::string(const std::string&)> anchored;
+
+  [[nodiscard]] bool is_for_the_cpu_driver() const { return variable.starts_with("OPENCUDART_CPU_"); }
+};
+
+const std::vector<Option>& options();
+
+// Sets the option's variable. Throws Failure for a bad value.
+void apply(const Installation& installation, const Option& option, const std::string& value);
+
+// The file that an applied option has every process append to. Nothing if there is none, or one for each.
+std::optional<std::filesystem::path> shared_output_of(const Option& option);
+
+bool cpu_driver_is_chosen();
+
+// 12 for "12", "12.9" and "cu12". Throws Failure unless that version is installed.
+int parse_major(const Installation& installation, const std::string& text);
+
+}  // namespace opencudart::cli
