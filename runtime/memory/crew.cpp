@@ -15,7 +15,7 @@ namespace opencudart::runtime {
 namespace {
 
 constexpr int undecided = -1;
-constexpr int most_by_default = 8;  // More slow a copy from the device down.
+constexpr int most_by_default = 12;  // Enough to fill a PCIe 5 link.
 
 constinit std::atomic<int> size = undecided;
 constinit std::atomic<bool> taken = false;

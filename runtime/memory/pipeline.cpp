@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <thread>
 #include <utility>
@@ -30,7 +31,9 @@ size_t Pipeline::offset_of(int chunk) const {
   return std::min(chunk * chunk_bytes_, route_.width * route_.height);
 }
 
-std::byte* Pipeline::slot_of(int chunk) const { return ring_ + chunk % slots * chunk_bytes_; }
+int Pipeline::slot_of(int chunk) const { return (ring_.next_slot + chunk) % slots; }
+
+std::byte* Pipeline::staging_of(int chunk) const { return ring_.pages + slot_of(chunk) * chunk_bytes_; }
 
 Status Pipeline::wait_for_turn() {
   for (Transfer& transfer : transfers_) {
@@ -41,8 +44,9 @@ Status Pipeline::wait_for_turn() {
   return queued ? cu_.EventSynchronize(turn) : queued;
 }
 
-Status Pipeline::run(const Crew& crew, std::byte* ring) {
+Status Pipeline::run(const Crew& crew, Ring& ring) {
   ring_ = ring;
+  ring.next_slot = slot_of(chunks_);
   allowed_ = route_.up ? slots : 0;
   crew.start(task_);
 
@@ -55,6 +59,7 @@ Status Pipeline::run(const Crew& crew, std::byte* ring) {
 }
 
 void Pipeline::work() {
+  if (!route_.up && ++workers_ > Ring::most_draining_workers) return;
   for (int chunk = claimed_++; chunk < chunks_ && wait_until_allowed(chunk); chunk = claimed_++) {
     move_on_host(chunk);
     moved_[chunk % slots].store(chunk + 1, std::memory_order_release);
@@ -73,11 +78,18 @@ bool Pipeline::wait_until_allowed(int chunk) const {
 }
 
 void Pipeline::move_on_host(int chunk) const {
-  std::byte* staged = slot_of(chunk);
+  // Filling the ring through the caches is quicker, but the device is slow to read what is still in them.
+  // That pays only where the workers get far ahead of it.
+  const bool is_long = chunks_ > 2 * slots;
+  std::byte* staged = staging_of(chunk);
   for (size_t at = offset_of(chunk), end = offset_of(chunk + 1); at < end;) {
     const size_t count = std::min(route_.width, end - at);
     std::byte* host = route_.host + at / route_.width * route_.host_pitch + at % route_.width;
-    route_.up ? stream_bytes(staged, host, count) : stream_bytes(host, staged, count);
+    if (route_.up && is_long) {
+      std::memcpy(staged, host, count);
+    } else {
+      route_.up ? stream_bytes(staged, host, count) : stream_bytes(host, staged, count);
+    }
     staged += count;
     at += count;
   }
@@ -93,12 +105,12 @@ Status Pipeline::send(int first, int end, Transfer& transfer) const {
   const size_t bytes = offset_of(end) - offset;
   Status sent = ok;
   if (route_.height == 1) {
-    sent = route_.up ? cu_.MemcpyHtoDAsync(route_.device + offset, slot_of(first), bytes, stream_)
-                     : cu_.MemcpyDtoHAsync(slot_of(first), route_.device + offset, bytes, stream_);
+    sent = route_.up ? cu_.MemcpyHtoDAsync(route_.device + offset, staging_of(first), bytes, stream_)
+                     : cu_.MemcpyDtoHAsync(staging_of(first), route_.device + offset, bytes, stream_);
   } else {
     const CUdeviceptr row = route_.device + offset / route_.width * route_.device_pitch;
     const End device = End::memory(as_runtime<void*>(row), route_.device_pitch);
-    const End staged = End::memory(slot_of(first), route_.width);
+    const End staged = End::memory(staging_of(first), route_.width);
     const cudaExtent extent{route_.width, bytes / route_.width, 1};
     const CUDA_MEMCPY2D rows =
         flatten(route_.up ? *describe_copy(device, staged, extent, cudaMemcpyHostToDevice)
@@ -121,7 +133,7 @@ Status Pipeline::drive() {
     while (moved_[moved % slots].load(std::memory_order_acquire) == moved + 1) ++moved;
 
     const int ready = route_.up ? moved : std::min(chunks_, moved + slots);
-    const int end = std::min({ready, sent + most_chunks_in_a_transfer, (sent / slots + 1) * slots});
+    const int end = std::min({ready, sent + most_chunks_in_a_transfer, sent + slots - slot_of(sent)});
     if (end > sent && in_flight < most_transfers_in_flight) {
       Transfer& next = transfers_[(oldest + in_flight++) % most_transfers_in_flight];
       if (Status queued = send(std::exchange(sent, end), end, next); !queued) return queued;

@@ -1,4 +1,4 @@
-// One staged copy in motion. It is cut into chunks, and chunk i passes through slot i % slots of a pinned
+// One staged copy in motion. It is cut into chunks, and each passes through the next slot of a pinned
 // ring: going up, a worker fills the slot and then the device drains it; going down, the other way about.
 #pragma once
 
@@ -21,10 +21,18 @@ struct Route {
   size_t height;
 };
 
+// The device writes at half its speed to lines that a core still has in its own cache. So the ring is well
+// larger than those of the workers that drain it, and each copy starts where the last one ended.
+struct Ring {
+  static constexpr size_t bytes = size_t{32} << 20;
+  static constexpr int most_draining_workers = 8;
+
+  std::byte* pages = nullptr;
+  int next_slot = 0;
+};
+
 class Pipeline {
  public:
-  static constexpr size_t ring_bytes = size_t{16} << 20;
-
   // A chunk of a pitched copy is whole rows, so a row must fit one.
   static bool can_carry(const Route& route) { return route.height == 1 || route.width <= usual_chunk; }
 
@@ -38,13 +46,13 @@ class Pipeline {
 
   // Returns when the last byte has arrived. The workers are then finishing, so the crew must go before this
   // does.
-  Status run(const Crew& crew, std::byte* ring);
+  Status run(const Crew& crew, Ring& ring);
 
  private:
   // Small enough to give every worker a share of the smallest copy. Neighbours travel together in one
   // transfer.
   static constexpr size_t usual_chunk = size_t{256} << 10;
-  static constexpr int slots = ring_bytes / usual_chunk;
+  static constexpr int slots = Ring::bytes / usual_chunk;
   static constexpr int most_chunks_in_a_transfer = 8;
   static constexpr int most_transfers_in_flight = 4;
   static constexpr int abandoned = -1;
@@ -55,7 +63,8 @@ class Pipeline {
   };
 
   [[nodiscard]] size_t offset_of(int chunk) const;
-  [[nodiscard]] std::byte* slot_of(int chunk) const;
+  [[nodiscard]] int slot_of(int chunk) const;
+  [[nodiscard]] std::byte* staging_of(int chunk) const;
 
   // The workers' side.
   void work();
@@ -72,12 +81,13 @@ class Pipeline {
   CUstream stream_;
   const size_t chunk_bytes_;
   const int chunks_;
-  std::byte* ring_ = nullptr;
+  Ring ring_;  // As it was at the start.
   std::array<Transfer, most_transfers_in_flight> transfers_;
   const std::function<void()> task_ = [this] { work(); };
 
   // Each is written by one side and polled by the other, hence a cache line each.
   alignas(64) std::atomic<int> claimed_ = 0;
+  std::atomic<int> workers_ = 0;
   alignas(64) std::atomic<int> allowed_ = 0;                 // Workers may touch the chunks before this one.
   alignas(64) std::array<std::atomic<int>, slots> moved_{};  // For each slot, one past the last chunk moved.
 };

@@ -78,17 +78,17 @@ class CapturesUndisturbed {
 
 // The pinned buffer, which goes with the crew. The pages are ours, not the driver's, because a reset by
 // anyone would free those under a running copy. It only unpins these, and the next copy pins them again.
-std::byte* pinned_ring(const Driver& cu, const Crew& /*hired*/) {
-  static constinit std::byte* ring = nullptr;
-  if (ring == nullptr) {
-    ring = map_pages(Pipeline::ring_bytes);
-    if (ring == nullptr) return nullptr;
-    madvise(ring, Pipeline::ring_bytes, MADV_DONTFORK);
+Ring* pinned_ring(const Driver& cu, const Crew& /*hired*/) {
+  static constinit Ring ring;
+  if (ring.pages == nullptr) {
+    ring.pages = map_pages(Ring::bytes);
+    if (ring.pages == nullptr) return nullptr;
+    madvise(ring.pages, Ring::bytes, MADV_DONTFORK);
   }
   const bool pinned =
-      is(cu, ring, cudaMemoryTypeHost) ||
-      cu.MemHostRegister(ring, Pipeline::ring_bytes, CU_MEMHOSTREGISTER_PORTABLE) == CUDA_SUCCESS;
-  return pinned ? ring : nullptr;
+      is(cu, ring.pages, cudaMemoryTypeHost) ||
+      cu.MemHostRegister(ring.pages, Ring::bytes, CU_MEMHOSTREGISTER_PORTABLE) == CUDA_SUCCESS;
+  return pinned ? &ring : nullptr;
 }
 
 }  // namespace
@@ -108,9 +108,9 @@ std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy, cud
   if (!pipeline.wait_for_turn()) return std::nullopt;
 
   const Crew crew;
-  std::byte* ring = crew ? pinned_ring(cu, crew) : nullptr;
+  Ring* ring = crew ? pinned_ring(cu, crew) : nullptr;
   if (ring == nullptr) return std::nullopt;
-  return pipeline.run(crew, ring);
+  return pipeline.run(crew, *ring);
 }
 
 }  // namespace opencudart::runtime
