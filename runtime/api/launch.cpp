@@ -11,10 +11,11 @@ namespace {
 template <typename Kernel>
 Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** args, size_t shared_bytes,
               cudaStream_t stream) {
-  return use_kernel(cu, kernel, [&](CUfunction function) {
-    return cu.LaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream,
-                           args, nullptr);
-  });
+  // cuLaunchKernel does the same, a little more slowly.
+  const CUlaunchConfig config{
+      grid.x, grid.y, grid.z, block.x, block.y, block.z, static_cast<unsigned>(shared_bytes), stream};
+  return use_kernel(cu, kernel,
+                    [&](CUfunction function) { return cu.LaunchKernelEx(&config, function, args, nullptr); });
 }
 
 }  // namespace
