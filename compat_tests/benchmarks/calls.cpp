@@ -1,5 +1,4 @@
 // Launches and small calls, where a runtime's own work shows beside the driver's.
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -11,11 +10,10 @@ constexpr int batch = 200;  // Well inside the driver's queue, so that a call ne
 
 void launch(benchmark::State& state, void (*Contestant::*way)(cudaStream_t)) {
   const int threads = static_cast<int>(state.range(0));
-  std::vector<CUstream> streams(threads);
-  std::ranges::generate(streams, new_stream);
+  const std::vector<Stream> streams(threads);
 
   const auto side = [&](const std::function<void(CUstream)>& launch_into) -> Side {
-    const auto one_thread = [=](int index) {
+    const auto one_thread = [&streams, launch_into](int index) {
       launch_into(streams[index]);  // A thread's first call is its slowest.
       const double time = nanoseconds_each(batch, [&] { launch_into(streams[index]); });
       check(cuStreamSynchronize(streams[index]));
@@ -60,13 +58,14 @@ struct Scene {
     return cuPointerGetAttributes(wanted.size(), wanted.data(), outputs.data(), address);
   }
 
-  CUstream stream = new_stream();
+  Stream stream;
   CUevent event = nullptr;
   CUdeviceptr address = 0;
   void* device = nullptr;
   void* pinned = nullptr;
   int number = 0;
   CUcontext context = nullptr;
+  unsigned long long context_id = 0;
   cudaPointerAttributes attributes{};
 };
 
@@ -80,14 +79,15 @@ Side repeating(Scene& scene, Call call) {
 }
 
 // CALL(function, (its arguments), the driver's call), with a Scene named `it`.
-#define CALL(function, arguments, floor)                                           \
-  void call_##function(benchmark::State& state) {                                  \
+#define CALL(function, arguments, floor) CONTEST(call, function, arguments, floor)
+#define CONTEST(group, function, arguments, floor)                                 \
+  void group##_##function(benchmark::State& state) {                               \
     Scene it;                                                                      \
     contest(state, repeating(it, [&] { floor; }), [&](const Contestant& runtime) { \
       return repeating(it, [&, call = runtime.function] { call arguments; });      \
     });                                                                            \
   }                                                                                \
-  BENCHMARK(call_##function)->Name("call/" #function)->Iterations(120)
+  BENCHMARK(group##_##function)->Name(#group "/" #function)->Iterations(240)
 
 CALL(cudaGetLastError, (), benchmark::ClobberMemory());
 CALL(cudaGetDeviceCount, (&it.number), cuDeviceGetCount(&it.number));
@@ -101,5 +101,15 @@ CALL(cudaStreamQuery, (it.stream), cuStreamQuery(it.stream));
 CALL(cudaMemcpyAsync, (it.device, it.pinned, 64, cudaMemcpyHostToDevice, it.stream),
      cuMemcpyHtoDAsync(it.address, it.pinned, 64, it.stream));
 CALL(cudaPointerGetAttributes, (&it.attributes, it.device), it.pointer_attributes());
+
+// Where our share of a call goes. Here the floor includes the driver call with which a runtime must make sure
+// of the thread's context, so what is left above it is our own code.
+#define CHECKED_CALL(function, arguments, floor) \
+  CONTEST(checked_call, function, arguments, (cuCtxGetId(nullptr, &it.context_id), floor))
+
+CHECKED_CALL(cudaEventRecord, (it.event, it.stream), cuEventRecord(it.event, it.stream));
+CHECKED_CALL(cudaStreamQuery, (it.stream), cuStreamQuery(it.stream));
+CHECKED_CALL(cudaMemcpyAsync, (it.device, it.pinned, 64, cudaMemcpyHostToDevice, it.stream),
+             cuMemcpyHtoDAsync(it.address, it.pinned, 64, it.stream));
 
 }  // namespace

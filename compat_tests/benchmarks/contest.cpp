@@ -30,6 +30,12 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+// Round by round, since neighbours in time have seen the same machine.
+double median_ratio(std::vector<double> above, const std::vector<double>& below) {
+  std::ranges::transform(above, below, above.begin(), std::divides{});
+  return median(std::move(above));
+}
+
 }  // namespace
 
 const Contestant& nvidia() {
@@ -51,12 +57,6 @@ void check(int result) {
   if (result != 0) throw std::runtime_error{"a CUDA call failed with error " + std::to_string(result)};
 }
 
-CUstream new_stream() {
-  CUstream stream = nullptr;
-  check(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-  return stream;
-}
-
 void contest(benchmark::State& state, const Side& floor,
              const std::function<Side(const Contestant&)>& side_of, const Contestant& challenger) {
   const std::array<Side, 3> sides{floor ? floor : [] { return 0.0; }, side_of(nvidia()), side_of(challenger)};
@@ -72,8 +72,8 @@ void contest(benchmark::State& state, const Side& floor,
   state.counters["floor_ns"] = median(times[0]);
   state.counters["nvidia_ns"] = median(times[1]);
   state.counters["ours_ns"] = median(times[2]);
-  state.counters["speed_up"] = median(times[1]) / median(times[2]);
-  state.counters["to_floor"] = floor ? median(times[2]) / median(times[0]) : 0;
+  state.counters["speed_up"] = median_ratio(times[1], times[2]);
+  state.counters["to_floor"] = floor ? median_ratio(times[2], times[0]) : 0;
 }
 
 double on_threads(int count, const std::function<double(int)>& work) {

@@ -24,7 +24,20 @@ void contest(benchmark::State& state, const Side& floor,
              const std::function<Side(const Contestant&)>& side_of, const Contestant& challenger = ours());
 
 void check(int result);
-CUstream new_stream();
+
+// Waiting for a context costs more with each stream that it has, so no benchmark may leave one behind.
+class Stream {
+ public:
+  Stream() { check(cuStreamCreate(&handle_, CU_STREAM_NON_BLOCKING)); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { cuStreamDestroy(handle_); }
+
+  operator CUstream() const { return handle_; }
+
+ private:
+  CUstream handle_ = nullptr;
+};
 
 template <typename Work>
 double nanoseconds_each(int count, Work work) {

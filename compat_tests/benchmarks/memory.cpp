@@ -39,8 +39,7 @@ double time_copy(const Contestant& runtime, Form form, char* to, const char* fro
 void copy(benchmark::State& state, cudaMemcpyKind kind, Form form) {
   static Buffers buffers;
   const size_t size = state.range(0) << 10;
-  std::vector<CUstream> streams(form == Form::eight_threads ? 8 : 1);
-  for (CUstream& stream : streams) stream = new_stream();
+  const std::vector<Stream> streams(form == Form::eight_threads ? 8 : 1);
 
   // Each copy takes the next stretch of the buffers, so that no side finds its bytes in a cache.
   size_t next = 0;
@@ -70,7 +69,7 @@ const bool registered = [] {
             ->Arg(kib)
             ->Iterations(kib <= 2048    ? 120
                          : kib <= 16384 ? 18
-                                        : 3);
+                                        : 6);
       }
     }
   };
