@@ -65,6 +65,8 @@ target_include_directories(opencudart_runtime SYSTEM PRIVATE
 target_compile_options(opencudart_runtime PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
 set_property(SOURCE api/version.cpp PROPERTY COMPILE_DEFINITIONS OPENCUDART_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(diagnostics)
+
 set(library_dir ${OPENCUDART_LIBRARY_DIR}/${CUDAToolkit_VERSION_MAJOR})
 
 configure_file(exports.map.in exports.map @ONLY)
@@ -75,7 +77,8 @@ set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
 set(OPENCUDART_STATIC_LIBRARY ${library_dir}/libcudart_static.a CACHE INTERNAL "")
-set(parts $<TARGET_OBJECTS:opencudart_runtime> $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings>)
+set(parts $<TARGET_OBJECTS:opencudart_runtime> $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings>
+  ${BACKTRACE_LIBRARY})
 add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}
   COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} AR=${CMAKE_AR}
           ${CMAKE_CURRENT_SOURCE_DIR}/make-static-library ${OPENCUDART_STATIC_LIBRARY} "${parts}"
@@ -88,7 +91,6 @@ add_dependencies(opencudart_cudart_static opencudart_runtime)
 add_custom_target(opencudart_for_one_toolkit)
 add_dependencies(opencudart_for_one_toolkit opencudart_cudart opencudart_cudart_static)
 
-add_subdirectory(diagnostics)
 if(OPENCUDART_BUILD_TESTS AND NOT OPENCUDART_IS_SECOND_BUILD)
   add_subdirectory(tests)
 endif()

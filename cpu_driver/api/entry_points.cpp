@@ -90,7 +90,7 @@ CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint
     const std::string_view wanted = &required(name);
     void*& result = required(function);
     require_flags(flags, CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
-    require(version <= api_version, "version {} is newer than this driver's {}", version, api_version);
+    require(version <= driver_version, "version {} is newer than this driver's {}", version, driver_version);
     const auto has_twin = [&](const EntryPoint& entry) { return entry.name == wanted && entry.per_thread; };
     const bool per_thread = (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0 &&
                             std::ranges::any_of(entry_points(), has_twin);

@@ -10,7 +10,7 @@
 namespace opencudart::cpu {
 
 // The release whose Driver API this is, even when built against a later one's headers.
-inline constexpr int api_version = 13000;
+inline constexpr int driver_version = 13000;
 
 enum class Needs {
   nothing,                  // Works before cuInit and in a forked child. The lock is not taken.

@@ -20,7 +20,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return enter<Needs::nothing>([&] { required(version) = api_version; });
+  return enter<Needs::nothing>([&] { required(version) = driver_version; });
 }
 
 // As on a GPU with no profiler attached, these have nothing to switch.
