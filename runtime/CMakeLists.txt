@@ -1,5 +1,6 @@
 # The runtime's code is compiled once, for both the shared and the static library.
 add_library(opencudart_runtime OBJECT
+  api/cuda13_0/logs.cpp
   api/device_control.cpp
   api/device_queries.cpp
   api/driver_access.cpp
