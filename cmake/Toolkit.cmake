@@ -24,6 +24,19 @@ macro(opencudart_find_package name package)
   endif()
 endmacro()
 
+# opencudart_release_sources(TARGET CUDA12 ... CUDA13_0 ... CUDA13_1 ... CUDA13_2 ...): adds the files that are for
+# CUDA 12 alone, or for a release of 13 and those after it.
+function(opencudart_release_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 for "" "" "CUDA12;CUDA13_0;CUDA13_1;CUDA13_2")
+  if(CUDAToolkit_VERSION_MAJOR EQUAL 12)
+    target_sources(${target} PRIVATE ${for_CUDA12})
+  else()
+    foreach(minor RANGE ${CUDAToolkit_VERSION_MINOR})
+      target_sources(${target} PRIVATE ${for_CUDA13_${minor}})
+    endforeach()
+  endif()
+endfunction()
+
 # Sets PREFIX_includes, PREFIX_major and PREFIX_minor. NVIDIA's packages spread the headers over three folders.
 function(opencudart_read_toolkit prefix folders)
   set(includes "")

@@ -10,7 +10,7 @@ namespace opencudart::driver {
 // Stands in for a function that the driver lacks, so that only its callers fail and no entry is ever null.
 template <typename... Parameters>
 CUresult missing(Parameters... /*unused*/) {
-  return CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
+  return static_cast<CUresult>(36);  // CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, which CUDA 12 does not name.
 }
 
 struct Driver {

@@ -23,3 +23,30 @@ X(LogsCurrent, 12090)
 X(LogsDumpToFile, 12090)
 X(LogsDumpToMemory, 12090)
 #endif
+
+#if CUDA_VERSION >= 13010
+X(CtxRecordEvent, 12050)
+X(CtxWaitEvent, 12050)
+X(CtxGetDevResource, 12040)
+X(CtxFromGreenCtx, 12040)
+X(DeviceGetDevResource, 12040)
+X(DevSmResourceSplitByCount, 12040)
+X(DevSmResourceSplit, 13010)
+X(DevResourceGenerateDesc, 12040)
+X(GreenCtxCreate, 12040)
+X(GreenCtxDestroy, 12040)
+X(GreenCtxStreamCreate, 12050)
+X_PER_THREAD(StreamGetDevResource, 13010, 13010_ptsz)
+X(GraphGetId, 13010)
+X(GraphExecGetId, 13010)
+X(GraphNodeGetContainingGraph, 13010)
+X(GraphNodeGetLocalId, 13010)
+X(GraphNodeGetToolsId, 13010)
+#endif
+
+#if CUDA_VERSION >= 13020
+X(FuncGetParamCount, 13020)
+X(GraphNodeGetParams, 13020)
+X_PER_THREAD(MemcpyWithAttributesAsync, 13020, 13020_ptsz)
+X_PER_THREAD(Memcpy3DWithAttributesAsync, 13020, 13020_ptsz)
+#endif

@@ -1,6 +1,5 @@
 # The runtime's code is compiled once, for both the shared and the static library.
 add_library(opencudart_runtime OBJECT
-  api/cuda13_0/logs.cpp
   api/device_control.cpp
   api/device_queries.cpp
   api/driver_access.cpp
@@ -58,12 +57,18 @@ add_library(opencudart_runtime OBJECT
   registry/registry.cpp
   registry/resolve.cpp
 )
+opencudart_release_sources(opencudart_runtime
+  CUDA12 api/cuda12/devices.cpp api/cuda12/execution.cpp api/cuda12/graphs.cpp api/cuda12/memory.cpp
+  CUDA13_0 api/cuda13_0/atomics.cpp api/cuda13_0/logs.cpp api/cuda13_0/memory.cpp
+  CUDA13_1 api/cuda13_1/execution_contexts.cpp api/cuda13_1/graphs.cpp api/cuda13_1/resources.cpp
+  CUDA13_2 api/cuda13_2/additions.cpp)
 opencudart_hide_symbols(opencudart_runtime)
 target_link_libraries(opencudart_runtime PUBLIC opencudart_driver_layer spdlog::spdlog_header_only)
 target_include_directories(opencudart_runtime SYSTEM PRIVATE
   ${OPENCUDART_GL_INCLUDE_DIR} ${OPENCUDART_EGL_INCLUDE_DIR} ${OPENCUDART_VDPAU_INCLUDE_DIR})
 # The two APIs' structures are read through one another's types.
 target_compile_options(opencudart_runtime PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
+target_compile_options(opencudart_runtime PRIVATE -Wundef)  # A test of the release must have seen its header.
 set_property(SOURCE api/version.cpp PROPERTY COMPILE_DEFINITIONS OPENCUDART_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(diagnostics)

@@ -11,16 +11,6 @@ using namespace opencudart::runtime;
 
 namespace {
 
-// Asking the driver for all of a device's properties takes a hundred calls, and they never change.
-Result<const cudaDeviceProp*> properties_of(const Driver& cu, int device) {
-  static constinit std::array<opencudart::Published<cudaDeviceProp>, max_devices> known;
-  if (Status valid = check_device(device); !valid) return valid;
-  if (const cudaDeviceProp* properties = known[device].if_made()) return properties;
-  auto properties = std::make_unique<cudaDeviceProp>();
-  if (Status read = query_device_properties(cu, device, *properties); !read) return read;
-  return &known[device].publish(std::move(properties));
-}
-
 // Clocks, modes and the watchdog can be changed under a running program. No other attribute can.
 constexpr bool can_change(cudaDeviceAttr attribute) {
   return attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate ||
@@ -134,14 +124,6 @@ cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* maxWidthInElements,
                                                                              format.channels, device);
                                 });
                               });
-}
-
-cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned* capabilities, const cudaAtomicOperation* operations,
-                                                unsigned count, int device) {
-  return enter<Needs::driver>(
-      OPENCUDART_CALL(capabilities, operations, count, device), [&](const Driver& cu) {
-        return cu.DeviceGetHostAtomicCapabilities(capabilities, as_driver(operations), count, device);
-      });
 }
 
 cudaError_t cudaDeviceGetNvSciSyncAttributes(void* nvSciSyncAttrList, int device, int flags) {

@@ -1,5 +1,6 @@
 // Event management.
 #include "runtime/api/gate.hpp"
+#include "runtime/core/release.hpp"
 
 using namespace opencudart::runtime;
 
@@ -39,7 +40,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
                                         [&](const Driver& cu) { return cu.EventSynchronize(event); });
 }
 
-cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
+cudaError_t OPENCUDART_NEWEST(cudaEventElapsedTime, _v2)(float* ms, cudaEvent_t start, cudaEvent_t end) {
   return enter<Needs::context_if_asked>(OPENCUDART_CALL(ms, start, end), [&](const Driver& cu) -> Status {
     if (ms == nullptr) return null_argument("ms");
     return cu.EventElapsedTime(ms, start, end);

@@ -2,17 +2,20 @@
 #include "runtime/api/gate.hpp"
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/launches.hpp"
+#include "runtime/core/release.hpp"
 #include "runtime/registry/resolve.hpp"
 
 using namespace opencudart::runtime;
 
 namespace {
 
-// A setting goes to the kernel on the current device, not to its function, so that it outlives a reset.
-template <typename Set>
-Status configure(const Driver& cu, const void* func, Set set) {
-  if (Status loaded = function_of(cu, func).status(); !loaded) return loaded;
-  return current_device(cu).then([&](int device) { return set(*kernel_of(cu, func), device); });
+// A setting goes to the kernel on the current device, and so outlasts a reset, or else to its function.
+template <typename ForKernel, typename ForFunction>
+Status configure(const Driver& cu, const void* func, ForKernel for_kernel, ForFunction for_function) {
+  const auto function = function_of(cu, func);
+  if (!function) return function.status();
+  if (!this_release::settings_go_to_kernel && registered_kernel(func) != nullptr) return for_function(*function);
+  return current_device(cu).then([&](int device) { return for_kernel(*kernel_of(cu, func), device); });
 }
 
 Status max_active_blocks(const Driver& cu, int* blocks, const void* func, int block_size, size_t shared_bytes,
@@ -46,17 +49,23 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
 
 cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int value) {
   return enter<Needs::context>(OPENCUDART_CALL(func, attr, value), [&](const Driver& cu) -> Status {
-    return configure(cu, func, [&](CUkernel kernel, int device) {
-      return cu.KernelSetAttribute(as_driver(attr), value, kernel, device);
-    });
+    return configure(
+        cu, func,
+        [&](CUkernel kernel, int device) {
+          return cu.KernelSetAttribute(as_driver(attr), value, kernel, device);
+        },
+        [&](CUfunction function) { return cu.FuncSetAttribute(function, as_driver(attr), value); });
   });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* func, cudaFuncCache cacheConfig) {
   return enter<Needs::context>(OPENCUDART_CALL(func, cacheConfig), [&](const Driver& cu) -> Status {
-    return configure(cu, func, [&](CUkernel kernel, int device) {
-      return cu.KernelSetCacheConfig(kernel, as_driver(cacheConfig), device);
-    });
+    return configure(
+        cu, func,
+        [&](CUkernel kernel, int device) {
+          return cu.KernelSetCacheConfig(kernel, as_driver(cacheConfig), device);
+        },
+        [&](CUfunction function) { return cu.FuncSetCacheConfig(function, as_driver(cacheConfig)); });
   });
 }
 

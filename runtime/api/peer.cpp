@@ -38,12 +38,3 @@ cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attr, int sr
     return cu.DeviceGetP2PAttribute(value, as_driver(attr), srcDevice, dstDevice);
   });
 }
-
-cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned* capabilities, const cudaAtomicOperation* operations,
-                                               unsigned count, int srcDevice, int dstDevice) {
-  return enter<Needs::driver>(OPENCUDART_CALL(capabilities, operations, count, srcDevice, dstDevice),
-                              [&](const Driver& cu) {
-                                return cu.DeviceGetP2PAtomicCapabilities(capabilities, as_driver(operations),
-                                                                         count, srcDevice, dstDevice);
-                              });
-}

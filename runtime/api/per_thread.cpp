@@ -5,6 +5,10 @@
 #include "runtime/api/compiler_hooks.hpp"
 #include "runtime/core/thread_state.hpp"
 
+#if CUDART_VERSION < 13000
+#include "runtime/api/cuda12/hidden_forms.hpp"
+#endif
+
 namespace {
 
 template <typename... Parameters>
@@ -50,10 +54,6 @@ TWIN(cudaLaunchKernelExC, _ptsz, 3)
 TWIN(cudaLaunchKernel, _ptsz, 6)
 TWIN(cudaMallocAsync, _ptsz, 3)
 TWIN(cudaMallocFromPoolAsync, _ptsz, 4)
-TWIN(cudaMemDiscardAndPrefetchBatchAsync, _ptsz, 8)
-TWIN(cudaMemDiscardBatchAsync, _ptsz, 5)
-TWIN(cudaMemPrefetchAsync, _ptsz, 5)
-TWIN(cudaMemPrefetchBatchAsync, _ptsz, 8)
 TWIN(cudaMemcpy2DArrayToArray, _ptds, 9)
 TWIN(cudaMemcpy2DAsync, _ptsz, 8)
 TWIN(cudaMemcpy2DFromArrayAsync, _ptsz, 9)
@@ -62,13 +62,11 @@ TWIN(cudaMemcpy2DToArrayAsync, _ptsz, 9)
 TWIN(cudaMemcpy2DToArray, _ptds, 8)
 TWIN(cudaMemcpy2D, _ptds, 7)
 TWIN(cudaMemcpy3DAsync, _ptsz, 2)
-TWIN(cudaMemcpy3DBatchAsync, _ptsz, 4)
 TWIN(cudaMemcpy3DPeerAsync, _ptsz, 2)
 TWIN(cudaMemcpy3DPeer, _ptds, 1)
 TWIN(cudaMemcpy3D, _ptds, 1)
 TWIN(cudaMemcpyArrayToArray, _ptds, 8)
 TWIN(cudaMemcpyAsync, _ptsz, 5)
-TWIN(cudaMemcpyBatchAsync, _ptsz, 8)
 TWIN(cudaMemcpyFromArrayAsync, _ptsz, 7)
 TWIN(cudaMemcpyFromArray, _ptds, 6)
 TWIN(cudaMemcpyFromSymbolAsync, _ptsz, 6)
@@ -92,7 +90,6 @@ TWIN(cudaStreamBeginCapture, _ptsz, 2)
 TWIN(cudaStreamCopyAttributes, _ptsz, 2)
 TWIN(cudaStreamEndCapture, _ptsz, 2)
 TWIN(cudaStreamGetAttribute, _ptsz, 3)
-TWIN(cudaStreamGetCaptureInfo, _ptsz, 7)
 TWIN(cudaStreamGetDevice, _ptsz, 2)
 TWIN(cudaStreamGetFlags, _ptsz, 2)
 TWIN(cudaStreamGetId, _ptsz, 2)
@@ -101,6 +98,38 @@ TWIN(cudaStreamIsCapturing, _ptsz, 2)
 TWIN(cudaStreamQuery, _ptsz, 1)
 TWIN(cudaStreamSetAttribute, _ptsz, 3)
 TWIN(cudaStreamSynchronize, _ptsz, 1)
-TWIN(cudaStreamUpdateCaptureDependencies, _ptsz, 5)
 TWIN(cudaStreamWaitEvent, _ptsz, 3)
 TWIN(cudaWaitExternalSemaphoresAsync, _ptsz, 4)
+
+#if CUDART_VERSION < 13000
+TWIN(cudaMemPrefetchAsync, _ptsz, 4)
+TWIN(cudaMemPrefetchAsync_v2, _ptsz, 5)
+TWIN(cudaMemcpy3DBatchAsync, _ptsz, 5)
+TWIN(cudaMemcpyBatchAsync, _ptsz, 9)
+TWIN(cudaSignalExternalSemaphoresAsync_v2, _ptsz, 4)
+TWIN(cudaStreamGetCaptureInfo, _ptsz, 3)
+TWIN(cudaStreamGetCaptureInfo_v2, _ptsz, 6)
+TWIN(cudaStreamGetCaptureInfo_v3, _ptsz, 7)
+TWIN(cudaStreamUpdateCaptureDependencies, _ptsz, 4)
+TWIN(cudaStreamUpdateCaptureDependencies_v2, _ptsz, 5)
+TWIN(cudaWaitExternalSemaphoresAsync_v2, _ptsz, 4)
+#else
+TWIN(cudaMemDiscardAndPrefetchBatchAsync, _ptsz, 8)
+TWIN(cudaMemDiscardBatchAsync, _ptsz, 5)
+TWIN(cudaMemPrefetchAsync, _ptsz, 5)
+TWIN(cudaMemPrefetchBatchAsync, _ptsz, 8)
+TWIN(cudaMemcpy3DBatchAsync, _ptsz, 4)
+TWIN(cudaMemcpyBatchAsync, _ptsz, 8)
+TWIN(cudaStreamGetCaptureInfo, _ptsz, 7)
+TWIN(cudaStreamUpdateCaptureDependencies, _ptsz, 5)
+#endif
+
+#if CUDART_VERSION >= 13010
+TWIN(cudaStreamGetDevResource, _ptsz, 3)
+#endif
+
+#if CUDART_VERSION >= 13020
+TWIN(cudaLaunchHostFunc_v2, _ptsz, 4)
+TWIN(cudaMemcpy3DWithAttributesAsync, _ptsz, 3)
+TWIN(cudaMemcpyWithAttributesAsync, _ptsz, 5)
+#endif

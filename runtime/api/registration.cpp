@@ -78,4 +78,6 @@ OPENCUDART_EXPORT void __cudaRegisterHostVar() { set_last_error(cudaErrorNotSupp
 
 OPENCUDART_EXPORT void __cudaRegisterUnifiedTable() { set_last_error(cudaErrorNotSupported); }
 
+#if CUDART_VERSION >= 13000
 OPENCUDART_EXPORT cudaError_t __cudaGetProcAddress() { return set_last_error(cudaErrorNotSupported); }
+#endif

@@ -1,5 +1,6 @@
 // Stream management, and capturing a stream's work as a graph.
 #include "runtime/api/gate.hpp"
+#include "runtime/core/release.hpp"
 #include "runtime/memory/allocations.hpp"
 
 using namespace opencudart::runtime;
@@ -138,10 +139,11 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
   });
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
-                                     unsigned long long* id_out, cudaGraph_t* graph_out,
-                                     const cudaGraphNode_t** dependencies_out,
-                                     const cudaGraphEdgeData** edgeData_out, size_t* numDependencies_out) {
+cudaError_t OPENCUDART_NEWEST(cudaStreamGetCaptureInfo,
+                              _v3)(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
+                                   unsigned long long* id_out, cudaGraph_t* graph_out,
+                                   const cudaGraphNode_t** dependencies_out,
+                                   const cudaGraphEdgeData** edgeData_out, size_t* numDependencies_out) {
   return enter<Needs::context>(OPENCUDART_CALL(stream, captureStatus_out, id_out, graph_out, dependencies_out,
                                                edgeData_out, numDependencies_out),
                                [&](const Driver& cu) {
@@ -151,9 +153,10 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                });
 }
 
-cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* dependencies,
-                                                const cudaGraphEdgeData* dependencyData,
-                                                size_t numDependencies, unsigned flags) {
+cudaError_t OPENCUDART_NEWEST(cudaStreamUpdateCaptureDependencies,
+                              _v2)(cudaStream_t stream, cudaGraphNode_t* dependencies,
+                                   const cudaGraphEdgeData* dependencyData, size_t numDependencies,
+                                   unsigned flags) {
   return enter<Needs::context>(OPENCUDART_CALL(stream, dependencies, dependencyData, numDependencies, flags),
                                [&](const Driver& cu) {
                                  return cu.StreamUpdateCaptureDependencies(

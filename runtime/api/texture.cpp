@@ -1,5 +1,6 @@
 // Texture and surface objects.
 #include "runtime/api/gate.hpp"
+#include "runtime/convert/prefixes.hpp"
 #include "runtime/convert/textures.hpp"
 
 using namespace opencudart::runtime;
@@ -27,7 +28,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* pTexObject, const cudaR
         const auto format = format_of(cu, *resource);
         if (!format) return format.status();
         return to_driver(*pTexDesc, *format).then([&](const CUDA_TEXTURE_DESC& texture) {
-          return cu.TexObjectCreate(pTexObject, &*resource, &texture, as_driver(pResViewDesc));
+          return cu.TexObjectCreate(pTexObject, &*resource, &texture, Widened{pResViewDesc});
         });
       });
 }
@@ -60,9 +61,9 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* pTexDesc, cudaTextu
 cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc* pResViewDesc,
                                                  cudaTextureObject_t texObject) {
   return enter<Needs::context>(OPENCUDART_CALL(pResViewDesc, texObject), [&](const Driver& cu) {
-    cudaResourceViewDesc unwanted{};
-    return cu.TexObjectGetResourceViewDesc(as_driver(pResViewDesc != nullptr ? pResViewDesc : &unwanted),
-                                           texObject);
+    const auto view = Result<CUDA_RESOURCE_VIEW_DESC>::from(cu.TexObjectGetResourceViewDesc, texObject);
+    if (view && pResViewDesc != nullptr) store_prefix(*view, pResViewDesc);
+    return view.status();
   });
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/convert/counterparts.hpp"
+#include "runtime/core/thread_state.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -22,8 +23,6 @@ struct FieldReader {
   }
 };
 
-}  // namespace
-
 Status query_device_properties(const Driver& cu, int device, cudaDeviceProp& properties) {
   properties = {};
   if (Status named = cu.DeviceGetName(properties.name, sizeof properties.name, device); !named) return named;
@@ -35,6 +34,17 @@ Status query_device_properties(const Driver& cu, int device, cudaDeviceProp& pro
 #include "runtime/convert/device_properties.inc"
 #undef X
   return read.status;
+}
+
+}  // namespace
+
+Result<const cudaDeviceProp*> properties_of(const Driver& cu, int device) {
+  static constinit std::array<Published<cudaDeviceProp>, max_devices> known;
+  if (Status valid = check_device(device); !valid) return valid;
+  if (const cudaDeviceProp* properties = known[device].if_made()) return properties;
+  auto properties = std::make_unique<cudaDeviceProp>();
+  if (Status read = query_device_properties(cu, device, *properties); !read) return read;
+  return &known[device].publish(std::move(properties));
 }
 
 Status query_function_attributes(const Driver& cu, CUfunction function, cudaFuncAttributes& all) {

@@ -5,7 +5,10 @@
 
 namespace opencudart::runtime {
 
-Status query_device_properties(const Driver& cu, int device, cudaDeviceProp& properties);
+// Asks the driver once for each device. That takes a hundred calls, and a millisecond for CUDA 12's clock
+// rates.
+Result<const cudaDeviceProp*> properties_of(const Driver& cu, int device);
+
 Status query_function_attributes(const Driver& cu, CUfunction function, cudaFuncAttributes& all);
 Status query_pointer_attributes(const Driver& cu, const void* pointer, cudaPointerAttributes& all);
 

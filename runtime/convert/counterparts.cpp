@@ -13,8 +13,8 @@ constexpr bool same(auto runtime, auto driver) {
 #define SAME_OFFSET(Runtime, member, driver_member) \
   static_assert(offsetof(Runtime, member) == offsetof(DriverType<Runtime>, driver_member))
 
-static_assert(same(cudaAtomicOperationFloatMax, CU_ATOMIC_OPERATION_FLOAT_MAX));
-static_assert(same(cudaDevAttrHostMemoryPoolsSupported, CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED));
+static_assert(same(cudaDevAttrHostNumaMultinodeIpcSupported,
+                   CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED));
 static_assert(same(cudaDevP2PAttrCudaArrayAccessSupported,
                    CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED));
 static_assert(same(cudaDriverEntryPointVersionNotSufficent, CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT));
@@ -34,7 +34,7 @@ static_assert(same(cudaLibraryBinaryIsPreserved, CU_LIBRARY_BINARY_IS_PRESERVED)
 static_assert(same(cudaLimitPersistingL2CacheSize, CU_LIMIT_PERSISTING_L2_CACHE_SIZE));
 static_assert(same(cudaMemAccessFlagsProtReadWrite, CU_MEM_ACCESS_FLAGS_PROT_READWRITE));
 static_assert(same(cudaMemHandleTypeFabric, CU_MEM_HANDLE_TYPE_FABRIC));
-static_assert(same(cudaMemAllocationTypeManaged, CU_MEM_ALLOCATION_TYPE_MANAGED));
+static_assert(same(cudaMemAllocationTypePinned, CU_MEM_ALLOCATION_TYPE_PINNED));
 static_assert(same(cudaMemPoolAttrUsedMemHigh, CU_MEMPOOL_ATTR_USED_MEM_HIGH));
 static_assert(same(cudaMemRangeAttributeLastPrefetchLocationId,
                    CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID));
@@ -63,9 +63,6 @@ static_assert(same(cudaErrorInvalidResourceConfiguration, CUDA_ERROR_INVALID_RES
 
 SAME_OFFSET(cudaArrayMemoryRequirements, alignment, alignment);
 SAME_OFFSET(cudaArraySparseProperties, flags, flags);
-SAME_OFFSET(cudaExternalMemoryBufferDesc, flags, flags);
-SAME_OFFSET(cudaExternalMemoryHandleDesc, flags, flags);
-SAME_OFFSET(cudaExternalSemaphoreHandleDesc, flags, flags);
 SAME_OFFSET(cudaExternalSemaphoreSignalNodeParams, numExtSems, numExtSems);
 SAME_OFFSET(cudaExternalSemaphoreSignalParams, flags, flags);
 SAME_OFFSET(cudaExternalSemaphoreWaitNodeParams, numExtSems, numExtSems);
@@ -83,7 +80,19 @@ SAME_OFFSET(cudaMemPoolProps, usage, usage);
 SAME_OFFSET(cudaMemcpy3DBatchOp, flags, flags);
 SAME_OFFSET(cudaMemcpyAttributes, flags, flags);
 SAME_OFFSET(cudaMemsetParams, height, height);
-SAME_OFFSET(cudaResourceViewDesc, lastLayer, lastLayer);
+
+#if CUDART_VERSION >= 13000
+static_assert(same(cudaAtomicOperationFloatMax, CU_ATOMIC_OPERATION_FLOAT_MAX));
+static_assert(same(cudaDevAttrHostMemoryPoolsSupported, CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED));
+static_assert(same(cudaMemAllocationTypeManaged, CU_MEM_ALLOCATION_TYPE_MANAGED));
+#endif
+
+#if CUDART_VERSION >= 13010
+static_assert(same(cudaDevResourceTypeWorkqueue, CU_DEV_RESOURCE_TYPE_WORKQUEUE));
+SAME_OFFSET(cudaDevResource, nextResource, nextResource);
+SAME_OFFSET(cudaDevResource, sm.flags, sm.flags);
+SAME_OFFSET(cudaDevSmResourceGroupParams, flags, flags);
+#endif
 
 }  // namespace
 }  // namespace opencudart::runtime

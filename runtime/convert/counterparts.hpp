@@ -63,12 +63,8 @@ OPENCUDART_COUNTERPART(unsigned long long, cuuint64_t);
 // Callbacks, whose parameters are counterparts in turn.
 OPENCUDART_COUNTERPART(cudaStreamCallback_t, CUstreamCallback);
 OPENCUDART_COUNTERPART(cudaAsyncCallback, CUasyncCallback);
-OPENCUDART_COUNTERPART(cudaLogsCallback_t, CUlogsCallback);
-
-// NOLINTEND(bugprone-sizeof-expression)
 
 // Enumerations. counterparts.cpp checks their values.
-OPENCUDART_COUNTERPART(cudaAtomicOperation, CUatomicOperation);
 OPENCUDART_COUNTERPART(cudaDeviceAttr, CUdevice_attribute);
 OPENCUDART_COUNTERPART(cudaDeviceP2PAttr, CUdevice_P2PAttribute);
 OPENCUDART_COUNTERPART(cudaDriverEntryPointQueryResult, CUdriverProcAddressQueryResult);
@@ -99,9 +95,6 @@ OPENCUDART_COUNTERPART(cudaTextureFilterMode, CUfilter_mode);
 // Structures. counterparts.cpp checks their layouts.
 OPENCUDART_COUNTERPART(cudaArrayMemoryRequirements, CUDA_ARRAY_MEMORY_REQUIREMENTS);
 OPENCUDART_COUNTERPART(cudaArraySparseProperties, CUDA_ARRAY_SPARSE_PROPERTIES);
-OPENCUDART_COUNTERPART(cudaExternalMemoryBufferDesc, CUDA_EXTERNAL_MEMORY_BUFFER_DESC);
-OPENCUDART_COUNTERPART(cudaExternalMemoryHandleDesc, CUDA_EXTERNAL_MEMORY_HANDLE_DESC);
-OPENCUDART_COUNTERPART(cudaExternalSemaphoreHandleDesc, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC);
 OPENCUDART_COUNTERPART(cudaExternalSemaphoreSignalNodeParams, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS);
 OPENCUDART_COUNTERPART(cudaExternalSemaphoreSignalParams, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS);
 OPENCUDART_COUNTERPART(cudaExternalSemaphoreWaitNodeParams, CUDA_EXT_SEM_WAIT_NODE_PARAMS);
@@ -122,6 +115,19 @@ OPENCUDART_COUNTERPART(cudaMemPoolPtrExportData, CUmemPoolPtrExportData);
 OPENCUDART_COUNTERPART(cudaMemcpy3DBatchOp, CUDA_MEMCPY3D_BATCH_OP);
 OPENCUDART_COUNTERPART(cudaMemcpyAttributes, CUmemcpyAttributes);
 OPENCUDART_COUNTERPART(cudaMemsetParams, CUDA_MEMSET_NODE_PARAMS);
-OPENCUDART_COUNTERPART(cudaResourceViewDesc, CUDA_RESOURCE_VIEW_DESC);
+
+#if CUDART_VERSION >= 13000
+OPENCUDART_COUNTERPART(cudaAtomicOperation, CUatomicOperation);
+OPENCUDART_COUNTERPART(cudaLogsCallback_t, CUlogsCallback);
+#endif
+
+#if CUDART_VERSION >= 13010
+OPENCUDART_COUNTERPART(cudaDevResource, CUdevResource);
+OPENCUDART_COUNTERPART(cudaDevResourceType, CUdevResourceType);
+OPENCUDART_COUNTERPART(cudaDevSmResourceGroupParams, CU_DEV_SM_RESOURCE_GROUP_PARAMS);
+OPENCUDART_COUNTERPART(cudaExecutionContext_t, CUcontext);  // A green context too: see cuCtxFromGreenCtx.
+#endif
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 }  // namespace opencudart::runtime

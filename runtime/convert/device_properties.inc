@@ -103,6 +103,17 @@ X(deferredMappingCudaArraySupported, cudaDevAttrDeferredMappingCudaArraySupporte
 X(ipcEventSupported, cudaDevAttrIpcEventSupport)
 X(clusterLaunch, cudaDevAttrClusterLaunch)
 X(unifiedFunctionPointers, cudaDevAttrReserved129)  // The driver names it; the runtime does not.
+
+#if CUDART_VERSION < 13000
+X(clockRate, cudaDevAttrClockRate)
+X(deviceOverlap, cudaDevAttrGpuOverlap)
+X(kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout)
+X(computeMode, cudaDevAttrComputeMode)
+X(maxTexture1DLinear, cudaDevAttrMaxTexture1DLinearWidth)
+X(memoryClockRate, cudaDevAttrMemoryClockRate)
+X(singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio)
+X(cooperativeMultiDeviceLaunch, cudaDevAttrCooperativeMultiDeviceLaunch)
+#else
 X(deviceNumaConfig, cudaDevAttrNumaConfig)
 X(deviceNumaId, cudaDevAttrNumaId)
 X(mpsEnabled, cudaDevAttrMpsEnabled)
@@ -110,3 +121,4 @@ X(hostNumaId, cudaDevAttrHostNumaId)
 X(gpuPciDeviceID, cudaDevAttrGpuPciDeviceId)
 X(gpuPciSubsystemID, cudaDevAttrGpuPciSubsystemId)
 X(hostNumaMultinodeIpcSupported, cudaDevAttrHostNumaMultinodeIpcSupported)
+#endif

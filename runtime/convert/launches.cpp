@@ -10,20 +10,46 @@ namespace {
 
 // Each API has two kernel node structures with the same fields.
 template <typename DriverNode, typename RuntimeNode>
-Result<DriverNode> kernel_node(const Driver& cu, const RuntimeNode& node) {
-  const auto function = function_of(cu, node.func);
-  if (!function) return function.status();
+DriverNode without_kernel(const RuntimeNode& node) {
   const dim3 grid = node.gridDim;
   const dim3 block = node.blockDim;
-  return DriverNode{*function,         grid.x,    grid.y,  grid.z,
-                    block.x,           block.y,   block.z, node.sharedMemBytes,
-                    node.kernelParams, node.extra};
+  return {nullptr,           grid.x,    grid.y, grid.z, block.x, block.y, block.z, node.sharedMemBytes,
+          node.kernelParams, node.extra};
+}
+
+// From CUDA 13.1, a node may name its context.
+template <typename Parameters>
+CUcontext named_context(const Parameters& parameters) {
+  if constexpr (requires { parameters.ctx; }) return as_driver(parameters.ctx);
+  return nullptr;
+}
+
+// From CUDA 13.2, a kernel node may say that it holds a function, which belongs to one context already.
+template <typename Node>
+CUfunction named_function(const Node& node) {
+  if constexpr (requires { node.functionType; }) {
+    if (node.functionType == decltype(node.functionType)::cudaKernelFunctionTypeFunction) return node.cuFunc;
+  }
+  return nullptr;
+}
+
+Result<CUDA_KERNEL_NODE_PARAMS_v3> any_kernel_node(const Driver& cu, const cudaKernelNodeParamsV2& node) {
+  auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS_v3>(node);
+  converted.func = named_function(node);
+  converted.ctx = named_context(node);
+  if (converted.func != nullptr) return converted;
+  const Status found = converted.ctx != nullptr ? kernel_of(cu, node.func).store(&converted.kern)
+                                                : function_of(cu, node.func).store(&converted.func);
+  if (!found) return found;
+  return converted;
 }
 
 }  // namespace
 
 Result<CUDA_KERNEL_NODE_PARAMS> to_driver(const Driver& cu, const cudaKernelNodeParams& node) {
-  return kernel_node<CUDA_KERNEL_NODE_PARAMS>(cu, node);
+  auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS>(node);
+  if (Status found = function_of(cu, node.func).store(&converted.func); !found) return found;
+  return converted;
 }
 
 Result<cudaKernelNodeParams> to_runtime(const CUDA_KERNEL_NODE_PARAMS& node) {
@@ -42,20 +68,22 @@ Result<cudaKernelNodeParams> to_runtime(const CUDA_KERNEL_NODE_PARAMS& node) {
 Result<CUgraphNodeParams> to_driver(const Driver& cu, const cudaGraphNodeParams& node) {
   const auto context = current_context(cu);
   if (!context) return context.status();
+  const auto context_of = [&](const auto& parameters) {
+    CUcontext named = named_context(parameters);
+    return named != nullptr ? named : *context;
+  };
 
   // Most node types are alike in both, and the reserved bytes go along for the driver to check.
   auto converted = std::bit_cast<CUgraphNodeParams>(node);
   Status status = ok;
   switch (node.type) {
-    case cudaGraphNodeTypeKernel:
-      status = kernel_node<CUDA_KERNEL_NODE_PARAMS_v3>(cu, node.kernel).store(&converted.kernel);
-      break;
+    case cudaGraphNodeTypeKernel: status = any_kernel_node(cu, node.kernel).store(&converted.kernel); break;
     case cudaGraphNodeTypeMemcpy:
-      converted.memcpy.copyCtx = *context;
+      converted.memcpy.copyCtx = context_of(node.memcpy);
       status = to_driver(cu, node.memcpy.copyParams).store(&converted.memcpy.copyParams);
       break;
-    case cudaGraphNodeTypeMemset: converted.memset.ctx = *context; break;
-    case cudaGraphNodeTypeConditional: converted.conditional.ctx = *context; break;
+    case cudaGraphNodeTypeMemset: converted.memset.ctx = context_of(node.memset); break;
+    case cudaGraphNodeTypeConditional: converted.conditional.ctx = context_of(node.conditional); break;
     default:
       if (converted.type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP) {
         status = refuse(cudaErrorInvalidValue, "only the Driver API has nodes of type {}",

@@ -31,4 +31,15 @@ Result<cudaKernelNodeParams> to_runtime(const CUDA_KERNEL_NODE_PARAMS& node);
 // Passes on what the driver wrote back when it added the node.
 void copy_outputs(const CUgraphNodeParams& added, cudaGraphNodeParams& node);
 
+// Has `add` give the driver a node of any type.
+template <typename Add>
+Status add_node(const Driver& cu, cudaGraphNodeParams* nodeParams, Add add) {
+  if (nodeParams == nullptr) return null_argument("nodeParams");
+  return to_driver(cu, *nodeParams).then([&](CUgraphNodeParams node) {
+    const Status added = add(&node);
+    if (added) copy_outputs(node, *nodeParams);
+    return added;
+  });
+}
+
 }  // namespace opencudart::runtime

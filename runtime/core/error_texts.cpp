@@ -1,5 +1,7 @@
 #include "runtime/core/error_texts.hpp"
 
+#include <cuda_runtime_api.h>
+
 namespace opencudart::runtime {
 
 // The switch has no default, so a newer toolkit's codes show up as compiler warnings.
@@ -158,6 +160,14 @@ ErrorText text_of(cudaError_t code) {
       "one or more resources are insufficient or non-applicable for the operation")
     X(cudaErrorUnknown, "unknown error")
     X(cudaErrorApiFailureBase, "api failure base")
+#if CUDART_VERSION >= 13010
+    X(cudaErrorStreamDetached,
+      "API call not permitted since the green context associated with the stream has been destroyed")
+#endif
+#if CUDART_VERSION >= 13020
+    X(cudaErrorVersionTranslation,
+      "Driver is newer than runtime and returned parameters the runtime cannot process")
+#endif
   }
 #undef X
   return {"unrecognized error code", "unrecognized error code"};

@@ -1,5 +1,6 @@
 // Graph management: graphs, their edges, and the objects that they keep alive.
 #include "runtime/api/gate.hpp"
+#include "runtime/core/release.hpp"
 
 using namespace opencudart::runtime;
 
@@ -41,8 +42,9 @@ cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* pRootNodes
   });
 }
 
-cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                              cudaGraphEdgeData* edgeData, size_t* numEdges) {
+cudaError_t OPENCUDART_NEWEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGraphNode_t* from,
+                                                      cudaGraphNode_t* to, cudaGraphEdgeData* edgeData,
+                                                      size_t* numEdges) {
   return enter<Needs::context>(OPENCUDART_CALL(graph, from, to, edgeData, numEdges), [&](const Driver& cu) {
     return cu.GraphGetEdges(graph, from, to, as_driver(edgeData), numEdges);
   });
@@ -53,34 +55,36 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* pType)
                                [&](const Driver& cu) { return cu.GraphNodeGetType(node, as_driver(pType)); });
 }
 
-cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* pDependencies,
-                                         cudaGraphEdgeData* edgeData, size_t* pNumDependencies) {
+cudaError_t OPENCUDART_NEWEST(cudaGraphNodeGetDependencies,
+                              _v2)(cudaGraphNode_t node, cudaGraphNode_t* pDependencies,
+                                   cudaGraphEdgeData* edgeData, size_t* pNumDependencies) {
   return enter<Needs::context>(
       OPENCUDART_CALL(node, pDependencies, edgeData, pNumDependencies), [&](const Driver& cu) {
         return cu.GraphNodeGetDependencies(node, pDependencies, as_driver(edgeData), pNumDependencies);
       });
 }
 
-cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* pDependentNodes,
-                                           cudaGraphEdgeData* edgeData, size_t* pNumDependentNodes) {
+cudaError_t OPENCUDART_NEWEST(cudaGraphNodeGetDependentNodes,
+                              _v2)(cudaGraphNode_t node, cudaGraphNode_t* pDependentNodes,
+                                   cudaGraphEdgeData* edgeData, size_t* pNumDependentNodes) {
   return enter<Needs::context>(
       OPENCUDART_CALL(node, pDependentNodes, edgeData, pNumDependentNodes), [&](const Driver& cu) {
         return cu.GraphNodeGetDependentNodes(node, pDependentNodes, as_driver(edgeData), pNumDependentNodes);
       });
 }
 
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                     const cudaGraphNode_t* to, const cudaGraphEdgeData* edgeData,
-                                     size_t numDependencies) {
+cudaError_t OPENCUDART_NEWEST(cudaGraphAddDependencies,
+                              _v2)(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                   const cudaGraphEdgeData* edgeData, size_t numDependencies) {
   return enter<Needs::context>(
       OPENCUDART_CALL(graph, from, to, edgeData, numDependencies), [&](const Driver& cu) {
         return cu.GraphAddDependencies(graph, from, to, as_driver(edgeData), numDependencies);
       });
 }
 
-cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                        const cudaGraphNode_t* to, const cudaGraphEdgeData* edgeData,
-                                        size_t numDependencies) {
+cudaError_t OPENCUDART_NEWEST(cudaGraphRemoveDependencies,
+                              _v2)(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                   const cudaGraphEdgeData* edgeData, size_t numDependencies) {
   return enter<Needs::context>(
       OPENCUDART_CALL(graph, from, to, edgeData, numDependencies), [&](const Driver& cu) {
         return cu.GraphRemoveDependencies(graph, from, to, as_driver(edgeData), numDependencies);

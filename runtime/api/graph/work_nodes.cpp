@@ -1,21 +1,21 @@
 // Graph management: nodes that run code, and the calls that serve nodes of any type.
 #include "runtime/api/gate.hpp"
 #include "runtime/convert/launches.hpp"
+#include "runtime/core/release.hpp"
 
 using namespace opencudart::runtime;
 
-cudaError_t cudaGraphAddNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
-                             const cudaGraphNode_t* pDependencies, const cudaGraphEdgeData* dependencyData,
-                             size_t numDependencies, cudaGraphNodeParams* nodeParams) {
+cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
+                                                     const cudaGraphNode_t* pDependencies,
+                                                     const cudaGraphEdgeData* dependencyData,
+                                                     size_t numDependencies,
+                                                     cudaGraphNodeParams* nodeParams) {
   return enter<Needs::context>(
       OPENCUDART_CALL(pGraphNode, graph, pDependencies, dependencyData, numDependencies, nodeParams),
-      [&](const Driver& cu) -> Status {
-        if (nodeParams == nullptr) return null_argument("nodeParams");
-        return to_driver(cu, *nodeParams).then([&](CUgraphNodeParams node) {
-          const Status added = cu.GraphAddNode(pGraphNode, graph, pDependencies, as_driver(dependencyData),
-                                               numDependencies, &node);
-          if (added) copy_outputs(node, *nodeParams);
-          return added;
+      [&](const Driver& cu) {
+        return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
+          return cu.GraphAddNode(pGraphNode, graph, pDependencies, as_driver(dependencyData), numDependencies,
+                                 node);
         });
       });
 }

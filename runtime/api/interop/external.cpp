@@ -1,20 +1,21 @@
 // External resource interoperability: another API's memory and semaphores.
 #include "runtime/api/gate.hpp"
 #include "runtime/convert/formats.hpp"
+#include "runtime/convert/prefixes.hpp"
 
 using namespace opencudart::runtime;
 
 cudaError_t cudaImportExternalMemory(cudaExternalMemory_t* extMem_out,
                                      const cudaExternalMemoryHandleDesc* memHandleDesc) {
   return enter<Needs::context>(OPENCUDART_CALL(extMem_out, memHandleDesc), [&](const Driver& cu) {
-    return cu.ImportExternalMemory(as_driver(extMem_out), as_driver(memHandleDesc));
+    return cu.ImportExternalMemory(as_driver(extMem_out), Widened{memHandleDesc});
   });
 }
 
 cudaError_t cudaExternalMemoryGetMappedBuffer(void** devPtr, cudaExternalMemory_t extMem,
                                               const cudaExternalMemoryBufferDesc* bufferDesc) {
   return enter<Needs::context>(OPENCUDART_CALL(devPtr, extMem, bufferDesc), [&](const Driver& cu) {
-    return cu.ExternalMemoryGetMappedBuffer(as_driver(devPtr), as_driver(extMem), as_driver(bufferDesc));
+    return cu.ExternalMemoryGetMappedBuffer(as_driver(devPtr), as_driver(extMem), Widened{bufferDesc});
   });
 }
 
@@ -40,7 +41,7 @@ cudaError_t cudaDestroyExternalMemory(cudaExternalMemory_t extMem) {
 cudaError_t cudaImportExternalSemaphore(cudaExternalSemaphore_t* extSem_out,
                                         const cudaExternalSemaphoreHandleDesc* semHandleDesc) {
   return enter<Needs::context>(OPENCUDART_CALL(extSem_out, semHandleDesc), [&](const Driver& cu) {
-    return cu.ImportExternalSemaphore(as_driver(extSem_out), as_driver(semHandleDesc));
+    return cu.ImportExternalSemaphore(as_driver(extSem_out), Widened{semHandleDesc});
   });
 }
 

@@ -116,24 +116,6 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t coun
       [&](const Driver& cu) { return copy_from_symbol(cu, dst, symbol, count, offset, kind, stream); });
 }
 
-cudaError_t cudaMemcpyBatchAsync(void* const* dsts, const void* const* srcs, const size_t* sizes,
-                                 size_t count, cudaMemcpyAttributes* attrs, size_t* attrsIdxs,
-                                 size_t numAttrs, cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, stream), [&](const Driver& cu) {
-        return cu.MemcpyBatchAsync(const_cast<CUdeviceptr*>(as_driver(dsts)),
-                                   const_cast<CUdeviceptr*>(as_driver(srcs)), const_cast<size_t*>(sizes),
-                                   count, as_driver(attrs), attrsIdxs, numAttrs, stream);
-      });
-}
-
-cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp* opList, unsigned long long flags,
-                                   cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(numOps, opList, flags, stream), [&](const Driver& cu) {
-    return cu.Memcpy3DBatchAsync(numOps, as_driver(opList), flags, stream);
-  });
-}
-
 cudaError_t cudaMemset(void* devPtr, int value, size_t count) {
   return enter<Needs::context>(OPENCUDART_CALL(devPtr, value, count), [&](const Driver& cu) {
     return set_linear(cu, devPtr, value, count, blocking);

@@ -1,50 +1,22 @@
 // Memory management: placing managed memory.
 #include "runtime/api/gate.hpp"
+#include "runtime/core/release.hpp"
 
 using namespace opencudart::runtime;
 
-cudaError_t cudaMemAdvise(const void* devPtr, size_t count, cudaMemoryAdvise advice,
-                          cudaMemLocation location) {
+cudaError_t OPENCUDART_NEWEST(cudaMemAdvise, _v2)(const void* devPtr, size_t count, cudaMemoryAdvise advice,
+                                                  cudaMemLocation location) {
   return enter<Needs::context>(OPENCUDART_CALL(devPtr, count, advice, location), [&](const Driver& cu) {
     return cu.MemAdvise(as_driver(devPtr), count, as_driver(advice), as_driver(location));
   });
 }
 
-cudaError_t cudaMemPrefetchAsync(const void* devPtr, size_t count, cudaMemLocation location, unsigned flags,
-                                 cudaStream_t stream) {
+cudaError_t OPENCUDART_NEWEST(cudaMemPrefetchAsync, _v2)(const void* devPtr, size_t count,
+                                                         cudaMemLocation location, unsigned flags,
+                                                         cudaStream_t stream) {
   return enter<Needs::context>(
       OPENCUDART_CALL(devPtr, count, location, flags, stream), [&](const Driver& cu) {
         return cu.MemPrefetchAsync(as_driver(devPtr), count, as_driver(location), flags, stream);
-      });
-}
-
-cudaError_t cudaMemPrefetchBatchAsync(void** dptrs, size_t* sizes, size_t count,
-                                      cudaMemLocation* prefetchLocs, size_t* prefetchLocIdxs,
-                                      size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, stream),
-      [&](const Driver& cu) {
-        return cu.MemPrefetchBatchAsync(as_driver(dptrs), sizes, count, as_driver(prefetchLocs),
-                                        prefetchLocIdxs, numPrefetchLocs, flags, stream);
-      });
-}
-
-cudaError_t cudaMemDiscardBatchAsync(void** dptrs, size_t* sizes, size_t count, unsigned long long flags,
-                                     cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(dptrs, sizes, count, flags, stream), [&](const Driver& cu) {
-    return cu.MemDiscardBatchAsync(as_driver(dptrs), sizes, count, flags, stream);
-  });
-}
-
-cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void** dptrs, size_t* sizes, size_t count,
-                                                cudaMemLocation* prefetchLocs, size_t* prefetchLocIdxs,
-                                                size_t numPrefetchLocs, unsigned long long flags,
-                                                cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, stream),
-      [&](const Driver& cu) {
-        return cu.MemDiscardAndPrefetchBatchAsync(as_driver(dptrs), sizes, count, as_driver(prefetchLocs),
-                                                  prefetchLocIdxs, numPrefetchLocs, flags, stream);
       });
 }
 

@@ -40,25 +40,6 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool) {
   });
 }
 
-cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t* memPool, cudaMemLocation* location,
-                                     cudaMemAllocationType type) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(memPool, location, type), [&](const Driver& cu) {
-    return cu.MemGetDefaultMemPool(memPool, as_driver(location), as_driver(type));
-  });
-}
-
-cudaError_t cudaMemGetMemPool(cudaMemPool_t* memPool, cudaMemLocation* location, cudaMemAllocationType type) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(memPool, location, type), [&](const Driver& cu) {
-    return cu.MemGetMemPool(memPool, as_driver(location), as_driver(type));
-  });
-}
-
-cudaError_t cudaMemSetMemPool(cudaMemLocation* location, cudaMemAllocationType type, cudaMemPool_t memPool) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(location, type, memPool), [&](const Driver& cu) {
-    return cu.MemSetMemPool(as_driver(location), as_driver(type), memPool);
-  });
-}
-
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* memPool, const cudaMemPoolProps* poolProps) {
   return enter<Needs::context_if_asked>(OPENCUDART_CALL(memPool, poolProps), [&](const Driver& cu) {
     return cu.MemPoolCreate(memPool, as_driver(poolProps));

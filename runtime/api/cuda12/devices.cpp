@@ -1,0 +1,59 @@
+// Device management, by the names and the structure that it had first.
+#include <cstring>
+
+#include "runtime/api/cuda12/hidden_forms.hpp"
+#include "runtime/api/gate.hpp"
+#include "runtime/convert/attributes.hpp"
+
+using namespace opencudart::runtime;
+
+// The structure of CUDA 11, which is the start of today's.
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
+  return enter<Needs::driver>(OPENCUDART_CALL(prop, device), [&](const Driver& cu) -> Status {
+    if (prop == nullptr) return null_argument("prop");
+    return properties_of(cu, device).then([&](const cudaDeviceProp* known) {
+      std::memcpy(prop, known, offsetof(cudaDeviceProp, hostRegisterSupported));
+      return ok;
+    });
+  });
+}
+
+cudaError_t cudaThreadExit() {
+  return enter<Needs::driver>(OPENCUDART_CALL(), [&](const Driver& cu) { return reset_primary_context(cu); });
+}
+
+cudaError_t cudaThreadSynchronize() {
+  return enter<Needs::context>(OPENCUDART_CALL(), [&](const Driver& cu) { return cu.CtxSynchronize(); });
+}
+
+cudaError_t cudaThreadGetLimit(size_t* pValue, cudaLimit limit) {
+  return enter<Needs::context>(OPENCUDART_CALL(pValue, limit),
+                               [&](const Driver& cu) { return cu.CtxGetLimit(pValue, as_driver(limit)); });
+}
+
+cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) {
+  return enter<Needs::context>(OPENCUDART_CALL(limit, value),
+                               [&](const Driver& cu) { return cu.CtxSetLimit(as_driver(limit), value); });
+}
+
+cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* pCacheConfig) {
+  return enter<Needs::context>(OPENCUDART_CALL(pCacheConfig), [&](const Driver& cu) {
+    return cu.CtxGetCacheConfig(as_driver(pCacheConfig));
+  });
+}
+
+cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig) {
+  return enter<Needs::context>(OPENCUDART_CALL(cacheConfig), [&](const Driver& cu) {
+    return cu.CtxSetCacheConfig(as_driver(cacheConfig));
+  });
+}
+
+// These two convert for a device that has no doubles, and CUDA 12 supports none such.
+
+cudaError_t cudaSetDoubleForDevice(double* d) {
+  return enter<Needs::context>(OPENCUDART_CALL(d), [&](const Driver&) { return ok; });
+}
+
+cudaError_t cudaSetDoubleForHost(double* d) {
+  return enter<Needs::context>(OPENCUDART_CALL(d), [&](const Driver&) { return ok; });
+}

@@ -1,0 +1,86 @@
+// Graphs and their capture, from before edges had data.
+#include "runtime/api/cuda12/hidden_forms.hpp"
+#include "runtime/api/gate.hpp"
+#include "runtime/api/other_forms.hpp"
+#include "runtime/convert/launches.hpp"
+
+using namespace opencudart::runtime;
+
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                              size_t* numEdges) {
+  return enter<Needs::context>(OPENCUDART_CALL(graph, from, to, numEdges), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, GraphGetEdges, 10000)(graph, from, to, numEdges);
+  });
+}
+
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* pDependencies,
+                                         size_t* pNumDependencies) {
+  return enter<Needs::context>(OPENCUDART_CALL(node, pDependencies, pNumDependencies), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, GraphNodeGetDependencies, 10000)(node, pDependencies, pNumDependencies);
+  });
+}
+
+cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* pDependentNodes,
+                                           size_t* pNumDependentNodes) {
+  return enter<Needs::context>(OPENCUDART_CALL(node, pDependentNodes, pNumDependentNodes),
+                               [&](const Driver& cu) {
+                                 return OPENCUDART_FORM(cu, GraphNodeGetDependentNodes, 10000)(
+                                     node, pDependentNodes, pNumDependentNodes);
+                               });
+}
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                     const cudaGraphNode_t* to, size_t numDependencies) {
+  return enter<Needs::context>(OPENCUDART_CALL(graph, from, to, numDependencies), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, GraphAddDependencies, 10000)(graph, from, to, numDependencies);
+  });
+}
+
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                        const cudaGraphNode_t* to, size_t numDependencies) {
+  return enter<Needs::context>(OPENCUDART_CALL(graph, from, to, numDependencies), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, GraphRemoveDependencies, 10000)(graph, from, to, numDependencies);
+  });
+}
+
+cudaError_t cudaGraphAddNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
+                             const cudaGraphNode_t* pDependencies, size_t numDependencies,
+                             cudaGraphNodeParams* nodeParams) {
+  return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, nodeParams),
+                               [&](const Driver& cu) {
+                                 return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
+                                   return OPENCUDART_FORM(cu, GraphAddNode, 12020)(
+                                       pGraphNode, graph, pDependencies, numDependencies, node);
+                                 });
+                               });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
+                                     unsigned long long* id_out) {
+  return enter<Needs::context>(OPENCUDART_CALL(stream, captureStatus_out, id_out), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, StreamGetCaptureInfo, 10010)(stream, as_driver(captureStatus_out),
+                                                            as_driver(id_out));
+  });
+}
+
+cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
+                                        unsigned long long* id_out, cudaGraph_t* graph_out,
+                                        const cudaGraphNode_t** dependencies_out,
+                                        size_t* numDependencies_out) {
+  return enter<Needs::context>(
+      OPENCUDART_CALL(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out),
+      [&](const Driver& cu) {
+        return OPENCUDART_FORM(cu, StreamGetCaptureInfo, 11030)(stream, as_driver(captureStatus_out),
+                                                                as_driver(id_out), graph_out,
+                                                                dependencies_out, numDependencies_out);
+      });
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* dependencies,
+                                                size_t numDependencies, unsigned flags) {
+  return enter<Needs::context>(OPENCUDART_CALL(stream, dependencies, numDependencies, flags),
+                               [&](const Driver& cu) {
+                                 return OPENCUDART_FORM(cu, StreamUpdateCaptureDependencies, 11030)(
+                                     stream, dependencies, numDependencies, flags);
+                               });
+}

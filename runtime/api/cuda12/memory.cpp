@@ -1,0 +1,36 @@
+// Memory management: placing by device number, and batches that say which copy failed.
+#include "runtime/api/gate.hpp"
+#include "runtime/api/other_forms.hpp"
+
+using namespace opencudart::runtime;
+
+cudaError_t cudaMemAdvise(const void* devPtr, size_t count, cudaMemoryAdvise advice, int device) {
+  return enter<Needs::context>(OPENCUDART_CALL(devPtr, count, advice, device), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, MemAdvise, 8000)(as_driver(devPtr), count, as_driver(advice), device);
+  });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* devPtr, size_t count, int dstDevice, cudaStream_t stream) {
+  return enter<Needs::context>(OPENCUDART_CALL(devPtr, count, dstDevice, stream), [&](const Driver& cu) {
+    return OPENCUDART_FORM(cu, MemPrefetchAsync, 8000)(as_driver(devPtr), count, dstDevice, stream);
+  });
+}
+
+cudaError_t cudaMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes, size_t count,
+                                 cudaMemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs,
+                                 size_t* failIdx, cudaStream_t stream) {
+  return enter<Needs::context>(
+      OPENCUDART_CALL(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, failIdx, stream),
+      [&](const Driver& cu) {
+        return cu.MemcpyBatchAsync(as_driver(dsts), as_driver(srcs), sizes, count, as_driver(attrs),
+                                   attrsIdxs, numAttrs, failIdx, stream);
+      });
+}
+
+cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp* opList, size_t* failIdx,
+                                   unsigned long long flags, cudaStream_t stream) {
+  return enter<Needs::context>(
+      OPENCUDART_CALL(numOps, opList, failIdx, flags, stream), [&](const Driver& cu) {
+        return cu.Memcpy3DBatchAsync(numOps, as_driver(opList), failIdx, flags, stream);
+      });
+}

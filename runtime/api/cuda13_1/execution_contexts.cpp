@@ -1,0 +1,98 @@
+// Execution context management. A handle is the driver's context: a device's primary one, or the one that
+// stands for a green context. So the runtime keeps no record of them, and they serve any copy of it in the
+// process.
+#include "runtime/api/gate.hpp"
+#include "runtime/api/other_forms.hpp"
+#include "runtime/api/within.hpp"
+
+using namespace opencudart::runtime;
+
+namespace {
+
+// Null for a primary context. The driver has no way back from a context but through its default stream.
+Result<CUgreenCtx> green_context_of(const Driver& cu, cudaExecutionContext_t ctx) {
+  if (ctx == nullptr) return null_argument("ctx");
+  CUcontext primary = nullptr;
+  CUgreenCtx green = nullptr;
+  const Status found = within(cu, as_driver(ctx), [&] {
+    return OPENCUDART_FORM(cu, StreamGetCtx, 12050)(nullptr, &primary, &green);
+  });
+  if (!found) return found;
+  return green;
+}
+
+}  // namespace
+
+cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t* ctx, int device) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx, device), [&](const Driver& cu) -> Status {
+    if (ctx == nullptr) return null_argument("ctx");
+    return primary_context(cu, device).store(as_driver(ctx));
+  });
+}
+
+cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t* phCtx, cudaDevResourceDesc_t desc, int device,
+                               unsigned flags) {
+  return enter<Needs::driver>(OPENCUDART_CALL(phCtx, desc, device, flags), [&](const Driver& cu) -> Status {
+    if (phCtx == nullptr) return null_argument("phCtx");
+    if (Status valid = check_flags(flags, 0); !valid) return valid;
+    return Result<CUgreenCtx>::from(cu.GreenCtxCreate, desc, device, CU_GREEN_CTX_DEFAULT_STREAM)
+        .then([&](CUgreenCtx green) { return cu.CtxFromGreenCtx(as_driver(phCtx), green); });
+  });
+}
+
+cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx), [&](const Driver& cu) {
+    return green_context_of(cu, ctx).then([&](CUgreenCtx green) -> Status {
+      if (green == nullptr)
+        return refuse(cudaErrorInvalidValue, "ctx is a device's own, which only a reset ends");
+      return cu.GreenCtxDestroy(green);
+    });
+  });
+}
+
+cudaError_t cudaExecutionCtxGetDevice(int* device, cudaExecutionContext_t ctx) {
+  return enter<Needs::driver>(OPENCUDART_CALL(device, ctx), [&](const Driver& cu) -> Status {
+    if (ctx == nullptr) return null_argument("ctx");
+    return OPENCUDART_FORM(cu, CtxGetDevice, 13000)(device, as_driver(ctx));
+  });
+}
+
+cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long* ctxId) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx, ctxId), [&](const Driver& cu) -> Status {
+    if (ctx == nullptr) return null_argument("ctx");
+    return cu.CtxGetId(as_driver(ctx), ctxId);
+  });
+}
+
+cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t* phStream, cudaExecutionContext_t ctx, unsigned flags,
+                                         int priority) {
+  return enter<Needs::driver>(OPENCUDART_CALL(phStream, ctx, flags, priority), [&](const Driver& cu) {
+    return green_context_of(cu, ctx).then([&](CUgreenCtx green) -> Status {
+      if (green != nullptr)
+        return cu.GreenCtxStreamCreate(phStream, green, flags | cudaStreamNonBlocking, priority);
+      return within(cu, as_driver(ctx),
+                    [&] { return cu.StreamCreateWithPriority(phStream, flags, priority); });
+    });
+  });
+}
+
+cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx), [&](const Driver& cu) -> Status {
+    if (ctx == nullptr) return null_argument("ctx");
+    return OPENCUDART_FORM(cu, CtxSynchronize, 13000)(as_driver(ctx));
+  });
+}
+
+cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx, event), [&](const Driver& cu) -> Status {
+    if (ctx == nullptr) return null_argument("ctx");
+    return cu.CtxRecordEvent(as_driver(ctx), event);
+  });
+}
+
+cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx, event), [&](const Driver& cu) -> Status {
+    if (ctx == nullptr) return null_argument("ctx");
+    return cu.CtxWaitEvent(as_driver(ctx), event);
+  });
+}
