@@ -141,7 +141,8 @@ std::optional<std::uint64_t> Size::parse(std::string_view text) {
 
 std::string Size::expected() { return "a size such as 512M, 2GiB or 1.5 GB, with no comma in the number"; }
 
-bool NameFilter::Value::admits(const char* name) const {
+bool NameFilter::Value::admits(std::string_view name) const {
+  if (wanted.empty() && unwanted.empty()) return true;
   const std::string word = folded(name);
   const auto matches = [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), word.c_str(), 0) == 0;

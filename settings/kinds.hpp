@@ -73,7 +73,7 @@ struct NameFilter {
     std::vector<std::string> wanted;  // Shell patterns. None means every name.
     std::vector<std::string> unwanted;
 
-    [[nodiscard]] bool admits(const char* name) const;
+    [[nodiscard]] bool admits(std::string_view name) const;
   };
 
   [[nodiscard]] static std::optional<Value> parse(std::string_view text);

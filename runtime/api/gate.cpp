@@ -12,8 +12,7 @@ Status prepare_context(const Driver& cu, ThreadState& thread) {
 
 cudaError_t detail::take_long_way(const Call& call, Continuation rest) {
   if (const auto result = observe(call, rest)) return *result;
-  const Process* started = the_process.if_made();
-  if (started != nullptr && started->status) direct_way = started;
+  if (started_driver() != nullptr) direct_way = &process();
   return rest();
 }
 

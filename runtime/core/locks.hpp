@@ -6,9 +6,14 @@
 
 namespace opencudart::runtime {
 
-// None may be held across a call to the driver or the dynamic loader.
-enum class Lock { allocations, registry, trace, count };
+// None may be held across a call to the driver or the dynamic loader. Whoever holds one may take only later
+// ones.
+enum class Lock { allocations, registry, toolbox, diagnostics, names, output, count };
 
 std::mutex& mutex_of(Lock lock);
+
+[[nodiscard]] inline std::unique_lock<std::mutex> locked(Lock lock) {
+  return std::unique_lock{mutex_of(lock)};
+}
 
 }  // namespace opencudart::runtime

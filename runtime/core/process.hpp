@@ -31,6 +31,12 @@ inline const Process& process() {
   return started != nullptr ? *started : detail::start_process();
 }
 
+// Null unless the driver has been started, and started well. This never starts it.
+inline const Driver* started_driver() {
+  const Process* started = detail::the_process.if_made();
+  return started != nullptr && started->status ? &started->driver.legacy : nullptr;
+}
+
 // The process's status, with its reason.
 Status explain_start_failure();
 

@@ -1,35 +1,41 @@
 #include "runtime/diagnostics/call.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
-#include <iterator>
-
+#include "runtime/diagnostics/text.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace opencudart::runtime {
 namespace {
 
+// Appends "{name=value, ...}".
 template <typename... Values>
-void append(std::string& line, fmt::format_string<const Values&...> format, const Values&... values) {
-  fmt::format_to(std::back_inserter(line), format, values...);
+void show_fields(std::string& line, std::pair<const char*, Values>... fields) {
+  const char* separator = "{";
+  ((append(line, "{}{}=", std::exchange(separator, ", "), fields.first), show_value(line, fields.second)),
+   ...);
+  line += '}';
 }
+
+#define FIELD(name) std::make_pair(#name, value.name)
 
 }  // namespace
 
-void show_escaped(std::string& line, std::string_view text) {
-  for (const unsigned char c : text) {
-    if (c < ' ' || c == 0x7f || c == '"' || c == '\\') {
-      append(line, "\\x{:02x}", c);
-    } else {
-      line += static_cast<char>(c);
-    }
+// The spelling ends in "values = {first, second, (Enum)2}]".
+void detail::show_enumerator(std::string& line, const char* spelling, int number) {
+  constexpr std::string_view opening = "values = {";
+  std::string_view names = spelling;
+  names.remove_prefix(names.find("values = ") + opening.size());
+  for (int skipped = 0; skipped < number && !names.empty(); ++skipped) {
+    names.remove_prefix(std::min(names.find(' '), names.size() - 1) + 1);
   }
+  if (number < 0 || !names.starts_with("cuda")) return show(line, static_cast<long long>(number));
+  line += names.substr(0, names.find_first_of(",}>"));
 }
 
 void show(std::string& line, long long value) { append(line, "{}", value); }
 
 void show(std::string& line, unsigned long long value) { append(line, "{}", value); }
+
+void show(std::string& line, float value) { append(line, "{}", value); }
 
 // A registered kernel or variable shows as its name.
 void show(std::string& line, const void* value) {
@@ -41,46 +47,46 @@ void show(std::string& line, const void* value) {
 
 void show(std::string& line, const char* value) {
   if (value == nullptr) return show(line, static_cast<const void*>(nullptr));
-  line += '"';
-  show_escaped(line, value);
-  line += '"';
+  append(line, "\"{}\"", printable(value));
+}
+
+void show(std::string& line, const Symbol* value) {
+  line += value != nullptr && value->binary->wrapper != nullptr ? readable_name(value->name) : "null";
+}
+
+void show(std::string& line, cudaStream_t value) {
+  if (value != cudaStreamLegacy && value != cudaStreamPerThread)
+    return show(line, static_cast<const void*>(value));
+  line += value == cudaStreamLegacy ? "cudaStreamLegacy" : "cudaStreamPerThread";
 }
 
 void show(std::string& line, dim3 value) { append(line, "{}x{}x{}", value.x, value.y, value.z); }
+
+void show(std::string& line, cudaChannelFormatDesc value) {
+  show_fields(line, FIELD(x), FIELD(y), FIELD(z), FIELD(w), FIELD(f));
+}
 
 void show(std::string& line, cudaExtent value) {
   append(line, "{}x{}x{}", value.width, value.height, value.depth);
 }
 
+void show(std::string& line, cudaLaunchConfig_t value) {
+  show_fields(line, FIELD(gridDim), FIELD(blockDim), FIELD(dynamicSmemBytes), FIELD(stream), FIELD(numAttrs));
+}
+
+void show(std::string& line, cudaMemcpy3DParms value) {
+  show_fields(line, FIELD(srcArray), FIELD(srcPtr), FIELD(dstArray), FIELD(dstPtr), FIELD(extent),
+              FIELD(kind));
+}
+
+void show(std::string& line, cudaMemLocation value) { show_fields(line, FIELD(type), FIELD(id)); }
+
 void show(std::string& line, cudaPitchedPtr value) {
-  append(line, "{{ptr={}, pitch={}, xsize={}, ysize={}}}", value.ptr, value.pitch, value.xsize, value.ysize);
+  show_fields(line, FIELD(ptr), FIELD(pitch), FIELD(xsize), FIELD(ysize));
 }
 
-void show(std::string& line, cudaMemLocation value) {
-  append(line, "{{type={}, id={}}}", static_cast<int>(value.type), value.id);
-}
-
-void show(std::string& line, cudaMemcpyKind value) {
-  constexpr std::array names{"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default"};
-  if (static_cast<size_t>(value) >= names.size()) return show(line, static_cast<long long>(value));
-  append(line, "cudaMemcpy{}", names[value]);
-}
-
-void show(std::string& line, const Symbol* value) {
-  show_escaped(line, value != nullptr && value->binary->wrapper != nullptr ? value->name : "null");
-}
-
-void show_arguments(std::string& line, const Call& call) {
-  line += '(';
-  std::string_view names = call.parameters;
-  for (const Argument& argument : call.arguments) {
-    const std::string_view name = names.substr(0, names.find(',', 1));  // With the separator before it.
-    names.remove_prefix(name.size());
-    line += name;
-    line += '=';
-    argument.append_to(line);
-  }
-  line += ')';
+void show(std::string& line, cudaPointerAttributes value) {
+  show_fields(line, FIELD(type), FIELD(device), FIELD(devicePointer), FIELD(hostPointer));
 }
 
 }  // namespace opencudart::runtime

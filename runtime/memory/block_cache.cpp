@@ -6,19 +6,14 @@
 #include "runtime/core/locks.hpp"
 
 namespace opencudart::runtime {
-namespace {
-
-std::unique_lock<std::mutex> locked() { return std::unique_lock{mutex_of(Lock::allocations)}; }
-
-}  // namespace
 
 void BlockCache::lend(const CachedBlock& block) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   lent_.insert_or_assign(block.address, block);
 }
 
 std::optional<CachedBlock> BlockCache::recall(Memory kind, const void* pointer, bool anywhere) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   auto loan = lent_.upper_bound(pointer);
   if (loan == lent_.begin()) return std::nullopt;
   const CachedBlock block = (--loan)->second;
@@ -30,7 +25,7 @@ std::optional<CachedBlock> BlockCache::recall(Memory kind, const void* pointer, 
 
 std::vector<CachedBlock> BlockCache::keep(const CachedBlock& block) {
   if (block.request.size > most_bytes) return {block};
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   kept_.push_back(block);
   kept_bytes_ += block.request.size;
 
@@ -43,7 +38,7 @@ std::vector<CachedBlock> BlockCache::keep(const CachedBlock& block) {
 }
 
 std::optional<CachedBlock> BlockCache::take(const CachedBlock::Request& request) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   const auto newest = std::ranges::find(kept_.rbegin(), kept_.rend(), request, &CachedBlock::request);
   if (newest == kept_.rend()) return std::nullopt;
   const CachedBlock block = *newest;
@@ -53,13 +48,13 @@ std::optional<CachedBlock> BlockCache::take(const CachedBlock::Request& request)
 }
 
 std::vector<CachedBlock> BlockCache::take_all() {
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   kept_bytes_ = 0;
   return std::exchange(kept_, {});
 }
 
 std::optional<CachedBlock> BlockCache::find_kept(const void* pointer) const {
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   // The newest first: an older one at the same address has died in a reset.
   const auto found = std::find_if(kept_.rbegin(), kept_.rend(),
                                   [&](const CachedBlock& block) { return block.contains(pointer); });
@@ -67,7 +62,7 @@ std::optional<CachedBlock> BlockCache::find_kept(const void* pointer) const {
 }
 
 size_t BlockCache::kept_bytes(Memory kind, ContextId context) const {
-  const auto lock = locked();
+  const auto lock = locked(Lock::allocations);
   size_t bytes = 0;
   for (const CachedBlock& block : kept_) {
     if (block.request.kind == kind && block.request.context == context) bytes += block.request.size;

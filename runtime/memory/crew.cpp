@@ -1,6 +1,5 @@
 #include "runtime/memory/crew.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "runtime/core/residence.hpp"
 #include "runtime/memory/cpu_budget.hpp"
 #include "settings/settings.hpp"
 
@@ -39,17 +39,10 @@ int wanted_size() {
   return spare < 2 ? 0 : std::min(spare, most_by_default);
 }
 
-// Workers outlive any call, so a plugin that has us linked in statically must stay mapped after dlclose.
-void pin_own_code() {
-  Dl_info self{};
-  if (dladdr(reinterpret_cast<void*>(&work), &self) != 0)
-    dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 int start_workers() {
   const int wanted = wanted_size();
   if (wanted == 0) return 0;
-  pin_own_code();
+  stay_loaded();
   pthread_atfork(nullptr, nullptr, [] { size = 0; });  // A child has none of them.
 
   // Workers take no signal of the program's, except a fault of their own, which its handler may want to mend.

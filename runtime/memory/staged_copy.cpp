@@ -4,6 +4,7 @@
 
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/counterparts.hpp"
+#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/memory/crew.hpp"
 #include "runtime/memory/host_pages.hpp"
 #include "runtime/memory/pipeline.hpp"
@@ -61,20 +62,6 @@ std::optional<Route> route_of(const Driver& cu, const RowCopy& copy) {
   }
   return Pipeline::can_carry(route) ? std::optional{route} : std::nullopt;
 }
-
-// While any thread captures in the global mode, waiting for an event or pinning memory would break its
-// capture.
-class CapturesUndisturbed {
- public:
-  explicit CapturesUndisturbed(const Driver& cu) : cu_{cu} { cu_.ThreadExchangeStreamCaptureMode(&mode_); }
-  CapturesUndisturbed(const CapturesUndisturbed&) = delete;
-  CapturesUndisturbed& operator=(const CapturesUndisturbed&) = delete;
-  ~CapturesUndisturbed() { cu_.ThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  const Driver& cu_;
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
 
 // The pinned buffer, which goes with the crew. The pages are ours, not the driver's, because a reset by
 // anyone would free those under a running copy. It only unpins these, and the next copy pins them again.

@@ -10,8 +10,6 @@ namespace {
 
 constinit Published<Registry> the_registry;
 
-std::unique_lock<std::mutex> locked() { return std::unique_lock{mutex_of(Lock::registry)}; }
-
 }  // namespace
 
 Registry& registry() { return the_registry.get(std::make_unique<Registry>); }
@@ -25,14 +23,14 @@ Record& Registry::Records<Record>::take() {
 }
 
 FatBinary& Registry::add_binary(void* wrapper) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   FatBinary& binary = binaries_.take();
   binary.wrapper = wrapper;
   return binary;
 }
 
 void Registry::add_symbol(FatBinary& binary, Symbol::Kind kind, const void* host, const char* name) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   Symbol& symbol = symbols_.take();
   for (const BoundFunction* stale = symbol.functions; stale != nullptr;)
     delete std::exchange(stale, stale->older);
@@ -46,7 +44,7 @@ void Registry::add_symbol(FatBinary& binary, Symbol::Kind kind, const void* host
 }
 
 void Registry::mark_complete(FatBinary& binary) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   binary.complete = true;
 }
 
@@ -63,7 +61,7 @@ void Registry::forget(Symbol& symbol) {
 }
 
 CUlibrary Registry::remove_binary(FatBinary& binary) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   for (Symbol* symbol : std::exchange(binary.symbols, {})) forget(*symbol);
   binary.complete = false;
   binary.wrapper = nullptr;
@@ -72,14 +70,14 @@ CUlibrary Registry::remove_binary(FatBinary& binary) {
 }
 
 void Registry::place_managed_variable(Symbol& variable, void* address) {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   *static_cast<void**>(const_cast<void*>(variable.host)) = address;
   variable.managed_address = address;
   by_host_.set(address, &variable);
 }
 
 const Symbol* Registry::find_kernel(CUkernel kernel, CUfunction function) const {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   // A function of a dead context may have left its address to another, so the newest context wins.
   const Symbol* found = nullptr;
   ContextId newest{};
@@ -98,12 +96,12 @@ const Symbol* Registry::find_kernel(CUkernel kernel, CUfunction function) const 
 }
 
 std::vector<Symbol*> Registry::symbols_of(const FatBinary& binary) const {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   return binary.symbols;
 }
 
 std::vector<FatBinary*> Registry::complete_binaries() {
-  const auto lock = locked();
+  const auto lock = locked(Lock::registry);
   std::vector<FatBinary*> complete;
   for (FatBinary& binary : binaries_.all) {
     if (binary.complete) complete.push_back(&binary);

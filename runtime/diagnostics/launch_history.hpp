@@ -1,0 +1,53 @@
+// The launches that no wait has yet seen to end. When the device faults, the culprit is among them.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "runtime/diagnostics/report.hpp"
+#include "runtime/diagnostics/work.hpp"
+
+namespace opencudart::runtime {
+
+class LaunchHistory {
+ public:
+  // A wait vouches only for what was launched before it began. Pass `note` the moment before the call.
+  [[nodiscard]] long moment() const { return clock_; }
+
+  // Learns from a call that has succeeded.
+  void note(const Driver& cu, const Observation& seen, long began);
+
+  [[nodiscard]] bool empty() const;
+
+  // Lists them, oldest first.
+  void describe(Report& report) const;
+
+ private:
+  static constexpr size_t most_entries = 64;
+
+  struct Queue {
+    int device;
+    unsigned long long id;
+    bool blocks_legacy;  // A wait on the legacy stream waits for it too.
+  };
+
+  // Launches of one kernel from one place into one stream.
+  struct Entry {
+    Queue queue;
+    Stack site;
+    Work last;
+    size_t count;
+    long moment;
+  };
+
+  static Queue queue_of(const Driver& cu, CUstream stream);
+  void add(Entry entry);
+  void wait_ended(const Driver& cu, const Observation& seen, long began);
+
+  std::atomic<long> clock_ = 0;
+  std::vector<Entry> entries_;
+  bool has_forgotten_ = false;
+  std::map<CUevent, std::pair<unsigned long long, long>> recorded_;  // In which stream, and when.
+};
+
+}  // namespace opencudart::runtime

@@ -1,0 +1,42 @@
+// A message for the user: a headline, and lines of detail under it.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "runtime/diagnostics/output.hpp"
+#include "runtime/diagnostics/stack.hpp"
+#include "runtime/diagnostics/text.hpp"
+
+namespace opencudart::runtime {
+
+// All text must be printable already.
+struct Report {
+  enum class Tone { fault, notice };
+
+  template <typename... Values>
+  void line(fmt::format_string<const Values&...> format, const Values&... values) {
+    details += "\n  ";
+    append(details, format, values...);
+  }
+
+  void stack(std::span<const Frame> frames);
+
+  Tone tone;
+  std::string headline;
+  std::string details;
+};
+
+class Reporter {
+ public:
+  // A file that cannot be had leaves the reports on stderr.
+  explicit Reporter(const settings::PathOr::Value& target);
+
+  void send(const Report& report) const;
+
+ private:
+  std::unique_ptr<Log> log_;
+  bool in_colour_;
+};
+
+}  // namespace opencudart::runtime

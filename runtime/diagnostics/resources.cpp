@@ -1,0 +1,172 @@
+#include "runtime/diagnostics/resources.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/convert/formats.hpp"
+
+namespace opencudart::runtime {
+namespace {
+
+using enum Resource;
+
+struct Rule {
+  std::string_view function;
+  Resource kind;
+  size_t handle = 0;  // Which argument it is, or is written to.
+};
+
+constexpr Rule acquisitions[] = {
+    {"cudaMalloc", device_memory},
+    {"cudaMallocPitch", device_memory},
+    {"cudaMalloc3D", device_memory},  // A cudaPitchedPtr starts with its pointer.
+    {"cudaMallocAsync", pool_memory},
+    {"cudaMallocFromPoolAsync", pool_memory},
+    {"cudaMallocManaged", managed_memory},
+    {"cudaMallocHost", pinned_memory},
+    {"cudaHostAlloc", pinned_memory},
+    {"cudaHostRegister", registered_memory},
+    {"cudaMallocArray", array},
+    {"cudaMalloc3DArray", array},
+    {"cudaMallocMipmappedArray", array},
+    {"cudaStreamCreate", stream},
+    {"cudaStreamCreateWithFlags", stream},
+    {"cudaStreamCreateWithPriority", stream},
+    {"cudaExecutionCtxStreamCreate", stream},
+    {"cudaEventCreate", event},
+    {"cudaEventCreateWithFlags", event},
+    {"cudaIpcOpenEventHandle", event},
+    {"cudaGraphCreate", graph},
+    {"cudaGraphClone", graph},
+    {"cudaStreamEndCapture", graph, 1},
+    {"cudaGraphInstantiate", executable_graph},
+    {"cudaGraphInstantiateWithFlags", executable_graph},
+    {"cudaGraphInstantiateWithParams", executable_graph},
+    {"cudaCreateTextureObject", texture_object},
+    {"cudaCreateSurfaceObject", surface_object},
+};
+
+constexpr Rule releases[] = {
+    {"cudaFree", device_memory},
+    {"cudaFreeAsync", pool_memory},
+    {"cudaGraphAddMemFreeNode", pool_memory, 4},
+    {"cudaFreeHost", pinned_memory},
+    {"cudaHostUnregister", registered_memory},
+    {"cudaFreeArray", array},
+    {"cudaFreeMipmappedArray", array},
+    {"cudaStreamDestroy", stream},
+    {"cudaEventDestroy", event},
+    {"cudaGraphDestroy", graph},
+    {"cudaGraphExecDestroy", executable_graph},
+    {"cudaDestroyTextureObject", texture_object},
+    {"cudaDestroySurfaceObject", surface_object},
+};
+
+const Rule* rule_for(std::span<const Rule> rules, const Observation& seen) {
+  const auto rule = std::ranges::find(rules, seen.function.name, &Rule::function);
+  return rule != rules.end() ? &*rule : nullptr;
+}
+
+// The node that cudaGraphAddNode is given, if it is of that type.
+const cudaGraphNodeParams* node_of(const Observation& seen, cudaGraphNodeType type) {
+  if (seen.function.name != "cudaGraphAddNode") return nullptr;
+  const auto* node = seen.argument<const cudaGraphNodeParams*>("nodeParams");
+  return node != nullptr && node->type == type ? node : nullptr;
+}
+
+// The size and address of a graph's allocation, by either call that makes one.
+std::optional<std::pair<size_t, const void*>> graph_allocation(const Observation& seen) {
+  if (const auto* node = node_of(seen, cudaGraphNodeTypeMemAlloc))
+    return {{node->alloc.bytesize, node->alloc.dptr}};
+  const auto* node = seen.argument<const cudaMemAllocNodeParams*>("nodeParams");
+  if (seen.function.name == "cudaGraphAddMemAllocNode" && node != nullptr)
+    return {{node->bytesize, node->dptr}};
+  return std::nullopt;
+}
+
+size_t saturated(double bytes) { return bytes < 0x1p63 ? static_cast<size_t>(bytes) : SIZE_MAX; }
+
+double volume_of(cudaExtent extent) {
+  const auto side = [](size_t length) { return static_cast<double>(std::max<size_t>(length, 1)); };
+  return side(extent.width) * side(extent.height) * side(extent.depth);
+}
+
+// Its elements. The driver does not say what it pads them to.
+size_t bytes_of_array(const Observation& seen, cudaExtent extent) {
+  const auto* descriptor = seen.argument<const cudaChannelFormatDesc*>("desc");
+  const auto flags = seen.argument<unsigned>("flags");
+  if (descriptor == nullptr || (flags & (cudaArraySparse | cudaArrayDeferredMapping)) != 0) return 0;
+  const auto format = to_driver(*descriptor);
+  if (!format) return 0;
+  const Block block = *block_of(*format);
+
+  double elements = volume_of(extent);
+  for (unsigned level = 1; level < seen.argument<unsigned>("numLevels") && (extent.width | extent.height) > 1;
+       ++level) {
+    const bool keeps_depth = (flags & (cudaArrayLayered | cudaArrayCubemap)) != 0;
+    extent = {extent.width / 2, extent.height / 2, keeps_depth ? extent.depth : extent.depth / 2};
+    elements += volume_of(extent);
+  }
+  return saturated(elements * static_cast<double>(block.bytes) /
+                   static_cast<double>(block.side * block.side));
+}
+
+}  // namespace
+
+std::string_view noun_for(Resource kind) {
+  constexpr std::array nouns{"device allocation",
+                             "stream-ordered allocation",
+                             "managed allocation",
+                             "pinned allocation",
+                             "registered range",
+                             "array",
+                             "stream",
+                             "event",
+                             "graph",
+                             "executable graph",
+                             "texture object",
+                             "surface object"};
+  return nouns[static_cast<size_t>(kind)];
+}
+
+std::string counted(size_t count, Resource kind) { return counted(count, noun_for(kind)); }
+
+std::optional<Resource> acquired_by(const Observation& seen) {
+  if (graph_allocation(seen)) return pool_memory;
+  const Rule* rule = rule_for(acquisitions, seen);
+  return rule != nullptr ? std::optional{rule->kind} : std::nullopt;
+}
+
+size_t bytes_acquired(const Observation& seen) {
+  if (const auto allocation = graph_allocation(seen)) return allocation->first;
+  if (!seen.has("extent") && !seen.has("width")) return seen.argument<size_t>("size");
+
+  const bool is_array = seen.has("desc");
+  const cudaExtent extent =
+      seen.has("extent") ? seen.argument<cudaExtent>("extent")
+                         : cudaExtent{seen.argument<size_t>("width"), seen.argument<size_t>("height"), 1};
+  if (is_array) return bytes_of_array(seen, extent);
+  constexpr double pitch_alignment = 512;
+  const double pitch = std::ceil(static_cast<double>(extent.width) / pitch_alignment) * pitch_alignment;
+  return saturated(pitch * static_cast<double>(extent.height) * static_cast<double>(extent.depth));
+}
+
+const void* handle_acquired(const Observation& seen) {
+  if (const auto allocation = graph_allocation(seen)) return allocation->second;
+  const Rule* rule = rule_for(acquisitions, seen);
+  const void* argument = seen.argument<const void*>(rule->handle);
+  if (rule->kind == registered_memory || argument == nullptr) return argument;
+  return *static_cast<const void* const*>(argument);
+}
+
+std::optional<ResourceKey> released_by(const Observation& seen) {
+  if (const auto* node = node_of(seen, cudaGraphNodeTypeMemFree)) return key_of(pool_memory, node->free.dptr);
+  if (const auto* node = node_of(seen, cudaGraphNodeTypeGraph)) {
+    if (node->graph.ownership == cudaGraphChildGraphOwnershipMove) return key_of(graph, node->graph.graph);
+  }
+  const Rule* rule = rule_for(releases, seen);
+  if (rule == nullptr) return std::nullopt;
+  return key_of(rule->kind, seen.argument<const void*>(rule->handle));
+}
+
+}  // namespace opencudart::runtime

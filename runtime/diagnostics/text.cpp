@@ -1,0 +1,54 @@
+#include "runtime/diagnostics/text.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+#include <map>
+#include <memory>
+
+#include "driver_layer/published.hpp"
+#include "runtime/core/locks.hpp"
+
+namespace opencudart::runtime {
+
+std::string printable(std::string_view text) {
+  const std::string quoted = fmt::format("{:?}", text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string_view readable_name(const char* mangled) {
+  using Names = std::map<std::string, std::string, std::less<>>;
+  static constinit Published<Names> the_names;
+  Names& names = the_names.get(std::make_unique<Names>);
+
+  const std::string_view key = mangled;
+  const auto lock = locked(Lock::names);
+  if (const auto known = names.find(key); known != names.end()) return known->second;
+  // A C name such as "f" would pass for a type's.
+  const std::unique_ptr<char, void (*)(void*)> plain{
+      key.starts_with("_Z") ? abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr) : nullptr, std::free};
+  return names.emplace(key, printable(plain ? plain.get() : mangled)).first->second;
+}
+
+std::string size_text(size_t bytes) {
+  if (bytes < 1024) return counted(bytes, "byte");
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  size_t unit = 0;
+  double amount = static_cast<double>(bytes) / 1024;
+  for (; amount >= 1024; amount /= 1024) ++unit;
+  return fmt::format("{:.4g} {}", amount, units[unit]);
+}
+
+std::string time_text(Microseconds time) {
+  const double us = time.count();
+  if (us < 1e3) return fmt::format("{:.1f} us", us);
+  return us < 1e6 ? fmt::format("{:.2f} ms", us / 1e3) : fmt::format("{:.2f} s", us / 1e6);
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+}
+
+}  // namespace opencudart::runtime

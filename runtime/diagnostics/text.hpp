@@ -1,0 +1,32 @@
+// Names, sizes and times as diagnostics write them.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <iterator>
+#include <string>
+
+namespace opencudart::runtime {
+
+using Clock = std::chrono::steady_clock;
+using Microseconds = std::chrono::duration<double, std::micro>;
+
+template <typename... Values>
+void append(std::string& text, fmt::format_string<const Values&...> format, const Values&... values) {
+  fmt::vformat_to(std::back_inserter(text), format, fmt::make_format_args(values...));
+}
+
+// Text from the program, with whatever could break a line or steer a terminal escaped.
+std::string printable(std::string_view text);
+
+// A symbol's name, demangled and printable. The text lasts as long as the process, though the symbol may not.
+std::string_view readable_name(const char* mangled);
+
+std::string size_text(size_t bytes);       // "512 bytes", "1.5 GiB"
+std::string time_text(Microseconds time);  // "3.2 us", "1.25 s"
+
+// "1 stream", "2 streams"
+std::string counted(size_t count, std::string_view noun);
+
+}  // namespace opencudart::runtime

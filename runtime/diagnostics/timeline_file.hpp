@@ -1,0 +1,13 @@
+// A file in Chrome's trace format that several processes add events to. It is whole JSON after every
+// addition, so a process that crashes loses only what it had not yet added.
+#pragma once
+
+#include "runtime/diagnostics/output.hpp"
+
+namespace opencudart::runtime {
+
+// `events` is JSON objects, each after ",\n". A file that is no timeline of ours is replaced. The caller
+// keeps other threads out; this keeps other processes out.
+void add_to_timeline(OutputFile& file, std::string_view events);
+
+}  // namespace opencudart::runtime

@@ -1,0 +1,41 @@
+// The tools that the settings ask for, in the order that a call passes through them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/diagnostics/ledger.hpp"
+#include "runtime/diagnostics/report.hpp"
+#include "settings/settings.hpp"
+
+namespace opencudart::runtime {
+
+// Constructing this reads the settings.
+struct Wishes {
+  bool explain = settings::read(settings::explain).value_or(false);
+  bool blame = settings::read(settings::blame).value_or(false);
+  bool stats = settings::read(settings::stats).value_or(false);
+  bool leaks = settings::read(settings::leaks).value_or(false);
+  std::optional<int> leaks_exit_code = settings::read(settings::leaks_exit_code);
+  std::optional<settings::PathOr::Value> trace = settings::read(settings::trace);
+  std::optional<settings::NameFilter::Value> trace_filter = settings::read(settings::trace_filter);
+  std::optional<std::string> timeline = settings::read(settings::timeline);
+  std::optional<settings::PathOr::Value> report = settings::read(settings::report);
+  std::optional<size_t> memory_limit = settings::read(settings::memory_limit);
+  std::optional<settings::Failures::Value> fail = settings::read(settings::fail);
+};
+
+class Toolbox {
+ public:
+  // Opens the tools' files.
+  explicit Toolbox(const Wishes& wishes);
+
+  [[nodiscard]] const std::vector<std::unique_ptr<Tool>>& tools() const { return tools_; }
+
+ private:
+  std::optional<Reporter> reporter_;
+  Ledger ledger_;
+  std::vector<std::unique_ptr<Tool>> tools_;
+};
+
+}  // namespace opencudart::runtime

@@ -1,0 +1,219 @@
+#include "runtime/diagnostics/tools/device_clock.hpp"
+
+#include <deque>
+#include <map>
+#include <thread>
+
+#include "runtime/core/captures_undisturbed.hpp"
+#include "runtime/core/contexts.hpp"
+#include "runtime/core/locks.hpp"
+#include "runtime/registry/resolve.hpp"
+
+namespace opencudart::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+// An event whose time on the host's clock is known. The two clocks drift, and the driver's float loses
+// microseconds after some seconds, so a new one is set every second.
+struct Anchor {
+  CUevent event = nullptr;
+  Clock::time_point time;
+};
+
+struct Pending {
+  TimedWork timed;
+  CUevent before = nullptr;
+  CUevent after = nullptr;
+};
+
+// All of one context. Its events die with it, so they are touched only while it is current.
+struct Track {
+  CUcontext context = nullptr;
+  int primary_of = no_device;
+  std::vector<CUevent> spare;
+  std::deque<Pending> pending;
+
+  // These belong to the thread that is collecting.
+  std::atomic<bool> collecting = false;
+  CUstream anchor_stream = nullptr;
+  Anchor anchor;
+};
+
+class DeviceClock final : public Tool {
+ public:
+  explicit DeviceClock(std::vector<WorkListener> listeners) : listeners_{std::move(listeners)} {}
+
+  void watch(Observation& seen, Onward& onward) override {
+    if (seen.function.name == "cudaDeviceReset") wind_down();
+    const Driver* cu = seen.function.queues_work() ? driver_in_context() : nullptr;
+    if (cu != nullptr && runs_work(*cu, seen.stream())) return time(*cu, seen, onward);
+
+    onward();
+    cu = seen.function.role == Function::Role::waits ? started_driver() : nullptr;
+    if (cu != nullptr && context_is_unchanged(*cu, this_thread())) collect(*cu, current_track(*cu));
+  }
+
+  // Gives work that is still running a moment to end, but no more: it may never.
+  void wind_down() override {
+    const Driver* cu = started_driver();
+    if (cu == nullptr) return;
+    const auto deadline = Clock::now() + 1s;
+    CUcontext current = *current_context(*cu);
+    for (const auto& [id, track] : all_tracks()) {
+      // Only a primary context's address stays good after its end.
+      if (track->primary_of == no_device && track->context != current) continue;
+      unsigned long long live = 0;
+      if (cu->CtxGetId(track->context, &live) != CUDA_SUCCESS || ContextId{live} != id) continue;
+      cu->CtxSetCurrent(track->context);
+      while (!collect(*cu, *track) && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
+      cu->CtxSetCurrent(current);
+    }
+  }
+
+  int finish() override {
+    for (const auto& [id, track] : all_tracks()) {
+      auto lock = locked(Lock::diagnostics);
+      const std::deque<Pending> untimed = std::exchange(track->pending, {});
+      lock.unlock();
+      for (const Pending& each : untimed) announce(each.timed);
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr size_t most_pending = 8192;
+
+  Track& current_track(const Driver& cu) {
+    CUcontext context = *current_context(cu);
+    const auto lock = locked(Lock::diagnostics);
+    const auto [track, is_new] = tracks_.try_emplace(this_thread().context);
+    if (is_new) {
+      track->second.context = context;
+      track->second.primary_of = this_thread().primary_of;
+    }
+    return track->second;
+  }
+
+  std::vector<std::pair<ContextId, Track*>> all_tracks() {
+    const auto lock = locked(Lock::diagnostics);
+    std::vector<std::pair<ContextId, Track*>> all;
+    all.reserve(tracks_.size());
+    for (auto& [id, track] : tracks_) all.emplace_back(id, &track);
+    return all;
+  }
+
+  // Null if the event cannot be recorded, as in a stream of another context.
+  static CUevent stamp(const Driver& cu, Track& track, CUstream stream) {
+    CUevent event = nullptr;
+    if (auto lock = locked(Lock::diagnostics); !track.spare.empty()) {
+      event = track.spare.back();
+      track.spare.pop_back();
+    }
+    if (event == nullptr && cu.EventCreate(&event, CU_EVENT_DEFAULT) != CUDA_SUCCESS) return nullptr;
+    if (cu.EventRecord(event, stream) == CUDA_SUCCESS) return event;
+    recycle(track, event);
+    return nullptr;
+  }
+
+  static void recycle(Track& track, CUevent event) {
+    const auto lock = locked(Lock::diagnostics);
+    if (event != nullptr) track.spare.push_back(event);
+  }
+
+  void time(const Driver& cu, Observation& seen, Onward& onward) {
+    // Loading a kernel for its first launch is not part of its run.
+    if (Symbol* kernel = registered_kernel(Launch::of(seen).func)) std::ignore = function_of(cu, *kernel);
+
+    Track& track = current_track(cu);
+    collect(cu, track);
+    Pending pending{.before =
+                        this_thread().context != ContextId::none ? stamp(cu, track, seen.stream()) : nullptr};
+    onward();
+    if (!seen.succeeded()) return recycle(track, pending.before);
+    pending.after = pending.before != nullptr ? stamp(cu, track, seen.stream()) : nullptr;
+
+    pending.timed = {.work = Work::of(cu, seen),
+                     .device = *current_device(cu),
+                     .thread = seen.thread,
+                     .asked = seen.start};
+    cu.StreamGetId(seen.stream(), &pending.timed.stream);
+    if (auto lock = locked(Lock::diagnostics);
+        pending.after != nullptr && track.pending.size() < most_pending) {
+      return track.pending.push_back(pending);
+    }
+    retire(track, pending);
+  }
+
+  // In a stream of its own, which may still queue behind the program's work. Then the old anchor must do.
+  static void set_anchor(const Driver& cu, Track& track) {
+    if (track.anchor_stream == nullptr &&
+        cu.StreamCreateWithPriority(&track.anchor_stream, CU_STREAM_NON_BLOCKING, 0) != CUDA_SUCCESS)
+      return;
+    CUevent event = stamp(cu, track, track.anchor_stream);
+    if (event == nullptr) return;
+    const auto deadline = Clock::now() + (track.anchor.event == nullptr ? 100ms : 1ms);
+    CUresult state = CUDA_ERROR_NOT_READY;
+    while ((state = cu.EventQuery(event)) == CUDA_ERROR_NOT_READY && Clock::now() < deadline)
+      std::this_thread::yield();
+    recycle(track, state == CUDA_SUCCESS ? std::exchange(track.anchor, {event, Clock::now()}).event : event);
+  }
+
+  // Passes on the work that has ended, in the order that it was asked for. True if none is left.
+  bool collect(const Driver& cu, Track& track) {
+    if (track.collecting.exchange(true)) return false;
+    const auto end_turn = [](Track* mine) { mine->collecting = false; };
+    const std::unique_ptr<Track, decltype(end_turn)> turn{&track};
+    const CapturesUndisturbed undisturbed{cu};
+
+    for (bool is_first = true;; is_first = false) {
+      auto lock = locked(Lock::diagnostics);
+      if (track.pending.empty()) return true;
+      Pending oldest = track.pending.front();
+      lock.unlock();
+
+      const auto length = Result<float>::from(cu.EventElapsedTime, oldest.before, oldest.after);
+      if (length.status().code() == cudaErrorNotReady) return false;
+      if (length && is_first && (track.anchor.event == nullptr || Clock::now() - track.anchor.time > 1s))
+        set_anchor(cu, track);
+      if (length && track.anchor.event != nullptr) place(cu, track.anchor, oldest, *length);
+
+      lock.lock();
+      if (track.pending.empty()) return true;  // The process is exiting.
+      track.pending.pop_front();
+      lock.unlock();
+      retire(track, oldest);
+    }
+  }
+
+  static void place(const Driver& cu, const Anchor& anchor, Pending& ended, float milliseconds) {
+    using Milliseconds = std::chrono::duration<double, std::milli>;
+    const auto offset = Result<float>::from(cu.EventElapsedTime, anchor.event, ended.before);
+    if (!offset) return;
+    // The first event precedes the call, but the work cannot.
+    const Clock::time_point before = anchor.time + std::chrono::round<Clock::duration>(Milliseconds{*offset});
+    ended.timed.start = std::max(before, ended.timed.asked);
+    ended.timed.duration = Milliseconds{milliseconds};
+  }
+
+  void retire(Track& track, const Pending& ended) const {
+    recycle(track, ended.before);
+    recycle(track, ended.after);
+    announce(ended.timed);
+  }
+
+  void announce(const TimedWork& timed) const {
+    for (const WorkListener& listener : listeners_) listener(timed);
+  }
+
+  const std::vector<WorkListener> listeners_;
+  std::map<ContextId, Track> tracks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_device_clock(std::vector<WorkListener> listeners) {
+  return std::make_unique<DeviceClock>(std::move(listeners));
+}
+
+}  // namespace opencudart::runtime

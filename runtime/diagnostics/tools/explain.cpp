@@ -1,0 +1,141 @@
+#include "runtime/diagnostics/tools/explain.hpp"
+
+#include <thread>
+
+#include "runtime/core/contexts.hpp"
+#include "runtime/core/error_texts.hpp"
+#include "runtime/core/locks.hpp"
+#include "runtime/diagnostics/diagnosis.hpp"
+#include "runtime/diagnostics/launch_history.hpp"
+#include "runtime/diagnostics/tools/leaks.hpp"
+#include "runtime/diagnostics/unread_errors.hpp"
+
+namespace opencudart::runtime {
+namespace {
+
+// What the driver logs from now on. One that is too old has no log.
+class DriverLog {
+ public:
+  DriverLog() {
+    if (const Driver* cu = started_driver()) has_start_ = cu->LogsCurrent(&start_, 0) == CUDA_SUCCESS;
+  }
+
+  // Each line, without the bracketed time, thread and severity that it opens with.
+  std::vector<std::string> lines() {
+    const Driver* cu = started_driver();
+    std::string text(4096, '\0');
+    size_t size = text.size() - 1;
+    if (cu == nullptr ||
+        cu->LogsDumpToMemory(has_start_ ? &start_ : nullptr, text.data(), &size, 0) != CUDA_SUCCESS)
+      return {};
+
+    std::vector<std::string> lines;
+    for (std::string_view rest = text.c_str(); !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+      const size_t opening = line.find("] ");
+      lines.push_back(printable(line.substr(opening != std::string_view::npos ? opening + 2 : 0)));
+    }
+    return lines;
+  }
+
+ private:
+  CUlogIterator start_ = 0;
+  bool has_start_ = false;
+};
+
+class Explainer final : public Tool {
+ public:
+  Explainer(const Reporter& reporter, const Ledger& ledger) : reporter_{reporter}, ledger_{ledger} {}
+
+  void watch(Observation& seen, Onward& onward) override {
+    const long began = history_.moment();
+    DriverLog log;
+    onward();
+    unread_.note(seen);
+    if (const Driver* cu = started_driver(); cu != nullptr && seen.succeeded())
+      history_.note(*cu, seen, began);
+    if (seen.failed() && !seen.reported && is_news(seen)) explain(seen, log.lines());
+  }
+
+  // A program that exits without waiting never hears of a fault. Waiting outright could hang one that leaves
+  // a kernel running for ever.
+  void wind_down() override {
+    const Driver* cu = started_driver();
+    if (cu == nullptr || history_.empty() || has_faulted_) return;
+    const auto deadline = Clock::now() + std::chrono::seconds{1};
+    cudaError_t state = cudaErrorNotReady;
+    while ((state = Status{cu->StreamQuery(CU_STREAM_LEGACY)}.code()) == cudaErrorNotReady &&
+           Clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    }
+    if (!is_device_fault(state)) return;
+    Report report{Report::Tone::fault,
+                  fmt::format("the program is exiting without having seen a device fault, {}: {}",
+                              text_of(state).name, text_of(state).description)};
+    history_.describe(report);
+    reporter_.send(report);
+  }
+
+  int finish() override {
+    unread_.report_to(reporter_);
+    if (repeats_ != 0) {
+      reporter_.send({Report::Tone::notice,
+                      fmt::format("{} repeated what is explained above", counted(repeats_, "more failure"))});
+    }
+    return 0;
+  }
+
+ private:
+  // A failure is explained once for each place. A fault, or a driver that will not start, fails every call,
+  // and is explained once in all.
+  bool is_news(const Observation& seen) {
+    const bool is_fault = is_device_fault(seen.result);
+    const std::pair failure{seen.result, is_fault || started_driver() == nullptr ? Stack{} : seen.stack()};
+    has_faulted_ = has_faulted_ || is_fault;
+    const auto lock = locked(Lock::diagnostics);
+    const bool is_first = explained_.insert(failure).second;
+    repeats_ += is_first ? 0 : 1;
+    return is_first;
+  }
+
+  void explain(Observation& seen, const std::vector<std::string>& driver_log) {
+    const bool is_fault = is_device_fault(seen.result);
+    const Driver* cu = started_driver();
+    Diagnosis diagnosis;
+    // A call that has no context bound was not refused for any limit, and must not be given one here.
+    if (cu != nullptr && !is_fault && *current_context(*cu) != nullptr)
+      diagnosis = diagnose(*cu, seen, ledger_);
+    if (!diagnosis.reason.empty()) seen.reason = diagnosis.reason;
+
+    const ErrorText error = text_of(seen.result);
+    const std::vector<Frame> frames = seen.stack().frames(kernel_name(seen));
+    Report report{
+        Report::Tone::fault,
+        fmt::format("{} {} {}: {}, at {}", seen.function.title(),
+                    is_fault ? "met an earlier device fault," : "failed with", error.name,
+                    seen.reason.empty() || is_fault ? error.description : seen.reason, frames.front().place)};
+    report.line("{}({})", seen.function.exported, seen.arguments_text());
+    report.stack(frames);
+    for (const std::string& line : driver_log) report.line("the driver says: {}", line);
+    if (diagnosis.released) add_history(report, *diagnosis.released);
+    if (is_fault) history_.describe(report);
+    reporter_.send(report);
+  }
+
+  const Reporter& reporter_;
+  const Ledger& ledger_;
+  LaunchHistory history_;
+  UnreadErrors unread_;
+  std::set<std::pair<cudaError_t, Stack>> explained_;
+  std::atomic<size_t> repeats_ = 0;
+  std::atomic<bool> has_faulted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_explainer(const Reporter& reporter, const Ledger& ledger) {
+  return std::make_unique<Explainer>(reporter, ledger);
+}
+
+}  // namespace opencudart::runtime

@@ -1,0 +1,15 @@
+// --leaks: what the program never released, and what it released twice.
+#pragma once
+
+#include "runtime/diagnostics/ledger.hpp"
+#include "runtime/diagnostics/report.hpp"
+
+namespace opencudart::runtime {
+
+// `exit_code` is for a run with findings, or zero.
+std::unique_ptr<Tool> make_leak_check(const Reporter& reporter, const Ledger& ledger, int exit_code);
+
+// Adds where a released resource came from and where it went.
+void add_history(Report& report, const Holding& released);
+
+}  // namespace opencudart::runtime

@@ -1,0 +1,41 @@
+// --timeline: host calls by thread and device work by stream, for Perfetto or chrome://tracing.
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+
+#include "runtime/diagnostics/output.hpp"
+#include "runtime/diagnostics/tools/device_clock.hpp"
+
+namespace opencudart::runtime {
+
+class Timeline final : public Tool {
+ public:
+  // Null, after a warning, if the file cannot be written.
+  static std::unique_ptr<Timeline> open(const std::string& name);
+  explicit Timeline(std::unique_ptr<OutputFile> file);
+
+  void watch(Observation& seen, Onward& onward) override;
+  void add(const TimedWork& timed);
+  int finish() override;
+
+ private:
+  void put(nlohmann::json event, unsigned long long row);
+  void put_span(std::string_view name, unsigned long long row, Microseconds start, Microseconds duration,
+                nlohmann::json details);
+  void name_row(unsigned long long row, const std::string& name);
+  void flush();
+
+  // Claims the next stretch of a row, where spans must not overlap. Returns whether the row is new.
+  bool claim(unsigned long long row, Microseconds& start, Microseconds duration);
+
+  const std::unique_ptr<OutputFile> file_;
+  const int process_;
+  std::atomic<unsigned long long> arrows_ = 0;
+
+  // Guarded by Lock::output.
+  std::string unwritten_;
+  std::map<unsigned long long, Microseconds> row_ends_;
+};
+
+}  // namespace opencudart::runtime
