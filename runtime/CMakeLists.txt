@@ -83,7 +83,8 @@ set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
 set(OPENCUDART_STATIC_LIBRARY ${library_dir}/libcudart_static.a CACHE INTERNAL "")
-set(parts $<TARGET_OBJECTS:opencudart_runtime> $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings>
+set(parts $<FILTER:$<TARGET_OBJECTS:opencudart_runtime>,EXCLUDE,gch$>
+  $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings>
   ${BACKTRACE_LIBRARY})
 add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}
   COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} AR=${CMAKE_AR}
