@@ -1,0 +1,2 @@
+add_executable(driver_layer_bench launch.cpp)
+target_link_libraries(driver_layer_bench PRIVATE opencudart_conventions opencudart::driver benchmark::benchmark)
