@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 
 namespace opencudart::settings {
 namespace {
@@ -132,11 +131,12 @@ std::optional<std::uint64_t> Size::parse(std::string_view text) {
   if (scaled) unit.remove_prefix(unit.substr(1).starts_with('i') ? 2 : 1);
   if (!unit.empty() && unit != "b" && unit != "byte" && unit != "bytes") return std::nullopt;
 
-  // "1.5" alone has lost its unit.
-  const double bytes = scaled ? std::ldexp(number, 10 * static_cast<int>(prefix + 1)) : number;
-  if (bytes >= 0 && bytes < 0x1p63 && (scaled || bytes == std::floor(bytes)))
-    return static_cast<std::uint64_t>(bytes);
-  return std::nullopt;
+  const double bytes = number * static_cast<double>(1ULL << (scaled ? 10 * (prefix + 1) : 0));
+  const bool fits = bytes >= 0 && bytes < 0x1p63;  // Not so a NaN.
+  if (!fits) return std::nullopt;
+  const auto whole = static_cast<std::uint64_t>(bytes);
+  if (!scaled && static_cast<double>(whole) != bytes) return std::nullopt;  // "1.5" alone has lost its unit.
+  return whole;
 }
 
 std::string Size::expected() { return "a size such as 512M, 2GiB or 1.5 GB, with no comma in the number"; }

@@ -8,7 +8,8 @@ namespace {
 
 constexpr int batch = 200;  // Well inside the driver's queue, so that a call never waits for the device.
 
-void launch(benchmark::State& state, void (*Contestant::*way)(cudaStream_t)) {
+void launch(benchmark::State& state, void (*Contestant::*way)(cudaStream_t),
+            const Contestant& (*challenger)() = ours) {
   const int threads = static_cast<int>(state.range(0));
   const std::vector<Stream> streams(threads);
 
@@ -27,7 +28,7 @@ void launch(benchmark::State& state, void (*Contestant::*way)(cudaStream_t)) {
     std::array<void*, 2> arguments{&unused, &number};
     cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr);
   };
-  contest(state, side(bare), [&](const Contestant& runtime) { return side(runtime.*way); });
+  contest(state, side(bare), [&](const Contestant& runtime) { return side(runtime.*way); }, challenger());
 }
 
 BENCHMARK_CAPTURE(launch, chevrons, &Contestant::launch_by_chevrons)
@@ -40,6 +41,11 @@ BENCHMARK_CAPTURE(launch, chevrons, &Contestant::launch_by_chevrons)
     ->Iterations(60);
 BENCHMARK_CAPTURE(launch, call, &Contestant::launch_by_call)->ArgName("threads")->Arg(1)->Iterations(480);
 BENCHMARK_CAPTURE(launch, call, &Contestant::launch_by_call)->ArgName("threads")->Arg(8)->Iterations(60);
+
+BENCHMARK_CAPTURE(launch, traced, &Contestant::launch_by_chevrons, ours_traced)
+    ->ArgName("threads")
+    ->Arg(1)
+    ->Iterations(60);
 
 struct Scene {
   Scene() {
@@ -67,6 +73,7 @@ struct Scene {
   CUcontext context = nullptr;
   unsigned long long context_id = 0;
   cudaPointerAttributes attributes{};
+  cudaDeviceProp properties{};
 };
 
 template <typename Call>
@@ -79,15 +86,18 @@ Side repeating(Scene& scene, Call call) {
 }
 
 // CALL(function, (its arguments), the driver's call), with a Scene named `it`.
-#define CALL(function, arguments, floor) CONTEST(call, function, arguments, floor)
-#define CONTEST(group, function, arguments, floor)                                 \
-  void group##_##function(benchmark::State& state) {                               \
-    Scene it;                                                                      \
-    contest(state, repeating(it, [&] { floor; }), [&](const Contestant& runtime) { \
-      return repeating(it, [&, call = runtime.function] { call arguments; });      \
-    });                                                                            \
-  }                                                                                \
-  BENCHMARK(group##_##function)->Name(#group "/" #function)->Iterations(240)
+#define CALL(function, arguments, floor) CONTEST(call, function, arguments, floor, ours())->Iterations(240)
+#define CONTEST(group, function, arguments, floor, challenger)                    \
+  void group##_##function(benchmark::State& state) {                              \
+    Scene it;                                                                     \
+    contest(                                                                      \
+        state, repeating(it, [&] { floor; }),                                     \
+        [&](const Contestant& runtime) {                                          \
+          return repeating(it, [&, call = runtime.function] { call arguments; }); \
+        },                                                                        \
+        challenger);                                                              \
+  }                                                                               \
+  BENCHMARK(group##_##function)->Name(#group "/" #function)
 
 CALL(cudaGetLastError, (), benchmark::ClobberMemory());
 CALL(cudaGetDeviceCount, (&it.number), cuDeviceGetCount(&it.number));
@@ -102,10 +112,18 @@ CALL(cudaMemcpyAsync, (it.device, it.pinned, 64, cudaMemcpyHostToDevice, it.stre
      cuMemcpyHtoDAsync(it.address, it.pinned, 64, it.stream));
 CALL(cudaPointerGetAttributes, (&it.attributes, it.device), it.pointer_attributes());
 
+// NVIDIA's 12.9 takes a millisecond.
+CONTEST(call, cudaGetDeviceProperties, (&it.properties, 0), benchmark::ClobberMemory(), ours())
+    ->Iterations(6);
+
+CONTEST(traced, cudaEventRecord, (it.event, it.stream), cuEventRecord(it.event, it.stream), ours_traced())
+    ->Iterations(60);
+
 // Where our share of a call goes. Here the floor includes the driver call with which a runtime must make sure
 // of the thread's context, so what is left above it is our own code.
-#define CHECKED_CALL(function, arguments, floor) \
-  CONTEST(checked_call, function, arguments, (cuCtxGetId(nullptr, &it.context_id), floor))
+#define CHECKED_CALL(function, arguments, floor)                                                   \
+  CONTEST(checked_call, function, arguments, (cuCtxGetId(nullptr, &it.context_id), floor), ours()) \
+      ->Iterations(240)
 
 CHECKED_CALL(cudaEventRecord, (it.event, it.stream), cuEventRecord(it.event, it.stream));
 CHECKED_CALL(cudaStreamQuery, (it.stream), cuStreamQuery(it.stream));

@@ -1,12 +1,15 @@
 #include "compat_tests/benchmarks/contest.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <map>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -15,13 +18,16 @@
 
 namespace {
 
-const Contestant& load(const char* name, const char* fast) {
+const Contestant& load(const char* name, const std::map<const char*, std::string>& settings = {}) {
   void* plugin =
       dlopen(("$ORIGIN/libcontestant_" + std::string{name} + ".so").c_str(), RTLD_NOW | RTLD_LOCAL);
   if (plugin == nullptr) throw std::runtime_error{dlerror()};
   const Contestant& runtime = *reinterpret_cast<decltype(&contestant)>(dlsym(plugin, "contestant"))();
-  setenv("OPENCUDART_FAST", fast, 1);  // Each copy reads it at its first call.
+  // Each copy reads its settings at its first call.
+  unsetenv("OPENCUDART_FAST");
+  for (const auto& [variable, value] : settings) setenv(variable, value.c_str(), 1);
   check(runtime.cudaSetDevice(0));
+  for (const auto& [variable, value] : settings) unsetenv(variable);
   return runtime;
 }
 
@@ -39,17 +45,24 @@ double median_ratio(std::vector<double> above, const std::vector<double>& below)
 }  // namespace
 
 const Contestant& nvidia() {
-  static const Contestant& runtime = load("nvidia", "0");
+  static const Contestant& runtime = load("nvidia");
   return runtime;
 }
 
 const Contestant& ours() {
-  static const Contestant& runtime = load("ours", "0");
+  static const Contestant& runtime = load("ours");
   return runtime;
 }
 
 const Contestant& ours_fast() {
-  static const Contestant& runtime = load("fast", "1");
+  static const Contestant& runtime = load("fast", {{"OPENCUDART_FAST", "1"}});
+  return runtime;
+}
+
+const Contestant& ours_traced() {
+  const auto file = std::filesystem::temp_directory_path() / ("opencudart-bench-" + std::to_string(getpid()));
+  static const Contestant& runtime = load("traced", {{"OPENCUDART_TRACE", file}});
+  std::filesystem::remove(file);  // The runtime keeps it open.
   return runtime;
 }
 

@@ -13,7 +13,8 @@
 // Each has the first device's primary context current.
 const Contestant& nvidia();
 const Contestant& ours();
-const Contestant& ours_fast();  // With OPENCUDART_FAST=1.
+const Contestant& ours_fast();    // With OPENCUDART_FAST=1.
+const Contestant& ours_traced();  // With OPENCUDART_TRACE set to a file.
 
 // Runs a batch, and returns the nanoseconds that one item of it took.
 using Side = std::function<double()>;

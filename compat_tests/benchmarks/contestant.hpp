@@ -8,7 +8,8 @@
 #define CONTESTED_FUNCTIONS(X)                                                                         \
   X(cudaDeviceGetAttribute) X(cudaEventQuery) X(cudaEventRecord) X(cudaFree) X(cudaFreeHost)           \
   X(cudaGetDevice) X(cudaGetDeviceCount) X(cudaGetLastError) X(cudaMemcpy) X(cudaMemcpy2D)             \
-  X(cudaMemcpyAsync) X(cudaPointerGetAttributes) X(cudaSetDevice) X(cudaStreamQuery)
+  X(cudaMemcpyAsync) X(cudaPointerGetAttributes) X(cudaSetDevice) X(cudaStreamQuery)   \
+  X(cudaGetDeviceProperties)
 // clang-format on
 
 struct Contestant {

@@ -139,6 +139,39 @@ std::string why_not_copied(const Driver& cu, const Observation& seen) {
   return {};
 }
 
+std::string why_not_timed(const Driver& cu, const Observation& seen) {
+  for (const char* name : {"start", "end"}) {
+    CUevent event = seen.argument<CUevent>(name);
+    if (event == nullptr) return format("{} is null", name);
+    if (!Result<float>::from(cu.EventElapsedTime, event, event)) {
+      return format("{} has not been recorded, or was made with cudaEventDisableTiming", name);
+    }
+  }
+  return "the two events belong to different devices or contexts";
+}
+
+std::string why_invalid(const Driver& cu, const Observation& seen) {
+  const Function& function = seen.function;
+  // Whatever a function makes or works on comes first, and only a stream there may be null.
+  const std::string_view first = function.parameters.empty() ? "stream" : function.parameters.front();
+  if (first != "stream" && first != "hStream" &&
+      seen.arguments_text().starts_with(format("{}=null", first))) {
+    return format("{} is null", first);
+  }
+  const auto flags = seen.argument<unsigned>("flags");
+  if (function.name == "cudaEventCreateWithFlags" && (flags & cudaEventInterprocess) != 0 &&
+      (flags & cudaEventDisableTiming) == 0) {
+    return "cudaEventInterprocess needs cudaEventDisableTiming too";
+  }
+  if (function.name == "cudaFuncSetAttribute" &&
+      seen.argument<cudaFuncAttribute>("attr") == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+    return format(
+        "{} bytes, with the kernel's static shared memory, are not within the {} that a block can have",
+        seen.argument<int>("value"), device_limit(cu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+  }
+  return {};
+}
+
 Diagnosis find_use_after_release(const Observation& seen, const Ledger& ledger) {
   using enum Resource;
   constexpr std::pair<std::string_view, Resource> parameters[] = {{"devPtr", device_memory},
@@ -165,6 +198,8 @@ Diagnosis find_use_after_release(const Observation& seen, const Ledger& ledger) 
 std::string find_reason(const Driver& cu, const Observation& seen, const Ledger& ledger) {
   const bool is_invalid =
       seen.result == cudaErrorInvalidValue || seen.result == cudaErrorHostMemoryNotRegistered;
+  const bool is_bad_handle = seen.result == cudaErrorInvalidResourceHandle;
+  if (is_bad_handle && seen.function.name == "cudaEventElapsedTime") return why_not_timed(cu, seen);
   if (seen.result == cudaErrorNoKernelImageForDevice) return why_no_code(cu, seen);
   if (seen.result == cudaErrorMemoryAllocation) return why_no_memory(cu, seen);
   if (const auto key = released_by(seen); key && is_invalid) return why_not_released(*key, seen, ledger);
@@ -174,7 +209,7 @@ std::string find_reason(const Driver& cu, const Observation& seen, const Ledger&
                                                                               : "";
     case Function::Role::copies:
     case Function::Role::sets: return is_invalid ? why_not_copied(cu, seen) : "";
-    default: return {};
+    default: return is_invalid || is_bad_handle ? why_invalid(cu, seen) : "";
   }
 }
 

@@ -16,21 +16,27 @@ LaunchHistory::Queue LaunchHistory::queue_of(const Driver& cu, CUstream stream) 
   return queue;
 }
 
-void LaunchHistory::note(const Driver& cu, const Observation& seen, long began) {
+LaunchHistory::Start LaunchHistory::begin(const Observation& seen) const {
+  const bool takes_a_place = seen.function.launches() || seen.function.name.starts_with("cudaEventRecord");
+  const Driver* cu = takes_a_place ? driver_in_context() : nullptr;
+  if (cu == nullptr || !runs_work(*cu, seen.stream())) return {clock_};
+  return {clock_, queue_of(*cu, seen.stream())};
+}
+
+void LaunchHistory::note(const Driver& cu, const Observation& seen, const Start& start) {
   const Function& function = seen.function;
-  if (function.launches() && runs_work(cu, seen.stream())) {
-    add({queue_of(cu, seen.stream()), seen.stack(), Work::of(cu, seen), 1, ++clock_});
-  } else if (function.name.starts_with("cudaEventRecord") && runs_work(cu, seen.stream())) {
-    const Queue queue = queue_of(cu, seen.stream());
+  if (start.queue && function.launches()) {
+    add({*start.queue, seen.stack(), Work::of(cu, seen), 1, ++clock_});
+  } else if (start.queue) {
     const auto lock = locked(Lock::diagnostics);
-    recorded_[seen.argument<CUevent>("event")] = {queue.id, began};
+    recorded_[seen.argument<CUevent>("event")] = {start.queue->id, start.moment};
   } else if (function.name == "cudaEventDestroy") {
     const auto lock = locked(Lock::diagnostics);
     recorded_.erase(seen.argument<CUevent>("event"));
   } else if (function.role == Function::Role::waits || function.name == "cudaDeviceReset" ||
              (function.role == Function::Role::copies && !seen.has("stream") &&
               Work::of(cu, seen).name == device_to_host)) {
-    wait_ended(cu, seen, began);
+    wait_ended(cu, seen, start.moment);
   }
 }
 

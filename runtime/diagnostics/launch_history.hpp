@@ -11,11 +11,23 @@ namespace opencudart::runtime {
 
 class LaunchHistory {
  public:
-  // A wait vouches only for what was launched before it began. Pass `note` the moment before the call.
-  [[nodiscard]] long moment() const { return clock_; }
+  struct Queue {
+    int device;
+    unsigned long long id;
+    bool blocks_legacy;  // A wait on the legacy stream waits for it too.
+  };
+
+  // What must be known before a call. A wait vouches only for what was launched before it began, and once a
+  // kernel has faulted the driver will no longer say which stream it was in.
+  struct Start {
+    long moment;
+    std::optional<Queue> queue;  // Of a launch or an event's record, unless it is being captured.
+  };
+
+  [[nodiscard]] Start begin(const Observation& seen) const;
 
   // Learns from a call that has succeeded.
-  void note(const Driver& cu, const Observation& seen, long began);
+  void note(const Driver& cu, const Observation& seen, const Start& start);
 
   [[nodiscard]] bool empty() const;
 
@@ -24,12 +36,6 @@ class LaunchHistory {
 
  private:
   static constexpr size_t most_entries = 64;
-
-  struct Queue {
-    int device;
-    unsigned long long id;
-    bool blocks_legacy;  // A wait on the legacy stream waits for it too.
-  };
 
   // Launches of one kernel from one place into one stream.
   struct Entry {

@@ -2,6 +2,7 @@
 #include "runtime/diagnostics/observer.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -116,7 +117,7 @@ std::optional<cudaError_t> observe(const Call& call, Continuation proceed) {
   const Toolbox* toolbox = the_toolbox;
   if (toolbox != nullptr && toolbox->tools().empty()) return std::nullopt;
 
-  if (thread_id == 0) thread_id = gettid();
+  if (thread_id == 0) thread_id = static_cast<int>(syscall(SYS_gettid));  // glibc 2.28 has no gettid.
   std::optional<Observation> seen;
   if (toolbox != nullptr) discreetly([&] { seen.emplace(call, thread_id); });
   if (!seen) return proceed();

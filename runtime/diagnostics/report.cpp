@@ -10,8 +10,10 @@ namespace opencudart::runtime {
 
 void Report::stack(std::span<const Frame> frames) {
   constexpr size_t most_frames = 8;
+  constexpr size_t longest_name = 100;  // Templates run to thousands.
   for (const Frame& frame : frames.first(std::min(frames.size(), most_frames))) {
-    line("  in {} at {}{}", frame.function.empty() ? "?" : frame.function, frame.folder, frame.place);
+    line("  in {:.{}}{} at {}{}", frame.function.empty() ? "?" : frame.function, longest_name,
+         frame.function.size() > longest_name ? "..." : "", frame.folder, frame.place);
   }
 }
 

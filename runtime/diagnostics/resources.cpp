@@ -1,7 +1,6 @@
 #include "runtime/diagnostics/resources.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "runtime/convert/formats.hpp"
 
@@ -146,8 +145,9 @@ size_t bytes_acquired(const Observation& seen) {
       seen.has("extent") ? seen.argument<cudaExtent>("extent")
                          : cudaExtent{seen.argument<size_t>("width"), seen.argument<size_t>("height"), 1};
   if (is_array) return bytes_of_array(seen, extent);
-  constexpr double pitch_alignment = 512;
-  const double pitch = std::ceil(static_cast<double>(extent.width) / pitch_alignment) * pitch_alignment;
+  constexpr size_t pitch_alignment = 512;
+  const double pitch =
+      static_cast<double>(extent.width) + static_cast<double>(-extent.width % pitch_alignment);
   return saturated(pitch * static_cast<double>(extent.height) * static_cast<double>(extent.depth));
 }
 

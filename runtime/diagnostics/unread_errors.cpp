@@ -11,7 +11,7 @@ void UnreadErrors::note(const Observation& seen) {
     const auto lock = locked(Lock::diagnostics);
     last_of_thread_.erase(seen.thread);
   }
-  if (!seen.failed()) return;
+  if (!seen.failed() || seen.result == cudaErrorCudartUnloading) return;
 
   const Error error{{&seen.function, seen.stack()}, seen.result, kernel_name(seen)};
   const auto lock = locked(Lock::diagnostics);

@@ -39,4 +39,9 @@ bool runs_work(const Driver& cu, CUstream stream);
 // The errors with which a kernel's fault is reported, from then on, by every call that uses its context.
 bool is_device_fault(cudaError_t code);
 
+// A call that fails so was not judged at all: the context has faulted, or the driver has ended.
+inline bool came_too_late(cudaError_t code) {
+  return is_device_fault(code) || code == cudaErrorCudartUnloading;
+}
+
 }  // namespace opencudart::runtime

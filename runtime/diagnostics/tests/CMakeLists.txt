@@ -1,4 +1,6 @@
 # One faulty program, built in the ways that change what a call stack looks like.
+set(CMAKE_CUDA_FLAGS_RELEASE "")
+
 function(add_mistakes name runtime)
   add_executable(${name} mistakes.cu)
   target_link_libraries(${name} PRIVATE opencudart_conventions ${runtime} Threads::Threads)
@@ -7,8 +9,8 @@ function(add_mistakes name runtime)
   add_dependencies(${name} opencudart_cudart_static)
 endfunction()
 
-add_mistakes(mistakes_debug opencudart_cudart -g -Xcompiler=-O0)
-add_mistakes(mistakes_optimised ${OPENCUDART_STATIC_LIBRARY} -g -Xcompiler=-fno-optimize-sibling-calls --default-stream=per-thread)
-add_mistakes(mistakes_bare opencudart_cudart -g0)
+add_mistakes(mistakes_debug opencudart_cudart -g)
+add_mistakes(mistakes_optimised ${OPENCUDART_STATIC_LIBRARY} -g -O2 -Xcompiler=-fno-optimize-sibling-calls --default-stream=per-thread)
+add_mistakes(mistakes_bare opencudart_cudart)
 
 opencudart_python_test(diagnostics_tests ${CMAKE_CURRENT_SOURCE_DIR})

@@ -61,6 +61,11 @@ void bad_memory() {
   cudaMalloc(&huge, size_t{1} << 50);
   cudaEvent_t event = nullptr;
   cudaEventCreateWithFlags(&event, cudaEventInterprocess);
+  cudaEventCreate(&event);
+  float milliseconds = 0;
+  cudaEventElapsedTime(&milliseconds, event, event);
+  cudaStreamCreate(nullptr);
+  cudaFuncSetAttribute(scale, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20);
   cudaFree(values);  // before its use
   cudaMemcpy(host.data(), values, 16, cudaMemcpyDeviceToHost);
   cudaGetLastError();
@@ -75,6 +80,15 @@ void launch_stray() {
   float* values = floats(256);
   narrow<<<1, 1>>>();
   cudaDeviceSynchronize();
+  cudaStream_t stream = nullptr;
+  cudaEvent_t event = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaEventCreate(&event);
+  narrow<<<2, 1, 0, stream>>>();
+  cudaStreamSynchronize(stream);
+  narrow<<<3, 1>>>();
+  cudaEventRecord(event);
+  cudaEventSynchronize(event);
   for (volatile int round = 0; round < 3; round = round + 1) scale<<<1, 256>>>(values, 256);  // innocent
   stray<<<2, 32>>>(reinterpret_cast<int*>(8));                                                // guilty
 }

@@ -73,8 +73,8 @@ class Bookkeeper final : public Tool {
     std::optional<Holding> holding = ledger_.take(key);
     onward();
     if (!holding) return;
-    // After a fault nothing can be released, and a program that tried has leaked nothing.
-    if (!seen.succeeded() && !is_device_fault(seen.result)) return ledger_.add(*holding, /*promised=*/false);
+    // A program that tried, when nothing could be released any more, has leaked nothing.
+    if (!seen.succeeded() && !came_too_late(seen.result)) return ledger_.add(*holding, /*promised=*/false);
     holding->released = site_of(seen);
     if (notes_sites_) ledger_.bury(*holding);
   }

@@ -20,7 +20,7 @@ class DriverLog {
     if (const Driver* cu = started_driver()) has_start_ = cu->LogsCurrent(&start_, 0) == CUDA_SUCCESS;
   }
 
-  // Each line, without the bracketed time, thread and severity that it opens with.
+  // Each line that says more than the result does, without its bracketed time, thread and severity.
   std::vector<std::string> lines() {
     const Driver* cu = started_driver();
     std::string text(4096, '\0');
@@ -34,7 +34,10 @@ class DriverLog {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(rest.size(), line.size() + 1));
       const size_t opening = line.find("] ");
-      lines.push_back(printable(line.substr(opening != std::string_view::npos ? opening + 2 : 0)));
+      const std::string_view message = line.substr(opening != std::string_view::npos ? opening + 2 : 0);
+      if (!message.starts_with("Returning ")) lines.push_back(printable(message));
+      // That was only the gate, finding that the thread had no context yet.
+      if (line.find("cuCtxGetId") != std::string_view::npos) lines.clear();
     }
     return lines;
   }
@@ -49,12 +52,12 @@ class Explainer final : public Tool {
   Explainer(const Reporter& reporter, const Ledger& ledger) : reporter_{reporter}, ledger_{ledger} {}
 
   void watch(Observation& seen, Onward& onward) override {
-    const long began = history_.moment();
+    const LaunchHistory::Start start = history_.begin(seen);
     DriverLog log;
     onward();
     unread_.note(seen);
     if (const Driver* cu = started_driver(); cu != nullptr && seen.succeeded())
-      history_.note(*cu, seen, began);
+      history_.note(*cu, seen, start);
     if (seen.failed() && !seen.reported && is_news(seen)) explain(seen, log.lines());
   }
 
@@ -104,9 +107,15 @@ class Explainer final : public Tool {
     const Driver* cu = started_driver();
     Diagnosis diagnosis;
     // A call that has no context bound was not refused for any limit, and must not be given one here.
-    if (cu != nullptr && !is_fault && *current_context(*cu) != nullptr)
+    const bool wants_reason =
+        (seen.reason.empty() && !is_fault) || seen.result == cudaErrorNoKernelImageForDevice;
+    if (wants_reason && cu != nullptr && *current_context(*cu) != nullptr)
       diagnosis = diagnose(*cu, seen, ledger_);
     if (!diagnosis.reason.empty()) seen.reason = diagnosis.reason;
+    if (seen.reason.empty() && seen.result == cudaErrorCudartUnloading) {
+      seen.reason =
+          "the driver ends before the destructors of statics that are older than the first CUDA call";
+    }
 
     const ErrorText error = text_of(seen.result);
     const std::vector<Frame> frames = seen.stack().frames(kernel_name(seen));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/locks.hpp"
+#include "runtime/diagnostics/work.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -56,7 +57,8 @@ class LeakCheck final : public Tool {
 
   void watch(Observation& seen, Onward& onward) override {
     onward();
-    const auto key = seen.failed() && !seen.reported ? released_by(seen) : std::nullopt;
+    const auto key =
+        seen.failed() && !seen.reported && !came_too_late(seen.result) ? released_by(seen) : std::nullopt;
     const auto first = key ? ledger_.find(*key) : std::nullopt;
     if (!first || first->released == nullptr || first->key != key) return;
 

@@ -24,7 +24,9 @@ constexpr unsigned long long first_stream_row = 5'000'000;  // Above any thread'
 // Every process on a machine shares the steady clock's origin.
 Microseconds since_origin(Clock::time_point time) { return time.time_since_epoch(); }
 
-double to_nanosecond(Microseconds time) { return std::round(time.count() * 1e3) / 1e3; }
+double to_nanosecond(Microseconds time) {
+  return Microseconds{std::chrono::round<std::chrono::nanoseconds>(time)}.count();
+}
 
 std::string thread_name() {
   std::array<char, 16> name{};

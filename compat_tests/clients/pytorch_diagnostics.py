@@ -1,0 +1,90 @@
+"""Uses each of the diagnostics on PyTorch. With a scene's name, it is that PyTorch program instead."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def train() -> None:
+    import torch
+
+    model = torch.nn.Sequential(torch.nn.Linear(512, 512), torch.nn.ReLU(), torch.nn.Linear(512, 10)).cuda()
+    optimiser = torch.optim.SGD(model.parameters(), lr=0.1)
+    for _ in range(5):
+        optimiser.zero_grad()
+        loss = model(torch.ones(4096, 512).cuda()).square().mean()
+        loss.backward()
+        optimiser.step()
+        loss.item()
+    graph, values = torch.cuda.CUDAGraph(), torch.ones(8, device="cuda")
+    with torch.cuda.graph(graph):
+        values *= 2
+    graph.replay()
+    print("trained", values.sum().item())
+
+
+def exhaust() -> None:
+    import torch
+
+    print("total", torch.cuda.mem_get_info()[1], torch.cuda.get_device_properties(0).total_memory)
+    try:
+        torch.empty(3 << 30, dtype=torch.uint8, device="cuda")
+        print("allocated")
+    except torch.OutOfMemoryError as error:
+        print("OutOfMemoryError", str(error)[:120])
+
+
+def misindex() -> None:
+    import torch
+
+    picked = torch.ones(4, device="cuda")[torch.tensor([9], device="cuda")]
+    print((picked * 2).sum().item())
+
+
+SCENES: dict[str, Callable[[], None]] = {"train": train, "exhaust": exhaust, "misindex": misindex}
+
+# The flags, the scene, and what the run must print.
+TRIALS = [
+    (
+        "--trace --stats --leaks --blame --timeline {timeline}",
+        "train",
+        [
+            r"trained 16\.0",
+            r"cudaLaunchKernel\(\w+=void at::native::",
+            r"GB/s +host to device",
+            r"never released: .* device allocations",
+        ],
+    ),
+    ("--memory-limit 2GiB --explain", "exhaust", ["total 2147483648 2147483648", "OutOfMemoryError", "memory limit of 2 GiB"]),
+    ("--fail cudaMalloc:1+", "exhaust", ["OutOfMemoryError", "failing call 1 of cudaMalloc"]),
+    ("--blame", "misindex", [r"index_elementwise_kernel.* faulted with cudaErrorAssert"]),
+    ("--explain", "misindex", [r"met an earlier device fault", r"since the last good[^$]*index_elementwise_kernel"]),
+]
+
+
+def check(command: str) -> int:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+        timeline = Path(folder, "timeline.json")
+
+        def misses(trial: tuple[str, str, list[str]]) -> list[str]:
+            flags, scene, patterns = trial
+            words = [command, "run", *flags.format(timeline=timeline).split(), "--", sys.executable, __file__, scene]
+            run = subprocess.run(words, capture_output=True, text=True, timeout=120)
+            output = run.stdout + run.stderr
+            missing = [f"{flags}: no {pattern!r}" for pattern in patterns if not re.search(pattern, output)]
+            return [*missing, output[-4000:]] if missing else []
+
+        faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
+        spans = [event for event in json.loads(timeline.read_text())["traceEvents"] if event.get("cat") == "device"]
+    faults += [] if any("at::native" in span["name"] for span in spans) else ["the timeline has no kernel"]
+    print(*faults, f"{len(TRIALS)} runs of PyTorch; {len(spans)} spans of device work", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(SCENES[sys.argv[1]]() if sys.argv[1] in SCENES else check(sys.argv[1]))
