@@ -304,7 +304,12 @@ X(GraphicsResourceSetMapFlags, 6050)
 X_PER_THREAD(GraphicsMapResources, 3000, 7000_ptsz)
 X_PER_THREAD(GraphicsUnmapResources, 3000, 7000_ptsz)
 
-// The profiler
+// Logs and the profiler
+X(LogsRegisterCallback, 12090)
+X(LogsUnregisterCallback, 12090)
+X(LogsCurrent, 12090)
+X(LogsDumpToFile, 12090)
+X(LogsDumpToMemory, 12090)
 X(ProfilerStart, 4000)
 X(ProfilerStop, 4000)
 

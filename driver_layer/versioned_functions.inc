@@ -17,11 +17,6 @@ X_PER_THREAD(MemDiscardAndPrefetchBatchAsync, 13000, 13000_ptsz)
 X(MemGetDefaultMemPool, 13000)
 X(MemGetMemPool, 13000)
 X(MemSetMemPool, 13000)
-X(LogsRegisterCallback, 12090)
-X(LogsUnregisterCallback, 12090)
-X(LogsCurrent, 12090)
-X(LogsDumpToFile, 12090)
-X(LogsDumpToMemory, 12090)
 #endif
 
 #if CUDA_VERSION >= 13010
