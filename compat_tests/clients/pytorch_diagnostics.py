@@ -60,10 +60,18 @@ TRIALS = [
             r"never released: .* device allocations",
         ],
     ),
-    ("--memory-limit 2GiB --explain", "exhaust", ["total 2147483648 2147483648", "OutOfMemoryError", "memory limit of 2 GiB"]),
+    (
+        "--memory-limit 2GiB --explain",
+        "exhaust",
+        ["total 2147483648 2147483648", "OutOfMemoryError", "memory limit of 2 GiB"],
+    ),
     ("--fail cudaMalloc:1+", "exhaust", ["OutOfMemoryError", "failing call 1 of cudaMalloc"]),
     ("--blame", "misindex", [r"index_elementwise_kernel.* faulted with cudaErrorAssert"]),
-    ("--explain", "misindex", [r"met an earlier device fault", r"since the last good[^$]*index_elementwise_kernel"]),
+    (
+        "--explain",
+        "misindex",
+        [r"met an earlier device fault", r"since the last good[^$]*index_elementwise_kernel"],
+    ),
 ]
 
 
@@ -73,14 +81,24 @@ def check(command: str) -> int:
 
         def misses(trial: tuple[str, str, list[str]]) -> list[str]:
             flags, scene, patterns = trial
-            words = [command, "run", *flags.format(timeline=timeline).split(), "--", sys.executable, __file__, scene]
+            words = [
+                command,
+                "run",
+                *flags.format(timeline=timeline).split(),
+                "--",
+                sys.executable,
+                __file__,
+                scene,
+            ]
             run = subprocess.run(words, capture_output=True, text=True, timeout=120)
             output = run.stdout + run.stderr
             missing = [f"{flags}: no {pattern!r}" for pattern in patterns if not re.search(pattern, output)]
             return [*missing, output[-4000:]] if missing else []
 
         faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
-        spans = [event for event in json.loads(timeline.read_text())["traceEvents"] if event.get("cat") == "device"]
+        spans = [
+            event for event in json.loads(timeline.read_text())["traceEvents"] if event.get("cat") == "device"
+        ]
     faults += [] if any("at::native" in span["name"] for span in spans) else ["the timeline has no kernel"]
     print(*faults, f"{len(TRIALS)} runs of PyTorch; {len(spans)} spans of device work", sep="\n")
     return 1 if faults else 0

@@ -3,7 +3,6 @@
 
 #include <driver_types.h>
 
-#include <bit>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -36,14 +35,23 @@ concept Showable = requires { static_cast<void (*)(std::string&, T)>(show); };
 
 // The compiler spells each value out by its name, if it has one. So every enumeration of every toolkit is
 // known, with no table to keep.
-template <typename Enum, Enum... values>
+template <typename Enum, auto... values>
 const char* spelled() {
   return __PRETTY_FUNCTION__;
 }
 
+template <typename Enum, int number>
+consteval auto enumerator() {
+  if constexpr (requires { typename std::integral_constant<Enum, static_cast<Enum>(number)>; }) {
+    return static_cast<Enum>(number);
+  } else {
+    return number;  // It is outside the enumeration's range.
+  }
+}
+
 template <typename Enum, int... numbers>
 const char* spell(std::integer_sequence<int, numbers...> /*unused*/) {
-  return spelled<Enum, std::bit_cast<Enum>(numbers)...>();
+  return spelled<Enum, enumerator<Enum, numbers>()...>();
 }
 
 void show_enumerator(std::string& line, const char* spelling, int number);

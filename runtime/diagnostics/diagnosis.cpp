@@ -9,8 +9,6 @@
 namespace opencudart::runtime {
 namespace {
 
-using fmt::format;
-
 size_t device_limit(const Driver& cu, int attribute) {
   return *Result<int>::from(cu.DeviceGetAttribute, static_cast<CUdevice_attribute>(attribute),
                             *current_device(cu));
@@ -23,8 +21,9 @@ std::string side_too_long(const Driver& cu, const char* what, dim3 size, CUdevic
   const std::array sides{size.x, size.y, size.z};
   for (int axis = 0; axis < 3; ++axis) {
     const size_t limit = device_limit(cu, limit_of_x + axis);
-    if (sides[axis] == 0) return format("{} of {}x{}x{} is empty", what, size.x, size.y, size.z);
-    if (sides[axis] > limit) return format("{}'s {} of {} exceeds {}", what, "xyz"[axis], sides[axis], limit);
+    if (sides[axis] == 0) return fmt::format("{} of {}x{}x{} is empty", what, size.x, size.y, size.z);
+    if (sides[axis] > limit)
+      return fmt::format("{}'s {} of {} exceeds {}", what, "xyz"[axis], sides[axis], limit);
   }
   return {};
 }
@@ -32,7 +31,7 @@ std::string side_too_long(const Driver& cu, const char* what, dim3 size, CUdevic
 std::string past_device_limits(const Driver& cu, const Launch& launch) {
   const size_t most_threads = device_limit(cu, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (volume_of(launch.block) > most_threads)
-    return format("block of {} threads exceeds {}", volume_of(launch.block), most_threads);
+    return fmt::format("block of {} threads exceeds {}", volume_of(launch.block), most_threads);
   const std::string block = side_too_long(cu, "block", launch.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
   return block.empty() ? side_too_long(cu, "grid", launch.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) : block;
 }
@@ -40,7 +39,8 @@ std::string past_device_limits(const Driver& cu, const Launch& launch) {
 std::string why_not_launched(const Driver& cu, const Observation& seen) {
   const Launch launch = Launch::of(seen);
   const std::string_view name = kernel_name(seen).empty() ? "the kernel" : kernel_name(seen);
-  if (std::string why = past_device_limits(cu, launch); !why.empty()) return format("{} for {}", why, name);
+  if (std::string why = past_device_limits(cu, launch); !why.empty())
+    return fmt::format("{} for {}", why, name);
 
   Symbol* kernel = registered_kernel(launch.func);
   if (kernel == nullptr) return {};
@@ -52,7 +52,7 @@ std::string why_not_launched(const Driver& cu, const Observation& seen) {
 
   const size_t threads = volume_of(launch.block);
   if (const size_t most = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK); threads > most) {
-    return format(
+    return fmt::format(
         "block of {} threads exceeds {} for {}, the limit of its launch bounds or of its {} registers a "
         "thread",
         threads, most, name, attribute(CU_FUNC_ATTRIBUTE_NUM_REGS));
@@ -61,57 +61,58 @@ std::string why_not_launched(const Driver& cu, const Observation& seen) {
       launch.shared_bytes > most) {
     const size_t at_best = device_limit(cu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
                            attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-    return format(
+    return fmt::format(
         "dynamic shared memory of {} bytes exceeds {} for {} (cudaFuncSetAttribute can raise that to {})",
         launch.shared_bytes, most, name, at_best);
   }
   if (seen.result != cudaErrorCooperativeLaunchTooLarge) return {};
   const auto on_each = Result<int>::from(cu.OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, *function,
                                          static_cast<int>(threads), launch.shared_bytes, 0);
-  return format("grid of {} blocks exceeds the {} that can run together for {}", volume_of(launch.grid),
-                *on_each * device_limit(cu, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), name);
+  return fmt::format("grid of {} blocks exceeds the {} that can run together for {}", volume_of(launch.grid),
+                     *on_each * device_limit(cu, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), name);
 }
 
 std::string why_no_code(const Driver& cu, const Observation& seen) {
   const size_t major = device_limit(cu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   const size_t minor = device_limit(cu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  return format("{} has no code or PTX that suits compute capability {}.{} (compile with -arch=sm_{}{})",
-                kernel_name(seen).empty() ? "the program" : kernel_name(seen), major, minor, major, minor);
+  return fmt::format("{} has no code or PTX that suits compute capability {}.{} (compile with -arch=sm_{}{})",
+                     kernel_name(seen).empty() ? "the program" : kernel_name(seen), major, minor, major,
+                     minor);
 }
 
 std::string why_no_memory(const Driver& cu, const Observation& seen) {
   const auto kind = acquired_by(seen);
   const size_t bytes = kind ? bytes_acquired(seen) : 0;
   if (!kind || bytes == 0) return {};
-  if (is_on_host(*kind)) return format("{} of host memory could not be pinned", size_text(bytes));
+  if (is_on_host(*kind)) return fmt::format("{} of host memory could not be pinned", size_text(bytes));
   size_t free = 0;
   size_t total = 0;
   if (cu.MemGetInfo(&free, &total) != CUDA_SUCCESS) return {};
-  return format("{} was asked for, and device {} has {} free of {}", size_text(bytes), *current_device(cu),
-                size_text(free), size_text(total));
+  return fmt::format("{} was asked for, and device {} has {} free of {}", size_text(bytes),
+                     *current_device(cu), size_text(free), size_text(total));
 }
 
 std::string why_not_released(ResourceKey key, const Observation& seen, const Ledger& ledger) {
   const auto held = ledger.find(key);
-  if (!held) return format("{:#x} is nothing that the runtime has handed out", key.second);
+  if (!held) return fmt::format("{:#x} is nothing that the runtime has handed out", key.second);
   if (held->key != key) {
-    return format("{:#x} is not the start of its {}, but {} bytes into it", key.second, noun_for(held->kind),
-                  key.second - held->key.second);
+    return fmt::format("{:#x} is not the start of its {}, but {} bytes into it", key.second,
+                       noun_for(held->kind), key.second - held->key.second);
   }
   if (!is_memory(held->kind)) return {};
-  return format("{:#x} is from {}, and is not for {}", key.second, held->acquired->function->name,
-                seen.function.name);
+  return fmt::format("{:#x} is from {}, and is not for {}", key.second, held->acquired->function->name,
+                     seen.function.name);
 }
 
 std::string why_not_reached(const Driver& cu, const Observation& seen, std::string_view end,
                             bool must_be_on_device) {
   if (!seen.has(end)) return {};
   void* pointer = seen.argument<void*>(end);
-  if (pointer == nullptr) return format("{} is null", end);
+  if (pointer == nullptr) return fmt::format("{} is null", end);
   cudaPointerAttributes attributes{};
   if (!query_pointer_attributes(cu, pointer, attributes)) return {};
   if (attributes.type == cudaMemoryTypeUnregistered) {
-    return must_be_on_device ? format("{} ({}) is not device memory", end, pointer) : "";
+    return must_be_on_device ? fmt::format("{} ({}) is not device memory", end, pointer) : "";
   }
 
   const auto pitch = seen.argument<size_t>(end == "dst" ? "dpitch" : end == "src" ? "spitch" : "pitch");
@@ -123,8 +124,8 @@ std::string why_not_reached(const Driver& cu, const Observation& seen, std::stri
   if (cu.MemGetAddressRange(&base, &size, as_driver(pointer)) != CUDA_SUCCESS) return {};
   const size_t offset = as_driver(pointer) - base;
   if (span <= size - offset) return {};
-  return format("{} bytes at {} overrun its allocation of {} bytes{}", span, end, size,
-                offset != 0 ? format(", in which it is at offset {}", offset) : "");
+  return fmt::format("{} bytes at {} overrun its allocation of {} bytes{}", span, end, size,
+                     offset != 0 ? fmt::format(", in which it is at offset {}", offset) : "");
 }
 
 std::string why_not_copied(const Driver& cu, const Observation& seen) {
@@ -142,9 +143,9 @@ std::string why_not_copied(const Driver& cu, const Observation& seen) {
 std::string why_not_timed(const Driver& cu, const Observation& seen) {
   for (const char* name : {"start", "end"}) {
     CUevent event = seen.argument<CUevent>(name);
-    if (event == nullptr) return format("{} is null", name);
+    if (event == nullptr) return fmt::format("{} is null", name);
     if (!Result<float>::from(cu.EventElapsedTime, event, event)) {
-      return format("{} has not been recorded, or was made with cudaEventDisableTiming", name);
+      return fmt::format("{} has not been recorded, or was made with cudaEventDisableTiming", name);
     }
   }
   return "the two events belong to different devices or contexts";
@@ -155,8 +156,8 @@ std::string why_invalid(const Driver& cu, const Observation& seen) {
   // Whatever a function makes or works on comes first, and only a stream there may be null.
   const std::string_view first = function.parameters.empty() ? "stream" : function.parameters.front();
   if (first != "stream" && first != "hStream" &&
-      seen.arguments_text().starts_with(format("{}=null", first))) {
-    return format("{} is null", first);
+      seen.arguments_text().starts_with(fmt::format("{}=null", first))) {
+    return fmt::format("{} is null", first);
   }
   const auto flags = seen.argument<unsigned>("flags");
   if (function.name == "cudaEventCreateWithFlags" && (flags & cudaEventInterprocess) != 0 &&
@@ -165,7 +166,7 @@ std::string why_invalid(const Driver& cu, const Observation& seen) {
   }
   if (function.name == "cudaFuncSetAttribute" &&
       seen.argument<cudaFuncAttribute>("attr") == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-    return format(
+    return fmt::format(
         "{} bytes, with the kernel's static shared memory, are not within the {} that a block can have",
         seen.argument<int>("value"), device_limit(cu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
   }
@@ -190,7 +191,7 @@ Diagnosis find_use_after_release(const Observation& seen, const Ledger& ledger) 
   for (const auto& [name, kind] : parameters) {
     const auto found = ledger.find(key_of(kind, seen.argument<void*>(name)));
     if (!found || found->released == nullptr) continue;
-    return {format("the {} given as {} has been released", noun_for(found->kind), name), found};
+    return {fmt::format("the {} given as {} has been released", noun_for(found->kind), name), found};
   }
   return {};
 }

@@ -15,6 +15,7 @@ Function::Role role_of(std::string_view name) {
   if (name.starts_with("cudaMemcpy")) return copies;
   if (name.starts_with("cudaMemset")) return sets;
   if (name.ends_with("Synchronize") || name.ends_with("Query")) return waits;
+  if (name == "cudaDeviceReset" || name == "cudaThreadExit") return resets_device;
   return name.ends_with("LastError") ? reads_last_error : other;
 }
 

@@ -18,6 +18,7 @@ struct Function {
     sets,
     waits,  // Success proves that some work has ended: a synchronisation, or a query.
     reads_last_error,
+    resets_device,
   };
 
   static const Function& of(const Call& call);

@@ -33,7 +33,7 @@ void LaunchHistory::note(const Driver& cu, const Observation& seen, const Start&
   } else if (function.name == "cudaEventDestroy") {
     const auto lock = locked(Lock::diagnostics);
     recorded_.erase(seen.argument<CUevent>("event"));
-  } else if (function.role == Function::Role::waits || function.name == "cudaDeviceReset" ||
+  } else if (function.role == Function::Role::waits || function.role == Function::Role::resets_device ||
              (function.role == Function::Role::copies && !seen.has("stream") &&
               Work::of(cu, seen).name == device_to_host)) {
     wait_ended(cu, seen, start.moment);

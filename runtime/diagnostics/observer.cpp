@@ -103,6 +103,11 @@ class Passage final : public Onward {
     seen_.result = call_();
     seen_.duration = Clock::now() - seen_.start;
     seen_.reason = seen_.succeeded() ? "" : printable(seen_.reason);
+    // The table's stand-in for a missing function cannot speak for itself.
+    if (seen_.result == cudaErrorCallRequiresNewerDriver && seen_.reason.empty()) {
+      seen_.reason =
+          fmt::format("the driver, of version {}, lacks what this call needs", process().driver.version);
+    }
   }
 
   std::span<const std::unique_ptr<Tool>> remaining_;

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <map>
@@ -14,8 +15,21 @@
 namespace opencudart::runtime {
 
 std::string printable(std::string_view text) {
-  const std::string quoted = fmt::format("{:?}", text);
-  return quoted.substr(1, quoted.size() - 2);
+  const auto is_ascii = [](unsigned char c) { return c < 0x80; };
+  std::string line;
+  while (!text.empty()) {
+    const std::string_view wide{text.begin(), std::ranges::find_if(text, is_ascii)};
+    if (const char c = text.front(); !wide.empty()) {
+      const std::string quoted = fmt::format("{:?}", wide);  // It knows which characters are printable.
+      line.append(quoted, 1, quoted.size() - 2);
+    } else if (c < ' ' || c == 0x7f || c == '"' || c == '\\') {
+      append(line, "\\x{:02x}", static_cast<int>(c));
+    } else {
+      line += c;
+    }
+    text.remove_prefix(std::max<size_t>(wide.size(), 1));
+  }
+  return line;
 }
 
 std::string_view readable_name(const char* mangled) {

@@ -182,7 +182,9 @@ class Tracing(unittest.TestCase):
             r"^\d\d:\d\d:\d\d\.\d{6} \[\d+:\d+\] "
             r"cudaMalloc\(devPtr=0x\w+, size=4194304\) = cudaSuccess \([\d.]+ us\) -> \*devPtr=0x\w+\n",
         )
-        self.assertIn("(kernel=saxpy(int, float, float const*, float*), gridDim=4096x1x1, blockDim=256x1x1, ", trace)
+        self.assertIn(
+            "(kernel=saxpy(int, float, float const*, float*), gridDim=4096x1x1, blockDim=256x1x1, ", trace
+        )
         self.assertIn("kind=cudaMemcpyDeviceToHost)", trace)
 
     def test_a_refusal_gives_its_reason_and_a_twin_its_own_name(self):

@@ -24,11 +24,15 @@ def command(flags, mistake, *arguments, build="debug"):
 
 
 def execute(words, **variables):
-    return subprocess.run(words, env={**ENVIRONMENT, **variables}, capture_output=True, text=True, timeout=120)
+    return subprocess.run(
+        words, env={**ENVIRONMENT, **variables}, capture_output=True, text=True, timeout=120
+    )
 
 
 def run(flags, mistake, *arguments, build="debug"):
-    return execute(command(flags.split() if isinstance(flags, str) else flags, mistake, *arguments, build=build))
+    return execute(
+        command(flags.split() if isinstance(flags, str) else flags, mistake, *arguments, build=build)
+    )
 
 
 def run_with_variables(mistake, **variables):

@@ -22,7 +22,9 @@ class Explain(unittest.TestCase):
             self.assert_reasons(
                 run("--explain", "bad_launches", build=build),
                 [
-                    re.escape(f"block of 2048 threads exceeds 1024 for scale(float*, int), at {place('big block')}"),
+                    re.escape(
+                        f"block of 2048 threads exceeds 1024 for scale(float*, int), at {place('big block')}"
+                    ),
                     "grid of 0x1x1 is empty",
                     "grid's y of 70000 exceeds 65535",
                     "block's z of 128 exceeds 64",
@@ -38,7 +40,7 @@ class Explain(unittest.TestCase):
         self.assert_reasons(
             result,
             [
-                f"1024 bytes at dst overrun its allocation of 1024 bytes, .* offset 64, at {place('overrun')}",
+                f"1024 bytes at dst overrun its allocation of 1024 .* offset 64, at {place('overrun')}",
                 "dst is null",
                 "devPtr .* is not device memory",
                 "not the start of its device allocation, but 4 bytes into it",
@@ -56,22 +58,30 @@ class Explain(unittest.TestCase):
         self.assertIn("the driver says: cuMemcpyHtoD_v2: 1024 bytes at", result.stderr)
 
     def test_a_failure_in_a_loop_is_explained_once_and_counted(self):
-        self.assertIn("99 more failures repeated what is explained above", headlines(run("--explain", "bad_launches")))
+        self.assertIn(
+            "99 more failures repeated what is explained above", headlines(run("--explain", "bad_launches"))
+        )
 
     def test_a_program_with_no_debug_information_gets_its_function_and_offset(self):
         report = run("--explain", "unread", build="bare").stderr
-        self.assertRegex(report, r", at mistakes_bare\+0x\w+\n.*\n    in \(anonymous namespace\)::unread\(\) at ")
+        self.assertRegex(
+            report, r", at mistakes_bare\+0x\w+\n.*\n    in \(anonymous namespace\)::unread\(\) at "
+        )
 
     def test_only_an_error_that_was_never_read_is_reported_at_exit(self):
         self.assertIn(
-            f"cudaErrorInvalidValue from a <<<>>> launch at {place('unread')} was never read with cudaGetLastError",
+            f"cudaErrorInvalidValue from a <<<>>> launch at {place('unread')} was never read "
+            "with cudaGetLastError",
             headlines(run("--explain", "unread")),
         )
         self.assertNotIn("never read", run("--explain", "bad_memory").stderr)
 
     def test_a_fault_lists_the_launches_that_no_wait_has_cleared(self):
         result = run("--explain", "fault")
-        self.assertRegex(headlines(result)[0], f"earlier device fault, cudaErrorIllegalAddress.* {place('meets the fault')}")
+        self.assertRegex(
+            headlines(result)[0],
+            f"earlier device fault, cudaErrorIllegalAddress.* {place('meets the fault')}",
+        )
         self.assertEqual(
             re.findall(r"^    (.*<<<.*), in stream \d+(.*)", result.stderr, flags=re.MULTILINE),
             [
@@ -93,14 +103,18 @@ class Explain(unittest.TestCase):
         self.assertIn("40 MiB more would pass the memory limit of 64 MiB, with 40 MiB in use", first)
 
     def test_every_refusal_of_a_bad_argument_has_a_reason_from_the_runtime_or_the_driver(self):
-        cases = BUILD / "compat_tests/cases/runtime/runtime_cases"
+        cases = BUILD / "compat_tests/runtime_cases"
         listed = execute([COMMAND, "run", "--cpu", "--", cases, "--list"]).stdout
         failures, unexplained = 0, set()
         for name in re.findall(r"^(bad-arguments/[^\t\n]*)", listed, flags=re.MULTILINE):
-            trace = execute([COMMAND, "run", "--cpu", "--trace", "--", cases, name], CUDA_LOG_FILE="stderr").stderr
+            trace = execute(
+                [COMMAND, "run", "--cpu", "--trace", "--", cases, name], CUDA_LOG_FILE="stderr"
+            ).stderr
             driver_spoke = False
             for line in trace.splitlines():
-                call = re.match(r"\S+ \[\d+:\d+\] (\w+)\(.*\) = (cudaError(?!NotReady)\w+) \(.*? us\)(: .+)?$", line)
+                call = re.match(
+                    r"\S+ \[\d+:\d+\] (\w+)\(.*\) = (cudaError(?!NotReady)\w+) \(.*? us\)(: .+)?$", line
+                )
                 if call and not call[1].endswith("LastError"):
                     failures += 1
                     unexplained |= set() if call[3] or driver_spoke else {call.group(1, 2)}
@@ -114,7 +128,9 @@ class Blame(unittest.TestCase):
         for build in ("debug", "optimised"):
             result = run("--blame", "fault", build=build)
             (line,) = headlines(result)
-            self.assertRegex(line, rf"^stray\(int\*\)<<<2, 32>>> faulted with cudaErrorIllegalAddress.* {place('guilty')}$")
+            self.assertRegex(
+                line, rf"^stray\(int\*\)<<<2, 32>>> faulted with cudaErrorIllegalAddress.* {place('guilty')}$"
+            )
             self.assertEqual(result.stdout, "synchronised: cudaErrorIllegalAddress\n")
 
     def test_no_tool_disturbs_a_capture(self):

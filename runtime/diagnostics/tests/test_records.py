@@ -19,27 +19,37 @@ def functions_in(trace):
 class Trace(InAFolder):
     def test_a_line_has_names_and_outputs(self):
         trace = run("--trace", "capture").stderr
-        self.assertRegex(trace, r"\(pStream=0x\w+, flags=cudaStreamNonBlocking\) = cudaSuccess .* -> \*pStream=0x\w+\n")
+        self.assertRegex(
+            trace, r"\(pStream=0x\w+, flags=cudaStreamNonBlocking\) = cudaSuccess .* -> \*pStream=0x\w+\n"
+        )
         self.assertIn("mode=cudaStreamCaptureModeGlobal)", trace)
         self.assertIn("(kernel=scale(float*, int), gridDim=1x1x1, blockDim=256x1x1, ", trace)
         self.assertRegex(trace, r"cudaGraphGetNodes\(graph=0x\w+, nodes=null, .* -> \*numNodes=1\n")
         self.assertEqual(len(set(re.findall(r"\[\d+:(\d+)\]", trace))), 2)
-        self.assertIn("desc={x=32, y=0, z=0, w=0, f=cudaChannelFormatKindFloat}", run("--trace", "leak").stderr)
+        self.assertIn(
+            "desc={x=32, y=0, z=0, w=0, f=cudaChannelFormatKindFloat}", run("--trace", "leak").stderr
+        )
 
     def test_a_filter_chooses_functions(self):
         trace = run(["--trace-filter", "GRAPH, malloc, !*Destroy"], "capture").stderr
-        self.assertEqual(functions_in(trace), ["cudaMalloc", "cudaGraphGetNodes", "cudaGraphInstantiate", "cudaGraphLaunch"])
+        self.assertEqual(
+            functions_in(trace),
+            ["cudaMalloc", "cudaGraphGetNodes", "cudaGraphInstantiate", "cudaGraphLaunch"],
+        )
 
     def test_the_programs_text_cannot_break_a_line(self):
         trace = run("--trace --explain", "strange_text").stderr
-        self.assertEqual(trace.count(r'pciBusId="a\"b\n\x1b[31m\x9b\xff"'), 2)
+        self.assertEqual(trace.count(r'pciBusId="a\x22b\x0a\x1b[31m\x9b\xff"'), 2)
         self.assertTrue(trace.replace("\n", "").isprintable())
 
     def test_a_crash_leaves_the_call_that_it_interrupted(self):
         file = self.folder / "trace"
         result = run([f"--trace={file}"], "crash_inside")
         self.assertEqual(result.returncode, -signal.SIGSEGV)
-        self.assertRegex(file.read_text(), r"cudaFree.*\ncrashed during  \[\d+:\d+\] cudaMemGetInfo\(free=0x8, total=null\)\n$")
+        self.assertRegex(
+            file.read_text(),
+            r"cudaFree.*\ncrashed during  \[\d+:\d+\] cudaMemGetInfo\(free=0x8, total=null\)\n$",
+        )
 
 
 class Stats(unittest.TestCase):
@@ -76,7 +86,9 @@ class Timeline(InAFolder):
             for earlier, later in itertools.pairwise(spans):
                 self.assertLessEqual(earlier["ts"] + earlier["dur"], later["ts"])
             if row in streams:
-                self.assertEqual([e["name"] for e in spans], ["host to device", "scale(float*, int)", "device to host"] * 3)
+                self.assertEqual(
+                    [e["name"] for e in spans], ["host to device", "scale(float*, int)", "device to host"] * 3
+                )
                 self.assertEqual((spans[0]["args"]["bytes"], spans[1]["args"]["grid"]), (1 << 20, "1024x1x1"))
                 self.assertGreater(spans[1]["dur"], 0)
 
@@ -97,7 +109,9 @@ class Timeline(InAFolder):
         file = self.folder / "timeline.json"
         file.write_text("old " * 100_000)
         run_with_variables("capture", OPENCUDART_TIMELINE=str(file))
-        self.assertIn("cudaGraphLaunch", [event["name"] for event in json.loads(file.read_text())["traceEvents"]])
+        self.assertIn(
+            "cudaGraphLaunch", [event["name"] for event in json.loads(file.read_text())["traceEvents"]]
+        )
 
 
 class Together(InAFolder):

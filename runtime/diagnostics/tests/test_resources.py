@@ -18,9 +18,12 @@ class Leaks(unittest.TestCase):
             )
             self.assertRegex(
                 result.stderr,
-                rf"12 MiB in 3 device allocations, from cudaMalloc at {place('floats')}\n.*\n.*{place('leaks thrice')}\n",
+                rf"12 MiB in 3 device allocations, from cudaMalloc at {place('floats')}\n"
+                rf".*\n.*{place('leaks thrice')}\n",
             )
-            self.assertIn(f"1 pinned allocation, from cudaMallocHost at {place('leaks pinned')}", result.stderr)
+            self.assertIn(
+                f"1 pinned allocation, from cudaMallocHost at {place('leaks pinned')}", result.stderr
+            )
             self.assertEqual((result.returncode, result.stdout), (0, ""))
 
     def test_a_double_free_shows_the_first(self):
@@ -41,7 +44,8 @@ class Leaks(unittest.TestCase):
 
     def test_a_forked_child_does_not_answer_for_its_parent(self):
         self.assertEqual(
-            headlines(run("--leaks", "fork_child")), ["no leaks", "never released: 4 bytes in 1 device allocation"]
+            headlines(run("--leaks", "fork_child")),
+            ["no leaks", "never released: 4 bytes in 1 device allocation"],
         )
 
 
@@ -66,7 +70,9 @@ class MemoryLimit(unittest.TestCase):
 
     def test_a_bad_variable_gets_one_warning_and_no_limit(self):
         result = run_with_variables("fill_memory", OPENCUDART_MEMORY_LIMIT="64 megs")
-        self.assertRegex(result.stderr, '^opencudart: ignoring OPENCUDART_MEMORY_LIMIT="64 megs": expected a size.*\n$')
+        self.assertRegex(
+            result.stderr, '^opencudart: ignoring OPENCUDART_MEMORY_LIMIT="64 megs": expected a size.*\n$'
+        )
         self.assertIn("second: cudaSuccess", result.stdout)
 
 
@@ -76,7 +82,9 @@ class Fail(unittest.TestCase):
 
     def test_only_the_named_call_fails_and_becomes_the_last_error(self):
         good = "0 0 1"
-        self.assertEqual(self.results("cudaMalloc:3"), [good, good, "2 2 0", good, good, "launched: cudaSuccess"])
+        self.assertEqual(
+            self.results("cudaMalloc:3"), [good, good, "2 2 0", good, good, "launched: cudaSuccess"]
+        )
         self.assertEqual(self.results(" CUDAMALLOC : 4+ ")[:5], [good, good, good, "2 2 0", "2 2 0"])
 
     def test_the_code_can_be_chosen(self):
@@ -84,10 +92,14 @@ class Fail(unittest.TestCase):
             self.assertEqual(self.results(f"cudaMalloc:1:{error}")[0], "800 800 0")
 
     def test_a_chevron_launch_counts_as_cudaLaunchKernel(self):
-        self.assertEqual(self.results("cudaMalloc:9,cudaLaunchKernel")[-1], "launched: cudaErrorLaunchOutOfResources")
+        self.assertEqual(
+            self.results("cudaMalloc:9,cudaLaunchKernel")[-1], "launched: cudaErrorLaunchOutOfResources"
+        )
 
     def test_the_user_hears_whether_it_happened(self):
-        self.assertRegex(headlines(run("--fail cudaMalloc:3", "allocate_five"))[0], "^failing call 3 of cudaMalloc")
+        self.assertRegex(
+            headlines(run("--fail cudaMalloc:3", "allocate_five"))[0], "^failing call 3 of cudaMalloc"
+        )
         self.assertEqual(
             headlines(run("--fail cudaMalloc:9", "allocate_five")),
             ["call 9 of cudaMalloc was to fail, but the program made 5 calls of that name"],
@@ -95,5 +107,8 @@ class Fail(unittest.TestCase):
 
     def test_an_unknown_error_in_the_variable_gets_a_warning(self):
         result = run_with_variables("allocate_five", OPENCUDART_FAIL="cudaMalloc:1:Broken")
-        self.assertEqual(result.stderr, "opencudart: OPENCUDART_FAIL: Broken is no CUDA error, so cudaMalloc will not fail\n")
+        self.assertEqual(
+            result.stderr,
+            "opencudart: OPENCUDART_FAIL: Broken is no CUDA error, so cudaMalloc will not fail\n",
+        )
         self.assertEqual(result.stdout.count("0 0 1"), 5)

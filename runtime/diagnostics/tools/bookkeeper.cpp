@@ -18,7 +18,7 @@ class Bookkeeper final : public Tool {
     const std::string_view name = seen.function.name;
     if (const auto kind = acquired_by(seen)) return acquire(*kind, seen, onward);
     if (const auto key = released_by(seen)) return release(*key, seen, onward);
-    if (name == "cudaDeviceReset" || name == "cudaThreadExit") return reset(seen, onward);
+    if (seen.function.role == Function::Role::resets_device) return reset(seen, onward);
 
     onward();
     if (!seen.succeeded()) return;

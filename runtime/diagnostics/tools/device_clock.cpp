@@ -45,7 +45,7 @@ class DeviceClock final : public Tool {
   explicit DeviceClock(std::vector<WorkListener> listeners) : listeners_{std::move(listeners)} {}
 
   void watch(Observation& seen, Onward& onward) override {
-    if (seen.function.name == "cudaDeviceReset") wind_down();
+    if (seen.function.role == Function::Role::resets_device) wind_down();
     const Driver* cu = seen.function.queues_work() ? driver_in_context() : nullptr;
     if (cu != nullptr && runs_work(*cu, seen.stream())) return time(*cu, seen, onward);
 
