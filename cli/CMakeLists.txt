@@ -23,6 +23,6 @@ target_link_options(opencudart_command PRIVATE -static-libstdc++ -static-libgcc 
 set_target_properties(opencudart_command PROPERTIES
   OUTPUT_NAME opencudart RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-if(OPENCUDART_BUILD_TESTS)
+if(OPENCUDART_BUILD_TESTS AND TARGET opencudart_cpu_driver)
   add_subdirectory(tests)
 endif()

@@ -34,6 +34,10 @@ std::vector<std::string> relink_advice(const Installation& installation, int maj
                                        const std::filesystem::path& file) {
   if (!installation.majors().contains(major)) return {missing_major_advice(major)};
   const std::string folder = installation.runtime_folder(major);
+  if (file.native().find("-packages/") != std::string::npos) {  // Python's site-packages or dist-packages.
+    return {fmt::format("Build that package from its source, with -L{} first among the linker's flags.",
+                        shell_word(folder))};
+  }
   const bool is_library = file.filename().native().find(".so") != std::string::npos;
   // CMake puts its flags on a command line as they are, so they need quotes of their own.
   const std::string definition =

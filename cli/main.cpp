@@ -1,5 +1,6 @@
 // The opencudart command: reads the command line, and hands over to run, doctor or flags.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "cli/doctor/doctor.hpp"
@@ -43,9 +44,7 @@ void describe(CLI::App& app) {
       ->expected(0, -1);
   run.add_option("--cuda", "The major version of CUDA, in place of the one that the program seems to need")
       ->type_name("12|13");
-  run.footer(
-      "Each flag of the runtime and the driver sets an OPENCUDART_* variable. In a FILE, %p is the process "
-      "id.");
+  run.footer("Every flag but --cuda sets an OPENCUDART_* variable. In a FILE, %p is the process id.");
 
   CLI::App& doctor =
       *app.add_subcommand("doctor", "Check the driver, and whether programs can run on opencudart");
@@ -77,12 +76,18 @@ Words take_program(const CLI::App& run, Words& words) {
     if (has_empty_value || ++word == words.end() || word->starts_with("--")) {
       throw Failure(ExitStatus::bad_usage, flag->get_name() + " needs a value: " + flag->get_type_name());
     }
+    if (flag->get_name() == settings::memory_limit.flag && word + 1 != words.end() &&
+        settings::Size::parse(*word + " " + word[1])) {
+      *word += " " + word[1];  // 2 GiB, with no quotes.
+      words.erase(word + 1);
+    }
   }
   Words program(word != words.end() && *word == "--" ? word + 1 : word, words.end());
-  const bool follows_a_flag = word != words.end() && *word != "--" && word[-1] == settings::trace.flag;
-  if (follows_a_flag && program.size() > 1 && program[1].starts_with("--") &&
-      !find_program(program.front())) {
-    throw Failure(ExitStatus::bad_usage, "to trace to a file, write " + word[-1] + "=" + *word);
+  if (std::find(word, words.end(), "--") != words.end() && *word != "--" && !find_program(*word)) {
+    const bool is_traces_file = word[-1] == settings::trace.flag;
+    throw Failure(ExitStatus::bad_usage,
+                  is_traces_file ? "to trace to a file, write " + word[-1] + "=" + *word
+                                 : *word + " is neither a flag, nor a flag's value, nor a program");
   }
   words.erase(word, words.end());
   return program;
@@ -91,8 +96,9 @@ Words take_program(const CLI::App& run, Words& words) {
 // Returns the files that the flags name for output.
 std::vector<std::filesystem::path> apply_flags(const Installation& installation, const CLI::App& command) {
   if (command.count("--cpu") != 0) {
-    if (command.count(settings::driver.flag) != 0)
+    if (command.count(settings::driver.flag) != 0) {
       throw Failure(ExitStatus::bad_usage, "give --cpu or --driver, not both");
+    }
     setenv(settings::driver.variable, "cpu", 1);
   }
   std::vector<std::filesystem::path> outputs;
@@ -101,8 +107,8 @@ std::vector<std::filesystem::path> apply_flags(const Installation& installation,
     if (flag == nullptr || flag->empty()) continue;
     std::string value;
     for (const std::string& given : flag->results()) {
-      const bool is_bare =
-          given == "true" && !option.bare_value.empty();  // So the parser reports a bare flag.
+      // To the parser, a flag that stands alone has the value "true".
+      const bool is_bare = given == "true" && !option.bare_value.empty();
       value = (option.is_list && !value.empty() ? value + "," : "") + (is_bare ? option.bare_value : given);
       apply(installation, option, value);
     }
@@ -148,8 +154,9 @@ ExitStatus execute(Words words) {
   }
   std::vector<std::filesystem::path> outputs = apply_flags(installation, command);
   if (command.get_name() == "doctor") return doctor(installation, command["PROGRAM"]->results());
-  if (program.empty())
+  if (program.empty()) {
     throw Failure(ExitStatus::bad_usage, "which program? opencudart run [FLAGS] -- PROGRAM [ARGUMENTS]");
+  }
   run(installation, {std::move(program), chosen_major(installation, command), std::move(outputs)});
 }
 

@@ -55,19 +55,23 @@ Needs examine_binary(const Installation& installation, const fs::path& program) 
   return needs;
 }
 
+Needs examine_python(const Installation& installation, const PythonEnvironment& python) {
+  // Beside another framework, the script may well not use the one that is out of reach.
+  if (python.frameworks.size() == 1) examine_binary(installation, python.frameworks.front());
+  Needs needs;
+  for (const fs::path& runtime : python.runtimes) {
+    if (const auto major = major_of_runtime(runtime.filename().native())) needs.majors.insert(*major);
+  }
+  return needs;
+}
+
 Needs examine(const Installation& installation, const fs::path& program,
               const std::vector<std::string>& command) {
   if (gains_privileges(program)) {
     warn(fmt::format("{} runs with raised privileges, so it ignores preloading and opencudart's settings.",
                      program.native()));
   }
-  if (const auto python = python_environment_of(program)) {
-    Needs needs;
-    for (const fs::path& runtime : python->runtimes) {
-      if (const auto major = major_of_runtime(runtime.filename().native())) needs.majors.insert(*major);
-    }
-    return needs;
-  }
+  if (const auto python = python_environment_of(program)) return examine_python(installation, *python);
 
   Needs needs = examine_binary(installation, program);
   if (!needs.majors.empty()) return needs;

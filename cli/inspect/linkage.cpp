@@ -63,10 +63,9 @@ std::optional<int> major_of_runtime(std::string_view file_name) {
 }
 
 bool names_the_runtime(const ElfFile& file) {
-  using namespace std::string_view_literals;
   const std::string_view constants = file.section(".rodata");
-  // XLA puts the file's name together from the bare word.
-  return contains(constants, "libcudart.so") || contains(constants, "\0cudart\0"sv);
+  // XLA puts the file's name together as it runs, but has those of the functions that it looks up.
+  return contains(constants, "libcudart.so") || contains(constants, "__cudaRegisterFatBinary");
 }
 
 std::optional<int> version_of_ours(const ElfFile& file) {

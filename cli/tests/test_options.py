@@ -30,6 +30,10 @@ class Flags(Case):
             },
         )
 
+    def test_a_size_needs_no_quotes(self):
+        self.assertEqual(variables("--memory-limit", "2", "GiB"), {"MEMORY_LIMIT": "2 GiB"})
+        self.check(opencudart("run", "--memory-limit", "2", "echo", "GiB"), "GiB\n")
+
     def test_given_twice_a_list_grows_and_another_takes_the_last(self):
         flags = [
             "--fail",
@@ -71,6 +75,7 @@ class Flags(Case):
             (["--timeline="], "--timeline needs a value"),
             (["--report", " "], '--report " ": expected a path'),
             (["--trace", "calls.txt"], "write --trace=calls.txt"),
+            (["--leaks", "1"], "1 is neither a flag"),
             (["--fail", "cudaMalloc:0"], "expected FUNCTION:N"),
             (["--fail", "cudaMaloc:1"], "no function cudaMaloc"),
             (["--fail", "cudaMalloc:1:Oops"], "no error Oops"),

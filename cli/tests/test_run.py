@@ -150,6 +150,15 @@ class WhatCannotBeReached(Case):
         result = opencudart("run", "--cpu", program_with_static_library())
         self.assertRegex(result.stderr, r"(?s)libinner.so has NVIDIA's.* -shared .*CMAKE_SHARED_LINKER_FLAGS")
 
+    def test_so_is_cupy_unless_python_has_another_framework(self):
+        cupy = ("cupy_backends/cuda/api/runtime.cpython.so", nvidias_static_saxpy())
+        jax = ("jax_plugins/xla_cuda13/xla_cuda_plugin.so", asker(13))
+        result = opencudart("run", self.python_with(cupy), "-c", "")
+        self.assertRegex(
+            result.stderr, r"runtime.cpython.so has NVIDIA's.*\n.*Build that package from its source"
+        )
+        self.check(opencudart("run", self.python_with(cupy, jax), "-c", ""), "")
+
     def test_a_setuid_program_is_told_of(self):
         result = opencudart("run", self.setuid_copy(asker(13)))
         self.assertRegex(result.stderr, "^opencudart: .* runs with raised privileges")
