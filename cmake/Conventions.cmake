@@ -17,12 +17,29 @@ target_include_directories(opencudart_conventions SYSTEM INTERFACE ${CUDAToolkit
 target_compile_options(opencudart_conventions INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<BOOL:${OPENCUDART_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER 13 AND fmt_VERSION VERSION_LESS 10)
+  # g++ 13 imagines an overflow in fmt 9's big integers, and warns even though they are in a system header.
+  target_compile_options(opencudart_conventions INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-stringop-overflow>)
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/Fmt.cmake)
+
+# opencudart_precompile_headers(TARGET): saves a third of the time. A developer's build does without, since they
+# would hide a missing #include, and clang-tidy cannot read g++'s.
+function(opencudart_precompile_headers target)
+  if(TARGET ${target} AND NOT OPENCUDART_BUILD_TESTS)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <deque> <functional> <map>
+      <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h>)
+    set_property(TARGET ${target} PROPERTY PCH_WARN_INVALID OFF)  # A file with flags of its own does without.
+  endif()
+endfunction()
 
 # opencudart_hide_symbols(TARGET): compile a part of the product so that the linker keeps only what is used.
 function(opencudart_hide_symbols target)
-  target_link_libraries(${target} PUBLIC opencudart_conventions fmt::fmt-header-only)
+  target_link_libraries(${target} PUBLIC opencudart_conventions opencudart_fmt)
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  opencudart_precompile_headers(${target})
 endfunction()
 
 # opencudart_part(NAME SOURCES...): a folder of the product, as a static library.

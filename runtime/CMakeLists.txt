@@ -84,7 +84,7 @@ set_target_properties(opencudart_cudart PROPERTIES
 
 set(OPENCUDART_STATIC_LIBRARY ${library_dir}/libcudart_static.a CACHE INTERNAL "")
 set(parts $<FILTER:$<TARGET_OBJECTS:opencudart_runtime>,EXCLUDE,gch$>
-  $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings>
+  $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings> $<TARGET_FILE:opencudart_fmt>
   ${BACKTRACE_LIBRARY})
 add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}
   COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} AR=${CMAKE_AR}
