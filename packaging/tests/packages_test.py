@@ -1,0 +1,151 @@
+"""For scripts/test-packages: each package, and a build from a git URL, installed away from the checkout."""
+
+import re
+import shutil
+import sys
+
+from routes import (
+    BUILD,
+    ROOT,
+    SAMPLES,
+    SCRATCH,
+    CommonRoutes,
+    Installation,
+    LinkRoutes,
+    dynamic_section,
+    for_each_major,
+    succeed,
+)
+
+TOOLCHAIN = BUILD / "portable/toolchain"
+GLIBC = {"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "ld-linux-x86-64.so.2"}
+
+
+def package(pattern):
+    [file] = (BUILD / "packages").glob(pattern)
+    return file
+
+
+def unpack_archive(folder):
+    folder.mkdir()
+    succeed("tar", "--extract", "--strip-components=1", "--file", package("*.tar.gz"), cwd=folder)
+    return folder
+
+
+class Portable:
+    def test_it_serves_the_newest_release_of_each_major(self):
+        self.assertRegex(self.opencudart("doctor", "--cpu").stdout, r"CUDA 13\.2 .*\n +CUDA 12\.9 ")
+
+    def test_it_needs_only_glibc_2_28_and_leads_nowhere(self):
+        files = [self.prefix / "bin/opencudart", *self.prefix.glob("lib/opencudart/*/*.so.*")]
+        self.assertEqual(len(files), 4)
+        for file in files:
+            with self.subTest(file.name):
+                dynamic = dynamic_section(file)
+                self.assertLessEqual(set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)), GLIBC)
+                self.assertNotRegex(dynamic, "RPATH|RUNPATH")
+                needs = succeed("readelf", "--version-info", file).stdout.partition("Version needs")[2]
+                versions = re.findall(r"Name: (\S+)", needs)
+                self.assertTrue(versions)
+                self.assertEqual(
+                    [name for name in versions if not re.fullmatch(r"GLIBC_2\.(1?\d|2[0-8])(\.\d)?", name)],
+                    [],
+                )
+                last_resorts = re.findall(rb"(/[ -~]*)/lib/opencudart/cpu\0", file.read_bytes())
+                self.assertLessEqual(set(last_resorts), {b"/usr"})
+
+
+class Deb(Portable, CommonRoutes, Installation):
+    @classmethod
+    def setUpClass(cls):
+        """dpkg installs into a root of its own, and judges the dependencies by the system's database."""
+        root = SCRATCH / "root"
+        for folder in ("info", "updates"):
+            (root / "var/lib/dpkg" / folder).mkdir(parents=True)
+        shutil.copy("/var/lib/dpkg/status", root / "var/lib/dpkg")
+        only_there = [f"--root={root}", f"--log={root}/log", "--force-not-root", "--force-bad-path"]
+        succeed("dpkg", *only_there, "--install", package("*.deb"))
+        cls.prefix = root / "usr"
+
+    def test_it_depends_on_glibc_alone(self):
+        self.assertEqual(
+            succeed("dpkg-deb", "--field", package("*.deb"), "Depends").stdout, "libc6 (>= 2.28)\n"
+        )
+
+
+class Archive(Portable, CommonRoutes, LinkRoutes, Installation):
+    @classmethod
+    def setUpClass(cls):
+        cls.prefix = unpack_archive(SCRATCH / "archive")
+
+    @for_each_major
+    def test_a_kernel_runs_on_glibc_2_28_itself(self, toolkit, folder):
+        """The toolchain's sysroot is a whole glibc, with its own loader."""
+        glibc = TOOLCHAIN / "x86_64-conda-linux-gnu/sysroot/lib64"
+        compiler = [
+            "-ccbin",
+            TOOLCHAIN / "bin/x86_64-conda-linux-gnu-g++",
+            "-Xcompiler=-static-libstdc++,-static-libgcc",
+        ]
+        succeed(toolkit.nvcc, *compiler, "-c", SAMPLES / "saxpy.cu", "-o", folder / "app.o")
+        for kind in ("static", "shared"):
+            program = folder / kind
+            toolkit.link(
+                *compiler, f"-cudart={kind}", "-L", self.libraries(toolkit), folder / "app.o", output=program
+            )
+            path = f"{glibc}:{self.libraries(toolkit)}"
+            loader = [glibc / "ld-linux-x86-64.so.2", "--inhibit-cache", "--library-path", path]
+            self.assertIn(f"libc.so.6 => {glibc}", succeed(*loader, "--list", program).stdout)
+            self.check_served(succeed(*loader, program, OPENCUDART_TRACE="stderr", OPENCUDART_DRIVER="cpu"))
+
+
+class Wheel(Portable, CommonRoutes, Installation):
+    @classmethod
+    def setUpClass(cls):
+        cls.prefix = SCRATCH / "my environment"
+        succeed(sys.executable, "-m", "venv", "--without-pip", cls.prefix)
+        cls.python = cls.prefix / "bin/python"
+        cls.files_before = set(CommonRoutes.installed_files(cls))
+        wheel = package("*-py3-none-manylinux_2_28_x86_64.whl")
+        succeed(sys.executable, "-m", "pip", "--python", cls.python, "install", "--no-index", wheel)
+
+    def installed_files(self):
+        return [
+            name
+            for name in super().installed_files()
+            if name not in self.files_before and ".dist-info/" not in name
+        ]
+
+    @for_each_major
+    def test_python_gets_one_runtime_of_its_packages_version(self, toolkit, _):
+        [packages] = self.prefix.glob("lib/python*/site-packages")
+        theirs = packages / "nvidia/cuda_runtime/lib"
+        theirs.mkdir(parents=True)
+        shutil.copy(toolkit.root / f"lib/libcudart.so.{toolkit.major}", theirs)
+        code = f"""from ctypes import CDLL
+short, full = CDLL("libcudart.so"), CDLL("libcudart.so.{toolkit.major}")
+print(short._handle == full._handle, full.cudaFree(None))"""
+        try:
+            result = self.opencudart("run", "--cpu", "--trace", "--", self.python, "-c", code)
+        finally:
+            shutil.rmtree(packages / "nvidia")
+        self.check_served(result, says="True 0\n", call="cudaFree(")
+
+
+class GitUrl(Installation):
+    @classmethod
+    def setUpClass(cls):
+        cls.prefix = unpack_archive(SCRATCH / "for-its-cpu-driver")
+
+    @for_each_major
+    def test_fetch_content_builds_both_runtimes_and_none_of_our_tests(self, toolkit, folder):
+        commit = succeed("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
+        source = [f"-DREPOSITORY={ROOT.as_uri()}", f"-DREVISION={commit}"]
+        succeed("cmake", "-S", SAMPLES / "fetch-content", "-B", folder, *toolkit.cmake_flags, *source)
+        self.assertNotRegex(
+            succeed("ninja", "-C", folder, "-t", "targets", "all").stdout, "_tests|sample_|benchmark"
+        )
+        succeed("cmake", "--build", folder, "--target", "programs")
+        self.assertIn(f"{folder}/_deps/", dynamic_section(folder / "saxpy_cudart"))
+        self.check_runs_alone(folder / "saxpy_cudart", static=False)
+        self.check_runs_alone(folder / "saxpy_cudart_static", static=True)
