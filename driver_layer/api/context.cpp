@@ -128,6 +128,7 @@ Result<ContextGuard> Context::make_current() const {
 }
 
 ContextGuard::~ContextGuard() {
+  likely_current.reset();
   if (context_) static_cast<void>(attempt([] { output(CU(CtxPopCurrent)); }));
 }
 

@@ -31,7 +31,7 @@ Result<GraphicsMapping> GraphicsResource::map(StreamRef stream) const {
     CUgraphicsResource resource = raw();
     CU(GraphicsMapResources)(1, &resource, queue.raw());
     const Hold mapping = own(*this, Kind::graphics_mapping, resource);
-    if (const Hold* given = hold_if_any(stream)) mapping->parents.push_back(*given);
+    if (const Stream* given = stream.get()) mapping->parents.push_back(hold_of(*given));
     return GraphicsMapping{mapping};
   });
 }

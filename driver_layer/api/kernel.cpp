@@ -21,6 +21,8 @@ Kernel detail::make_kernel(const Held& origin, CUfunction function) {
   return Kernel{made};
 }
 
+Kernel::Kernel(Hold hold) : Held{std::move(hold)}, fingerprint_{fingerprint(parameter_sizes())} {}
+
 Result<Kernel> Kernel::borrow(const Context& context, CUfunction raw) {
   return inside(context, [&](const Resource&) { return make_kernel(context, raw); });
 }

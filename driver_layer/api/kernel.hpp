@@ -15,8 +15,8 @@ struct Signature {
 // The context of `origin` must be current.
 Kernel make_kernel(const Held& origin, CUfunction function);
 
-// Throws unless the arguments suit the kernel. Then `values` points to each, as the driver wants them.
-void gather(const Resource& kernel, std::span<const Argument> arguments, void** values);
+// Throws unless the arguments suit the kernel.
+void require_suitable(const Resource& kernel, std::span<const Argument> arguments);
 
 class RawConfig {
  public:

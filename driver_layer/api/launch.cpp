@@ -1,90 +1,124 @@
-// The launch path. A launch without attributes takes no lock, allocates nothing, and asks the driver one
-// question: whether the context still lives.
+// Launches. A routine one has a short path of its own, which takes no lock, allocates nothing and explains
+// nothing: whatever it does not accept goes to launch_any.
 #include "driver_layer/api/kernel.hpp"
 
 namespace opencudart::driver {
 namespace detail {
 namespace {
 
-CUlaunchConfig shape_of(const LaunchConfig& config) {
-  return {config.grid.x,
-          config.grid.y,
-          config.grid.z,
-          config.block.x,
-          config.block.y,
-          config.block.z,
-          narrow<unsigned>(config.shared_bytes, "shared memory")};
-}
-
 // The driver finds the context from any other stream.
 bool depends_on_current_context(CUstream stream) {
   return stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
 
-[[noreturn, gnu::cold]] void fail_launch(const char* call, CUresult code, const Resource& kernel,
-                                         const LaunchConfig& config) {
-  const auto extent = [](Dim3 size) { return Extent{size.x, size.y, size.z}; };
-  fail(call, code,
-       {"launching ", kernel.state_as<Signature>().name, " as ", extent(config.grid), " blocks of ",
-        extent(config.block), " threads, with ", config.shared_bytes, " bytes of dynamic shared memory"});
+bool has_attributes(const LaunchConfig& config) {
+  return config.cluster != Dim3{} || config.cooperative || !config.attributes.empty();
 }
 
-[[gnu::noinline]] void launch_with_attributes(const Resource& kernel, const LaunchConfig& config,
-                                              CUstream stream, void** values) {
-  RawConfig checked{config};
-  checked.raw.hStream = stream;
-  const auto call = CU(LaunchKernelEx);
-  const CUresult result = call.unchecked(&checked.raw, kernel.as<CUfunction>(), values, nullptr);
-  if (result != CUDA_SUCCESS) fail_launch(call.name, result, kernel, config);
+[[gnu::cold, gnu::noinline]] Result<> failure(const char* call, CUresult code, const Kernel& kernel,
+                                              const LaunchConfig& config) {
+  const auto extent = [](Dim3 size) { return Extent{size.x, size.y, size.z}; };
+  return Error{
+      code,
+      sentence({"launching ", kernel.name(), " as ", extent(config.grid), " blocks of ", extent(config.block),
+                " threads, with ", config.shared_bytes, " bytes of dynamic shared memory"}),
+      call};
+}
+
+Result<> launch_plain(const Driver& cu, const Kernel& kernel, const LaunchConfig& config, CUstream stream,
+                      void** values) {
+  const Dim3& grid = config.grid;
+  const Dim3& block = config.block;
+  const CUresult result = cu.LaunchKernel(kernel.raw(), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                          config.shared_bytes, stream, values, nullptr);
+  if (result != CUDA_SUCCESS) return failure("cuLaunchKernel", result, kernel, config);
+  return {};
+}
+
+[[gnu::noinline]] Result<> launch_any(const Kernel& kernel, const LaunchConfig& config, void** values) {
+  return attempt([&] {
+    const Resource& it = use(kernel);
+    RawConfig checked{config};
+    const Queue queue{config.stream, it};
+    checked.raw.hStream = queue.raw();
+    if (!has_attributes(config))
+      return launch_plain(started().table, kernel, config, queue.raw(), values).value();
+    const auto call = CU(LaunchKernelEx);
+    const CUresult result = call.unchecked(&checked.raw, kernel.raw(), values, nullptr);
+    if (result != CUDA_SUCCESS) failure(call.name, result, kernel, config).value();
+  });
+}
+
+bool is_routine(const Kernel& kernel, const LaunchConfig& config) {
+  const Stream* stream = config.stream.get();
+  return kernel && capture_in_progress == nullptr && !has_attributes(config) &&
+         std::in_range<unsigned>(config.shared_bytes) &&
+         (stream == nullptr || (are_together(*stream, kernel) && !depends_on_current_context(stream->raw())));
+}
+
+bool has_id(const Driver& cu, CUcontext context, unsigned long long expected) {
+  unsigned long long id = 0;
+  return cu.CtxGetId(context, &id) == CUDA_SUCCESS && id == expected;
+}
+
+// The current context's id answers both questions in one call. But with no current context that call takes
+// microseconds to fail, so it is made only where it is likely to succeed.
+bool is_alive_and_current(const Driver& cu, const Place& place) {
+  const bool has_own_id = place.context == place.anchor;
+  if (has_own_id && likely_current == place.id && has_id(cu, nullptr, place.id)) [[likely]]
+    return true;
+  likely_current.reset();
+  CUcontext current = nullptr;
+  if (cu.CtxGetCurrent(&current) != CUDA_SUCCESS || current != place.context) return false;
+  if (has_own_id) likely_current = place.id;
+  return has_id(cu, place.anchor, place.id);
 }
 
 }  // namespace
 
-void gather(const Resource& kernel, std::span<const Argument> arguments, void** values) {
+void require_suitable(const Resource& kernel, std::span<const Argument> arguments) {
   const auto& [name, sizes] = kernel.state_as<Signature>();
   require(arguments.size() == sizes.size(), name, " has ", sizes.size(), " parameters, and was given ",
           arguments.size());
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    const auto& [value, size, hold] = arguments[index];
-    require(size == sizes[index], "parameter ", index + 1, " of ", name, " has ", sizes[index],
-            " bytes, and was given ", size);
-    const Resource* resource = hold != nullptr ? &use(*hold, &kernel) : nullptr;
-    values[index] = const_cast<void*>(resource != nullptr && value == nullptr ? &resource->raw : value);
+    const Argument& argument = arguments[index];
+    require(argument.size == sizes[index], "parameter ", index + 1, " of ", name, " has ", sizes[index],
+            " bytes, and was given ", argument.size);
+    if (argument.owner != nullptr) use(*argument.owner, &kernel);
   }
 }
 
-RawConfig::RawConfig(const LaunchConfig& config) : attributes{config.attributes}, raw{shape_of(config)} {
+Result<> check_arguments(const Kernel& kernel, std::initializer_list<Argument> arguments) {
+  return attempt([&] { require_suitable(use(kernel), arguments); });
+}
+
+RawConfig::RawConfig(const LaunchConfig& config) : attributes{config.attributes} {
   if (const Dim3& size = config.cluster; size != Dim3{}) {
     attributes.push_back(
         {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {.clusterDim = {size.x, size.y, size.z}}});
   }
   if (config.cooperative)
     attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+  const Dim3& grid = config.grid;
+  const Dim3& block = config.block;
+  const auto shared_bytes = narrow<unsigned>(config.shared_bytes, "shared memory");
+  raw = {grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes};
   raw.attrs = attributes.data();
   raw.numAttrs = attributes.size();
 }
 
-[[gnu::flatten]] Result<> launch(const Kernel& kernel, const LaunchConfig& config,
-                                 std::span<const Argument> arguments, void** values) {
-  return attempt([&] {
-    const Resource& it = use(kernel);
-    gather(it, arguments, values);
-
-    const Hold* given = hold_if_any(config.stream);
-    const Resource& home = given != nullptr ? use(*given, &it) : it;
-    CUstream stream = given != nullptr ? home.as<CUstream>() : nullptr;
-    const Current current{depends_on_current_context(stream) ? home.place.context : nullptr};
-
-    if (config.cluster != Dim3{} || config.cooperative || !config.attributes.empty()) [[unlikely]] {
-      return launch_with_attributes(it, config, stream, values);
+[[gnu::flatten]] Result<> launch_checked(const Kernel& kernel, const LaunchConfig& config,
+                                         const void* const* values) {
+  void** const arguments = const_cast<void**>(values);  // The driver only reads them.
+  if (is_routine(kernel, config)) [[likely]] {
+    const Driver& cu = started().table;
+    const Place& place = hold_of(kernel)->place;
+    const Stream* stream = config.stream.get();
+    if (stream != nullptr ? has_id(cu, place.anchor, place.id) : is_alive_and_current(cu, place)) [[likely]] {
+      return launch_plain(cu, kernel, config, stream != nullptr ? stream->raw() : nullptr, arguments);
     }
-    const CUlaunchConfig raw = shape_of(config);
-    const auto call = CU(LaunchKernel);
-    const CUresult result =
-        call.unchecked(it.as<CUfunction>(), raw.gridDimX, raw.gridDimY, raw.gridDimZ, raw.blockDimX,
-                       raw.blockDimY, raw.blockDimZ, raw.sharedMemBytes, stream, values, nullptr);
-    if (result != CUDA_SUCCESS) fail_launch(call.name, result, it, config);
-  });
+  }
+  return launch_any(kernel, config, arguments);
 }
 
 }  // namespace detail

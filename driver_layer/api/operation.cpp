@@ -32,13 +32,11 @@ const Resource& need(Parts& parts, const Hold& hold) {
 }
 
 void copy_arguments(Parts& parts, const Resource& kernel, const std::vector<Argument>& arguments) {
-  parts.argument_pointers.resize(arguments.size());
-  gather(kernel, arguments, parts.argument_pointers.data());
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    void*& pointer = parts.argument_pointers[index];
-    const auto* first = static_cast<const std::byte*>(pointer);
-    pointer = parts.arguments.emplace_back(first, first + arguments[index].size).data();
-    if (arguments[index].hold != nullptr) need(parts, *arguments[index].hold);
+  require_suitable(kernel, arguments);
+  for (const auto& [value, size, owner] : arguments) {
+    const auto* first = static_cast<const std::byte*>(value);
+    parts.argument_pointers.push_back(parts.arguments.emplace_back(first, first + size).data());
+    if (owner != nullptr) need(parts, hold_of(*owner));
   }
 }
 

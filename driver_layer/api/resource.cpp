@@ -4,6 +4,9 @@
 
 namespace opencudart::driver::detail {
 
+constinit thread_local Capture* capture_in_progress = nullptr;
+constinit thread_local std::optional<unsigned long long> likely_current;
+
 Hold hold(Resource resource) {
   release_postponed();
   return {new Resource{std::move(resource)}, retire};
@@ -26,9 +29,10 @@ Result<Hold> wrap(const Context& context, Kind kind, std::uint64_t raw) {
   });
 }
 
-Context Held::context() const { return Context{hold_ ? hold_->context : nullptr}; }
+Held::Held(Hold hold)
+    : hold_{std::move(hold)}, raw_{hold_ ? hold_->raw : 0}, context_id_{hold_ ? hold_->place.id : 0} {}
 
-std::uint64_t Held::raw_bits() const { return hold_ ? hold_->raw : 0; }
+Context Held::context() const { return Context{hold_ ? hold_->context : nullptr}; }
 
 std::uint64_t Held::give_up() {
   const Hold last = std::exchange(hold_, nullptr);
@@ -59,7 +63,7 @@ void note_captured(const Hold& hold) {
 }
 
 Queue::Queue(StreamRef stream, const Resource& subject)
-    : stream_{hold_if_any(stream) != nullptr ? &use(*hold_if_any(stream), &subject) : nullptr},
+    : stream_{stream.get() != nullptr ? &use(*stream.get(), &subject) : nullptr},
       context_{(stream_ != nullptr ? *stream_ : subject).place.context},
       current_{context_} {}
 

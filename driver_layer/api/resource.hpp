@@ -4,7 +4,7 @@
 #include <set>
 
 #include "driver_layer/api/calls.hpp"
-#include "opencudart/driver/stream.hpp"
+#include "opencudart/driver/launch.hpp"
 
 namespace opencudart::driver::detail {
 
@@ -60,7 +60,8 @@ struct Capture {
   Resource* dropped = nullptr;  // A list. Releasing them now could spoil the capture.
 };
 
-inline constinit thread_local Capture* capture_in_progress = nullptr;
+// The id of the context that the thread's last launch found current: a guess, to be checked.
+extern constinit thread_local std::optional<unsigned long long> likely_current;
 
 // CUDA_SUCCESS if that life of the context goes on.
 inline CUresult health_of(const Place& place) {

@@ -56,13 +56,17 @@ void launch_cost(benchmark::State& state, bool on_own_stream, bool is_current) {
   std::optional<ContextGuard> guard;
   if (is_current) guard.emplace(*context.make_current());
 
-  const auto bare = side([call = load().legacy.LaunchKernel, function = kernel.raw(), x = x.raw(),
-                          y = y.raw(), queue = on_own_stream ? stream.raw() : nullptr] {
+  // On the default stream, the bare call cannot do without a current context.
+  const auto bare = side([cu = &load().legacy, function = kernel.raw(), x = x.raw(), y = y.raw(),
+                          queue = on_own_stream ? stream.raw() : nullptr,
+                          to_bind = on_own_stream || is_current ? nullptr : context.raw()] {
     int count = 32;
     float a = 2;
     std::array<const void*, 4> arguments{&count, &a, &x, &y};
-    const CUresult result =
-        call(function, 1, 1, 1, 32, 1, 1, 0, queue, const_cast<void**>(arguments.data()), nullptr);
+    if (to_bind != nullptr) cu->CtxSetCurrent(to_bind);
+    const CUresult result = cu->LaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, queue,
+                                             const_cast<void**>(arguments.data()), nullptr);
+    if (to_bind != nullptr) cu->CtxSetCurrent(nullptr);
     if (result != CUDA_SUCCESS) throw Error{result, "the bare launch"};
   });
   const auto checked = side([&it = scene(), queue = on_own_stream ? StreamRef{stream} : StreamRef{}] {
@@ -82,10 +86,10 @@ void launch_cost(benchmark::State& state, bool on_own_stream, bool is_current) {
   state.counters["noise"] = median(times[2]) / median(times[0]);
 }
 
-// On the default stream, the bare call cannot do without a current context.
 BENCHMARK_CAPTURE(launch_cost, default_stream, false, true)->Iterations(360);
 BENCHMARK_CAPTURE(launch_cost, own_stream, true, true)->Iterations(360);
 BENCHMARK_CAPTURE(launch_cost, own_stream_no_current_context, true, false)->Iterations(360);
+BENCHMARK_CAPTURE(launch_cost, default_stream_no_current_context, false, false)->Iterations(360);
 
 }  // namespace
 

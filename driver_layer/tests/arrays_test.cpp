@@ -40,12 +40,12 @@ TEST_CASE("a kernel writes padded rows, which come back dense") {
 TEST_CASE("a box passes from part of the host through each kind of memory, and back to another part") {
   const Stream stream = *Stream::create(primary());
   const Extent box{2, 2, 2};
-  const Ints source = counting(4 * 4 * 4);
+  const Ints source = counting(64);
   const auto pitched = *PitchedBuffer<int>::allocate(primary(), {5, 3, 4})->region({3, 1, 2}, box);
   const auto array = *Array<int>::allocate(primary(), {3, 3, 3})->region({1, 0, 1}, box);
   const auto second = *Array<int>::allocate(primary(), box);
   const auto dense = counting_buffer(8);
-  Ints target(3 * 2 * 2, -1);
+  Ints target(12, -1);
 
   OK(pitched.copy_from({source, {4, 4, 4}, {1, 2, 1}}, stream));
   OK(array.copy_from(pitched, stream));

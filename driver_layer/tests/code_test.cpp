@@ -189,6 +189,21 @@ TEST_CASE("a wrong argument list is refused before the driver sees it, and a wro
         "1 x 4294967295");
 }
 
+TEST_CASE(
+    "a launch on the default stream finds its context, however the current one has changed since the last") {
+  const Context other = *Context::create(*Device::at(0));
+  const Kernel add = kernel("add");
+  const auto buffer = counting_buffer(1);
+  const auto launches = SPY(table().LaunchKernel);
+  for (CUcontext current : {primary().raw(), primary().raw(), other.raw(), primary().raw(), CUcontext{}}) {
+    table().CtxSetCurrent(current);
+    OK(launch(add, {}, buffer, 1, 1));
+    CHECK(launches.context == primary().raw());
+    CHECK(current_raw() == current);
+  }
+  CHECK(*buffer.to_vector() == Ints{5});
+}
+
 TEST_CASE("a kernel's attributes are read and set, and govern its launches and occupancy") {
   const Kernel report = *Module::load_file(primary(), built_file("kernels.fatbin"))->kernel("report_shape");
   const auto shape = *DeviceBuffer<unsigned>::allocate(primary(), 7);

@@ -153,7 +153,8 @@ TEST_CASE("a pool stops at the first error, whether returned or thrown") {
   const DevicePool pool = *DevicePool::create(std::span{&primary(), 1});
   int shares = 0;
   const auto failing = [&](const DevicePool::Share& share) -> Result<> {
-    return ++shares, share.first < 2 ? Result<>{} : Error{CUDA_ERROR_UNKNOWN, "the third"};
+    ++shares;
+    return share.first < 2 ? Result<>{} : Error{CUDA_ERROR_UNKNOWN, "the third"};
   };
   FAILS(pool.spread(100, 1, failing), "", CUDA_ERROR_UNKNOWN, "the third");
   CHECK(shares == 3);
@@ -243,7 +244,8 @@ TEST_CASE("profiling runs from the first range's start to the last one's end, in
 
 CHILD_CASE("dump core") {
   const std::string path = contents_of("/dev/stdin");
-  const CoreDumpSettings shared{.file = path + ".shared", .flags = CU_COREDUMP_SKIP_LOCAL_MEMORY};
+  const CoreDumpSettings shared{true, path + ".shared",
+                                CU_COREDUMP_SKIP_LOCAL_MEMORY | CU_COREDUMP_SKIP_ABORT};
   OK(set_core_dump_settings(shared));
   CHECK(*core_dump_settings() == shared);
   CHECK(core_dump_settings(primary())->file == shared.file);

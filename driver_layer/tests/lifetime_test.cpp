@@ -187,10 +187,15 @@ TEST_CASE("after a reset old handles fail, and dropping them harms nothing that 
   FAILS(old->stream.synchronize(), "", gone, "has been reset");
 
   const Everything fresh{primary()};
+  const ContextGuard guard = *fresh.context.make_current();
   REQUIRE(fresh.context.raw() == old->context.raw());
   FAILS(old->buffer.fill(9), "", gone, "has been reset");
   FAILS(old->executable.launch(), "", gone, "has been reset");
   FAILS(launch(old->add, {}, fresh.buffer, 1, 1), "", gone, "has been reset");
+  for (int round = 0; round < 2; ++round) {
+    FAILS(launch(old->add, {}, old->buffer, 1, 1), "", gone, "has been reset");
+  }
+  FAILS(launch(old->add, {.stream = old->stream}, old->buffer, 1, 1), "", gone, "has been reset");
   FAILS(launch(fresh.add, {}, old->buffer, 1, 1), "", gone, "has been reset");
   FAILS(add_to(fresh.buffer, 1, old->stream), "", gone, "has been reset");
   FAILS(Stream::create(old->context), "", gone, "has been reset");
@@ -242,7 +247,7 @@ CHILD_CASE("exit") {
 TEST_CASE("handles can be used and dropped after the driver has shut down") { CHECK(run_child("exit") == 0); }
 
 TEST_CASE("threads share a context, a kernel and a buffer") {
-  const auto buffer = counting_buffer(8 * 16);
+  const auto buffer = counting_buffer(128);
   const Kernel add = kernel("add");
   std::vector<Result<>> results(8);
   std::vector<std::jthread> threads;
@@ -258,7 +263,7 @@ TEST_CASE("threads share a context, a kernel and a buffer") {
   threads.clear();
   for (const Result<>& result : results) OK(result);
   OK(primary().synchronize());
-  CHECK(*buffer.to_vector() == counting(8 * 16, 20));
+  CHECK(*buffer.to_vector() == counting(128, 20));
 }
 
 TEST_SUITE_END;

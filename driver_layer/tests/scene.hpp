@@ -53,7 +53,7 @@ std::string mismatch(const Result<T>& result, const char* call, CUresult code, c
 
 // Leaves the case, which is then counted and listed as skipped.
 #define SKIP_UNLESS(condition, need) \
-  if (!(condition)) return note_skip(need)
+  if (const bool is_met = (condition); !is_met) return note_skip(need)
 #define SKIP_UNLESS_GPU() SKIP_UNLESS(on_gpu(), "a GPU")
 
-#define CHILD_CASE(name) TEST_CASE(name* doctest::test_suite("child") * doctest::skip())
+#define CHILD_CASE(name) TEST_CASE((name) * doctest::test_suite("child") * doctest::skip())

@@ -10,7 +10,7 @@
 #include "driver_layer/tests/scene.hpp"
 
 // Neither loader is linked, so that the tests start where there is none.
-#define GL(name) reinterpret_cast<decltype(&name)>(find_gl(#name))
+#define GL(name) reinterpret_cast<decltype(&(name))>(find_gl(#name))
 #define EGL_EXTENSION(name, Type) reinterpret_cast<Type>(find_gl(#name))
 #define VK(name) reinterpret_cast<PFN_##name>(find_vulkan(instance_, #name))
 
@@ -181,8 +181,8 @@ TEST_CASE("external memory maps as a buffer and as a mipmap") {
   REFUSED(memory.buffer<int>(exported.size_bytes(), 1), "does not lie within");
 
   const auto mipmap = [&] { return *memory.mipmap<int>(0, {16, 8}, 2, CUDA_ARRAY3D_SURFACE_LDST); };
-  OK(mipmap().level(1)->copy_from(counting(8 * 4)));
-  CHECK(*mipmap().level(1)->to_vector() == counting(8 * 4));
+  OK(mipmap().level(1)->copy_from(counting(32)));
+  CHECK(*mipmap().level(1)->to_vector() == counting(32));
 }
 
 TEST_CASE("a failed import closes nothing of the caller's, and leaves nothing open") {

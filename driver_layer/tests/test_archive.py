@@ -35,7 +35,19 @@ class Archive(unittest.TestCase):
         self.assertEqual(others, {"<cuda.h>"})
 
     def test_the_headers_compile_without_exceptions(self):
-        sample = "#include <opencudart/driver.hpp>\nint f() { return opencudart::driver::Device::best()->raw(); }"
-        flags = ["-std=c++20", "-fno-exceptions", "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wsign-conversion", "-Werror"]
+        sample = (
+            "#include <opencudart/driver.hpp>\nint f() { return opencudart::driver::Device::best()->raw(); }"
+        )
+        flags = [
+            "-std=c++20",
+            "-fno-exceptions",
+            "-fsyntax-only",
+            "-Wall",
+            "-Wextra",
+            "-Wpedantic",
+            "-Wconversion",
+            "-Wsign-conversion",
+            "-Werror",
+        ]
         folders = [f"-I{INCLUDE}", "-isystem", os.environ["CUDA_INCLUDE"]]
         subprocess.run(["c++", *flags, *folders, "-xc++", "-"], input=sample, text=True, check=True)

@@ -51,10 +51,19 @@ enum class Kind {
 
 Result<Hold> wrap(const Context& context, Kind kind, std::uint64_t raw);
 
+class Held;
+
+// One argument of a launch. `owner` is null for a plain value.
+struct Argument {
+  const void* value;
+  std::size_t size;
+  const Held* owner = nullptr;
+};
+
 class Held {
  public:
   Held() = default;
-  explicit Held(Hold hold) : hold_{std::move(hold)} {}
+  explicit Held(Hold hold);
 
   // False if default-constructed, moved from or released. Calls on such a handle return an error.
   explicit operator bool() const { return hold_ != nullptr; }
@@ -63,25 +72,26 @@ class Held {
 
   friend const Hold& hold_of(const Held& held) { return held.hold_; }
 
+  // Whether both are in one life of one context, so that what is found out about either holds for the other.
+  friend bool are_together(const Held& one, const Held& other) {
+    return one.hold_ && other.hold_ && one.context_id_ == other.context_id_;
+  }
+
  protected:
-  [[nodiscard]] std::uint64_t raw_bits() const;
+  [[nodiscard]] std::uint64_t raw_bits() const { return hold_ ? raw_ : 0; }
+  [[nodiscard]] Argument raw_as_argument() const { return {&raw_, sizeof raw_, this}; }
   std::uint64_t give_up();
 
  private:
   Hold hold_;
+  std::uint64_t raw_ = 0;  // These two are copies of the record's, which a launch has no time to visit.
+  unsigned long long context_id_ = 0;
 };
 
 struct MoveOnly {
   MoveOnly() = default;
   MoveOnly(MoveOnly&&) = default;
   MoveOnly& operator=(MoveOnly&&) = default;
-};
-
-// One argument of a launch. A null `value` stands for the raw handle of what is held.
-struct Argument {
-  const void* value;
-  std::size_t size;
-  const Hold* hold = nullptr;
 };
 
 }  // namespace detail

@@ -20,10 +20,23 @@ struct Occupancy {
   int grid_size;
 };
 
+namespace detail {
+
+// A list of parameters' sizes as one number (FNV-1a), so that a launch compares the whole list at once.
+template <typename Sizes>
+constexpr std::uint64_t fingerprint(const Sizes& sizes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const std::size_t size : sizes) hash = (hash ^ size) * 0x100000001b3;
+  return hash;
+}
+
+}  // namespace detail
+
 // Cheap to copy, and keeps its module or library loaded.
 class Kernel : public detail::Held {
  public:
-  using Held::Held;
+  Kernel() = default;
+  explicit Kernel(detail::Hold hold);
 
   // A kernel that stays its owner's, such as one from cudaGetFuncBySymbol.
   static Result<Kernel> borrow(const Context& context, CUfunction raw);
@@ -55,9 +68,13 @@ class Kernel : public detail::Held {
   Result<int> max_cluster_size(const LaunchConfig& config) const;
   Result<int> max_active_clusters(const LaunchConfig& config) const;
 
+  friend std::uint64_t fingerprint_of(const Kernel& kernel) { return kernel.fingerprint_; }
+
  private:
   Result<int> number(CUfunction_attribute key) const;
   Result<> set_number(CUfunction_attribute key, long long value) const;
+
+  std::uint64_t fingerprint_ = 0;
 };
 
 namespace attribute {

@@ -66,19 +66,43 @@ CUlaunchAttribute persisting(const AnySlice& memory, float fraction = 1);
 namespace detail {
 
 template <typename T>
+concept PassesAsHandle = requires(const T& value) { as_argument(value); };
+
+template <typename T>
+inline constexpr std::size_t argument_size =
+    sizeof(T);  // NOLINT(bugprone-sizeof-expression): it may be a pointer.
+template <PassesAsHandle T>
+inline constexpr std::size_t argument_size<T> = sizeof(std::declval<const T&>().raw());
+
+template <typename T>
 Argument argument(const T& value) {
-  if constexpr (requires { as_argument(value); }) {
+  if constexpr (PassesAsHandle<T>) {
     return as_argument(value);
   } else {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_array_v<T>,
                   "a kernel takes plain values, buffers, slices, textures, surfaces and tensor maps");
-    return {std::addressof(value), sizeof(T)};  // NOLINT(bugprone-sizeof-expression): a pointer is a value.
+    return {std::addressof(value), argument_size<T>};
   }
 }
 
-// `values` has room for a pointer to each argument, so that a launch allocates nothing.
-Result<> launch(const Kernel& kernel, const LaunchConfig& config, std::span<const Argument> arguments,
-                void** values);
+// Not null while the thread is inside Graph::capture, which must hear of every handle that is used.
+struct Capture;
+extern constinit thread_local Capture* capture_in_progress;
+
+// The usual case, seen at a glance. Any other is for check_arguments to judge and explain.
+template <typename... Arguments>
+bool plainly_suit(const Kernel& kernel, const Arguments&... arguments) {
+  constexpr auto given =
+      fingerprint(std::array<std::size_t, sizeof...(Arguments)>{argument_size<Arguments>...});
+  [[maybe_unused]] const auto is_usable = [&](Argument it) {
+    return it.owner == nullptr || are_together(*it.owner, kernel);
+  };
+  return given == fingerprint_of(kernel) && (is_usable(argument(arguments)) && ...) &&
+         capture_in_progress == nullptr;
+}
+
+[[gnu::cold]] Result<> check_arguments(const Kernel& kernel, std::initializer_list<Argument> arguments);
+Result<> launch_checked(const Kernel& kernel, const LaunchConfig& config, const void* const* values);
 
 }  // namespace detail
 
@@ -86,9 +110,12 @@ Result<> launch(const Kernel& kernel, const LaunchConfig& config, std::span<cons
 // float parameter needs 2.0f, and an int one cannot take size().
 template <typename... Arguments>
 Result<> launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) {
-  const std::array<detail::Argument, sizeof...(Arguments)> described{detail::argument(arguments)...};
-  std::array<void*, sizeof...(Arguments)> values{};
-  return detail::launch(kernel, config, described, values.data());
+  if (!detail::plainly_suit(kernel, arguments...)) {
+    if (Result<> checked = detail::check_arguments(kernel, {detail::argument(arguments)...}); !checked)
+      return checked;
+  }
+  const std::array<const void*, sizeof...(Arguments)> values{detail::argument(arguments).value...};
+  return detail::launch_checked(kernel, config, values.data());
 }
 
 }  // namespace opencudart::driver

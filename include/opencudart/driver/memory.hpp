@@ -36,7 +36,7 @@ class Memory : public Held {
   [[nodiscard]] std::size_t size_bytes() const { return bytes_; }
   [[nodiscard]] bool empty() const { return bytes_ == 0; }
 
-  friend Argument as_argument(const Memory& it) { return {&it.address_, sizeof it.address_, &hold_of(it)}; }
+  friend Argument as_argument(const Memory& it) { return {&it.address_, sizeof it.address_, &it}; }
 
  protected:
   CUdeviceptr give_up_address();

@@ -116,7 +116,7 @@ class PitchedBuffer : public Region<T>, detail::MoveOnly {
   [[nodiscard]] std::size_t pitch_bytes() const { return layout_of(*this).pitch; }
   [[nodiscard]] T* release() { return reinterpret_cast<T*>(this->give_up()); }
 
-  friend detail::Argument as_argument(const PitchedBuffer& it) { return {nullptr, sizeof(T*), &hold_of(it)}; }
+  friend detail::Argument as_argument(const PitchedBuffer& it) { return it.raw_as_argument(); }
 };
 
 }  // namespace opencudart::driver

@@ -68,13 +68,14 @@ class Stream : public Handle<Stream, CUstream, detail::Kind::stream> {
 class StreamRef {
  public:
   StreamRef() = default;
-  StreamRef(const Stream& stream) : hold_{&hold_of(stream)} {}
+  StreamRef(const Stream& stream) : stream_{&stream} {}
   StreamRef(const Stream&&) = delete;
 
-  friend const detail::Hold* hold_if_any(StreamRef stream) { return stream.hold_; }
+  // Null if there is none.
+  [[nodiscard]] const Stream* get() const { return stream_; }
 
  private:
-  const detail::Hold* hold_ = nullptr;
+  const Stream* stream_ = nullptr;
 };
 
 }  // namespace opencudart::driver

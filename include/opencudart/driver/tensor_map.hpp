@@ -39,9 +39,7 @@ class TensorMap : public detail::Held {
 
   [[nodiscard]] const CUtensorMap& raw() const { return map_; }
 
-  friend detail::Argument as_argument(const TensorMap& it) {
-    return {&it.map_, sizeof it.map_, &hold_of(it)};
-  }
+  friend detail::Argument as_argument(const TensorMap& it) { return {&it.map_, sizeof it.map_, &it}; }
 
  private:
   TensorMap(const AnySlice& memory, std::size_t bytes);

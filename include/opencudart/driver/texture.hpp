@@ -48,9 +48,7 @@ class Texture : public Handle<Texture, CUtexObject, detail::Kind::texture> {
     return of_run(texels, format_of<T>, sampling);
   }
 
-  friend detail::Argument as_argument(const Texture& it) {
-    return {nullptr, sizeof(CUtexObject), &hold_of(it)};
-  }
+  friend detail::Argument as_argument(const Texture& it) { return it.raw_as_argument(); }
 
  private:
   static Result<Texture> of_array(const Held& array, const Sampling& sampling);
@@ -69,9 +67,7 @@ class Surface : public Handle<Surface, CUsurfObject, detail::Kind::surface> {
     return of_array(texels);
   }
 
-  friend detail::Argument as_argument(const Surface& it) {
-    return {nullptr, sizeof(CUsurfObject), &hold_of(it)};
-  }
+  friend detail::Argument as_argument(const Surface& it) { return it.raw_as_argument(); }
 
  private:
   static Result<Surface> of_array(const Held& array);
