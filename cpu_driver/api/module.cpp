@@ -4,6 +4,7 @@
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/device/capture.hpp"
 #include "cpu_driver/device/files.hpp"
+#include "cpu_driver/ptx/container.hpp"
 
 using namespace opencudart::cpu;
 
@@ -126,7 +127,8 @@ CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void* data, size_
     [[maybe_unused]] const JitOptions checked{count, options, values};
     check_link_input(type);
     require(data != nullptr && size != 0, "the input is empty");
-    linker->add({data, size});
+    const bool is_wrapper = ptx::is_wrapper({static_cast<const char*>(data), size});
+    linker->add({data, is_wrapper ? std::nullopt : std::optional{size}});
   });
 }
 

@@ -89,10 +89,9 @@ void Program::Contents::add_kernel(uint32_t function) {
 void Program::Contents::add_variable(uint32_t linked_variable) {
   const auto& variable = linked.variables()[linked_variable];
   for (const ptx::Relocation& relocation : variable->relocations) {
-    const auto& declared = linked.modules()[variable.module].functions;
     // A table of virtual functions may name one that is declared only. Calling it faults.
     if (!linked.resolve(variable.module, relocation.symbol) &&
-        std::ranges::count(declared, relocation.symbol, &ptx::Function::name) == 0) {
+        !linked.declares(variable.module, relocation.symbol)) {
       ptx::invalid_ptx(variable->line, fmt::format("'{}' is not defined", relocation.symbol));
     }
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu_driver/ptx/allowance.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 #include "cpu_driver/ptx/scopes.hpp"
 
@@ -20,6 +21,8 @@ class BodyParser {
 
   Body parse() {
     location_.ptx_line = function_.line;
+    const size_t semicolons = std::ranges::count(function_.body.text, ';');
+    body_.instructions.reserve(std::min(semicolons + 1, limits::statements));
     if (function_.is_kernel) {
       declare_kernel_parameters();
     } else {
@@ -84,6 +87,7 @@ class BodyParser {
   void parse_scope() {
     const uint32_t outer_end = frame_end_;
     const uint32_t outer_locals = body_.frame.local_bytes;
+    statements_.spend(lexer_);
     scopes_.open(lexer_.peek().line);
     while (!lexer_.accept('}')) {
       location_.ptx_line = lexer_.peek().line;
@@ -114,6 +118,7 @@ class BodyParser {
   }
 
   void declare(const Declaration& declaration) {
+    statements_.spend(lexer_);
     const auto define = [&](Operand meaning) {
       scopes_.define(declaration.name, std::move(meaning), declaration.line);
     };
@@ -167,7 +172,10 @@ class BodyParser {
     if (!lexer_.at(Token::Kind::name)) lexer_.fail_expecting("an instruction");
     instruction.opcode = lexer_.take().text;
     if (lexer_.accept(':')) return parse_labelled(instruction.opcode);
-    while (lexer_.at(Token::Kind::dotted)) instruction.modifiers.push_back(lexer_.take().text);
+    while (lexer_.at(Token::Kind::dotted)) {
+      operands_.spend(lexer_);
+      instruction.modifiers.push_back(lexer_.take().text);
+    }
     if (!lexer_.at(';')) {
       do {
         instruction.operands.push_back(parse_operand(0));
@@ -184,12 +192,26 @@ class BodyParser {
     if (lexer_.accept_dotted("callprototype") || lexer_.accept_dotted("calltargets")) {
       return lexer_.skip_statement();
     }
-    if (lexer_.accept_dotted("branchtargets")) meaning = parse_list(';', 0);
+    if (lexer_.accept_dotted("branchtargets")) meaning = parse_branch_targets();
+    statements_.spend(lexer_);
     scopes_.define(name, std::move(meaning), location_.ptx_line);
   }
 
+  // Each use copies the list, so lists of lists would double at every step.
+  Operand parse_branch_targets() {
+    Operand targets = parse_list(';', 0);
+    const auto is_label = [](const Operand& it) { return it.kind == Kind::label || it.kind == Kind::symbol; };
+    if (!std::ranges::all_of(targets.parts, is_label)) {
+      invalid_ptx(location_.ptx_line, "a branch target must be a label");
+    }
+    return targets;
+  }
+
   Operand parse_operand(size_t depth) {
-    if (depth > limits::nesting) lexer_.fail("an operand is nested too deeply");
+    if (depth > limits::nesting) {
+      lexer_.fail(fmt::format("operands are nested past the limit of {}", limits::nesting));
+    }
+    operands_.spend(lexer_);
     if (lexer_.accept('{')) return parse_list('}', depth);
     if (lexer_.accept('(')) return parse_list(')', depth);
     if (lexer_.accept('[')) {
@@ -237,6 +259,7 @@ class BodyParser {
     if (name == "_") return {};
     if (name == "WARP_SZ") return {.kind = Kind::integer, .value = 32};
     const Operand* known = scopes_.find(name, scopes_.current());
+    if (known != nullptr) operands_.spend(lexer_, known->parts.size());
     Operand operand = known != nullptr ? *known : Operand{.kind = Kind::symbol};
     operand.name = name;
     if (!lexer_.at(Token::Kind::dotted)) return operand;
@@ -280,6 +303,7 @@ class BodyParser {
   void add_transfer(std::string_view opcode, const Passed& passed, const Operand& guard) {
     std::string_view type = passed.value.kind == Kind::f32 ? "b32" : "b64";
     if (passed.value.kind == Kind::reg) type = body_.registers[passed.value.index].name;
+    operands_.spend(lexer_, 5 + passed.value.parts.size());  // With the address's part and two modifiers.
     std::vector<Operand> operands{passed.value, {.kind = Kind::address, .parts = {passed.slot}}};
     if (opcode == "st") std::swap(operands[0], operands[1]);
     add({opcode, {"param", type}, std::move(operands), {}, guard, location_});
@@ -289,6 +313,7 @@ class BodyParser {
     if (instruction.opcode == "ret") {
       for (const Passed& result : passed_out_) add_transfer("st", result, instruction.guard);
     }
+    statements_.spend(lexer_);
     body_.instructions.push_back(std::move(instruction));
     scope_of_.push_back(scopes_.current());
   }
@@ -303,6 +328,8 @@ class BodyParser {
 
   const Function& function_;
   Lexer lexer_;
+  Allowance statements_{"a function", limits::statements, "statements"};
+  Allowance operands_{"a function", limits::operands, "operands"};
   Body body_;
   Scopes scopes_{body_.registers};
   std::vector<Scopes::Id> scope_of_;  // For each instruction.

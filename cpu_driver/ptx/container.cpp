@@ -138,8 +138,13 @@ std::string decompress(const Entry& entry) {
   check_module_size(std::max<size_t>(size, entry.header.compressed_size));
   if (entry.header.compressed_size > entry.payload.size()) malformed("compressed PTX is cut short");
   const std::string_view packed = entry.payload.substr(0, entry.header.compressed_size);
+
+  // The formats' best: 4 bytes for a run of 128 KiB, and 1 for 255. A claim of more is not worth the memory.
+  const bool is_zstd = (entry.header.flags & EntryHeader::zstd) != 0;
+  if (size > packed.size() * (is_zstd ? 32768 : 255))
+    malformed("compressed PTX cannot be as large as it claims");
   std::string text(size, '\0');
-  const size_t produced = (entry.header.flags & EntryHeader::zstd) != 0
+  const size_t produced = is_zstd
                               ? ZSTD_decompress(text.data(), size, packed.data(), packed.size())
                               : LZ4_decompress_safe(packed.data(), text.data(),
                                                     static_cast<int>(packed.size()), static_cast<int>(size));
@@ -205,7 +210,9 @@ Unpacked unpack(const void* image, std::optional<size_t> size, int capability) {
   uint32_t magic = 0;  // No magic number holds a NUL, and short text must not be read past its own.
   before_nul(bytes, sizeof magic).copy(reinterpret_cast<char*>(&magic), sizeof magic);
   switch (magic) {
-    case wrapper_magic: return unpack_containers(containers_of(read<Wrapper>(bytes)), capability);
+    case wrapper_magic:
+      if (size) malformed("it is a wrapper, whose pointers mean nothing outside its program");
+      return unpack_containers(containers_of(read<Wrapper>(bytes)), capability);
     case container_magic: return unpack_containers({bytes}, capability);
     case elf_magic: no_ptx("the image is a cubin", capability);
     default: break;
@@ -215,6 +222,10 @@ Unpacked unpack(const void* image, std::optional<size_t> size, int capability) {
     throw LoadError(CUDA_ERROR_INVALID_IMAGE, "the image is neither a fat binary nor PTX");
   }
   return {{std::move(text)}, true};
+}
+
+bool is_wrapper(std::string_view bytes) {
+  return bytes.size() >= sizeof(Wrapper) && read<Wrapper>(bytes).magic == wrapper_magic;
 }
 
 std::vector<Image> list_images(std::string_view section) {

@@ -14,8 +14,10 @@ struct Unpacked {
 };
 
 // From each fat binary, the PTX with the highest target that `capability` can run. Without a `size`, headers
-// and a final NUL are trusted. Throws LoadError.
+// and a final NUL are trusted. With one nothing is, so a wrapper is refused. Throws LoadError.
 [[nodiscard]] Unpacked unpack(const void* image, std::optional<size_t> size, int capability);
+
+[[nodiscard]] bool is_wrapper(std::string_view bytes);
 
 // One entry of a fat binary: PTX, or machine code for a GPU.
 struct Image {

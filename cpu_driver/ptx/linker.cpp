@@ -3,14 +3,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace opencudart::cpu::ptx {
 
-Linked::Linked(std::vector<Module> modules) : modules_(std::move(modules)), internal_(modules_.size()) {
+Linked::Linked(std::vector<Module> modules)
+    : modules_(std::move(modules)), internal_(modules_.size()), declared_(modules_.size()) {
   for (uint32_t index = 0; index < modules_.size(); ++index) {
     const Module& module = modules_[index];
     for (const Function& function : module.functions) {
+      declared_[index].try_emplace(function.name, function.linkage);
       if (!function.body.text.empty()) define(functions_, {&function, index}, function.linkage);
     }
     for (const Variable& variable : module.variables) {
@@ -50,12 +50,12 @@ void Linked::define(std::vector<Defined<Entity>>& list, Defined<Entity> definiti
 }
 
 void Linked::define_alias(uint32_t module, std::string_view alias, std::string_view function) {
-  const std::vector<Function>& declared = modules_[module].functions;
-  const auto declaration = std::ranges::find(declared, alias, &Function::name);
+  const auto declaration = declared_[module].find(alias);
   const std::optional<Symbol> target = resolve(module, function);
-  if (declaration == declared.end() || !target) return;
-  Names& names = declaration->linkage == Linkage::internal ? internal_[module] : exported_;
-  names.try_emplace(alias, Binding{*target, declaration->linkage});
+  if (declaration == declared_[module].end() || !target) return;
+  const Linkage linkage = declaration->second;
+  (linkage == Linkage::internal ? internal_[module] : exported_)
+      .try_emplace(alias, Binding{*target, linkage});
 }
 
 }  // namespace opencudart::cpu::ptx

@@ -35,6 +35,11 @@ class Linked {
 
   [[nodiscard]] std::optional<Symbol> resolve(uint32_t module, std::string_view name) const;
 
+  // Whether the module has a function of that name, with or without a body.
+  [[nodiscard]] bool declares(uint32_t module, std::string_view name) const {
+    return declared_[module].contains(name);
+  }
+
  private:
   struct Binding {
     Symbol symbol;
@@ -49,7 +54,8 @@ class Linked {
   std::vector<Module> modules_;
   std::vector<Defined<Function>> functions_;
   std::vector<Defined<Variable>> variables_;
-  std::vector<Names> internal_;  // For each module.
+  std::vector<Names> internal_;                                          // For each module.
+  std::vector<std::unordered_map<std::string_view, Linkage>> declared_;  // Likewise, its functions.
   Names exported_;
 };
 

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "cpu_driver/ptx/allowance.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 #include "cpu_driver/ptx/load_error.hpp"
 
@@ -74,6 +75,7 @@ class ModuleParser {
   }
 
   void parse_alias() {
+    symbols_.spend(lexer_);
     const std::string_view alias = lexer_.expect_name();
     lexer_.expect(',');
     module_.aliases.emplace_back(alias, lexer_.expect_name());
@@ -94,6 +96,7 @@ class ModuleParser {
     function.parameters = parse_parameters();
     while (lexer_.at(Token::Kind::dotted)) parse_function_directive(function);
     if (!lexer_.accept(';')) function.body = lexer_.take_braces();
+    symbols_.spend(lexer_);
     module_.functions.push_back(std::move(function));
   }
 
@@ -147,13 +150,16 @@ class ModuleParser {
           lexer_.fail(fmt::format("'{}' has too many initial values", variable.name));
         }
       }
+      symbols_.spend(lexer_);
       module_.variables.push_back(std::move(variable));
     } while (lexer_.accept(','));
     lexer_.expect(';');
   }
 
   void parse_initialiser(Variable& variable, size_t depth) {
-    if (depth > limits::nesting) lexer_.fail("an initialiser is nested too deeply");
+    if (depth > limits::nesting) {
+      lexer_.fail(fmt::format("initialisers are nested past the limit of {}", limits::nesting));
+    }
     if (lexer_.accept('{')) {
       if (lexer_.accept('}')) return;
       do {
@@ -163,6 +169,7 @@ class ModuleParser {
     }
     const uint64_t bits = parse_element(variable);
     const size_t offset = variable.initial.size();
+    initial_bytes_.spend(lexer_, variable.type.bytes);
     variable.initial.resize(offset + variable.type.bytes);
     std::memcpy(&variable.initial[offset], &bits, std::min<size_t>(variable.type.bytes, sizeof bits));
   }
@@ -204,11 +211,14 @@ class ModuleParser {
       const uint64_t distance = lexer_.expect_integer(UINT64_MAX);
       relocation.addend = negative ? 0 - distance : distance;
     }
+    symbols_.spend(lexer_);
     variable.relocations.push_back(relocation);
   }
 
   Module& module_;
   Lexer lexer_;
+  Allowance symbols_{"a module", limits::symbols, "symbols"};
+  Allowance initial_bytes_{"a module", limits::module_bytes, "bytes of initial values"};
 };
 
 }  // namespace

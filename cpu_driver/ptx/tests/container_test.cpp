@@ -1,13 +1,11 @@
-// Fat binaries made here byte by byte, sound and damaged.
+// Fat binaries, sound and damaged.
 #include "cpu_driver/ptx/container.hpp"
 
 #include <doctest/doctest.h>
-#include <lz4.h>
-#include <zstd.h>
 
 #include <array>
-#include <cstring>
 
+#include "cpu_driver/ptx/tests/fat_binaries.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
 
 using namespace opencudart::cpu;
@@ -15,38 +13,6 @@ using namespace testing;
 using Texts = std::vector<std::string>;
 
 namespace {
-
-enum Flags : uint64_t { plain = 0, lz4 = 0x2000, zstd = 0x8000, one_architecture = 0x100000 };
-constexpr uint16_t cubin_kind = 2;
-constexpr size_t first_entry = 16;
-
-template <typename T>
-std::string patched(std::string bytes, size_t offset, T value) {
-  std::memcpy(&bytes[offset], &value, sizeof value);
-  return bytes;
-}
-
-std::string entry(const std::string& text, uint32_t architecture, uint64_t flags = plain, uint16_t kind = 1) {
-  std::string payload = text + '\0';
-  const uint64_t size = payload.size();
-  if (flags == lz4 || flags == zstd) {
-    std::string packed(size + 100, '\0');
-    packed.resize(flags == zstd ? ZSTD_compress(packed.data(), packed.size(), payload.data(), size, 1)
-                                : LZ4_compress_default(payload.data(), packed.data(), static_cast<int>(size),
-                                                       static_cast<int>(packed.size())));
-    payload = packed;
-  }
-  std::string header = patched(std::string(64, '\0'), 0, kind);
-  header = patched(patched(header, 4, uint32_t{64}), 16, static_cast<uint32_t>(payload.size()));
-  header = patched(patched(patched(header, 28, architecture), 40, flags), 56, size);
-  payload.resize((payload.size() + 7) / 8 * 8);
-  return patched(header, 8, uint64_t{payload.size()}) + payload;
-}
-
-std::string container(const std::string& entries) {
-  const std::string header = patched(std::string(16, '\0'), 0, uint64_t{0x0010'0001'ba55'ed50});
-  return patched(header, 8, uint64_t{entries.size()}) + entries;
-}
 
 Texts unpacked(const std::string& image, int capability = 90) {
   return ptx::unpack(image.data(), image.size(), capability).modules;
@@ -104,6 +70,11 @@ TEST_CASE("a wrapper of separately compiled code gives each object's PTX") {
     const void* objects;
   } wrapper{0x466243b1, 2, linked.data(), objects.data()};
   CHECK(ptx::unpack(&wrapper, std::nullopt, 90).modules == Texts{"first", "second"});
+
+  // As a file's contents, its pointers would lead anywhere.
+  const std::string as_file{reinterpret_cast<const char*>(&wrapper), sizeof wrapper};
+  CHECK(ptx::is_wrapper(as_file));
+  CHECK(refusal(as_file).code == CUDA_ERROR_INVALID_IMAGE);
 }
 
 TEST_CASE("sizes that do not fit are refused") {

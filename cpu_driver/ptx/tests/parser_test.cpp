@@ -49,6 +49,8 @@ TEST_CASE("a mistake is named, with its line") {
   CHECK(complaint_in_body("again: again:") == "'again' is defined twice");
   CHECK(complaint_in_body("@p ret;") == "a guard must be a predicate register");
   CHECK(complaint_in_body("ld.u32 r, [];") == "an address is empty");
+  CHECK(complaint_in_body("a: .branchtargets x, x; b: .branchtargets a, a;") ==
+        "a branch target must be a label");
   CHECK(complaint_in_body("call;") == "a call names no function");
 }
 
@@ -56,8 +58,8 @@ TEST_CASE("what is past a limit is refused") {
   const std::string opened(100'000, '{');
   const std::string closed(100'000, '}');
   CHECK(complaint_in_body(opened + closed) == "scopes are nested past the limit of 64");
-  CHECK(complaint_in_body("mov.b32 " + opened + closed + ";") == "an operand is nested too deeply");
-  CHECK(complaint(".global .u8 x[] = " + opened) == "an initialiser is nested too deeply");
+  CHECK(complaint_in_body("mov.b32 " + opened + closed + ";") == "operands are nested past the limit of 64");
+  CHECK(complaint(".global .u8 x[] = " + opened) == "initialisers are nested past the limit of 64");
   CHECK(complaint(".global .u64 x[4294967296][4294967296];") ==
         "'x' is larger than the limit of 1099511627776 bytes");
   CHECK(complaint_in_body(".local .b8 x[524289];") ==
