@@ -33,5 +33,11 @@ target_link_libraries(cpu_ptx PUBLIC ${decompressors})
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_ptx_tests
-    SOURCES tests/container_test.cpp tests/lowering_test.cpp tests/parser_test.cpp LIBRARIES cpu_ptx)
+    SOURCES tests/container_test.cpp tests/limits_test.cpp tests/lowering_test.cpp tests/parser_test.cpp
+            tests/properties.cpp tests/seeded_test.cpp
+    LIBRARIES cpu_ptx)
+  target_compile_definitions(cpu_ptx_tests PRIVATE SPECIMEN="${CMAKE_CURRENT_SOURCE_DIR}/tests/specimen.ptx")
+
+  add_executable(cpu_ptx_bench benchmarks/scaling.cpp)
+  target_link_libraries(cpu_ptx_bench PRIVATE cpu_ptx benchmark::benchmark_main)
 endif()
