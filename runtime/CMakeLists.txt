@@ -68,6 +68,8 @@ target_include_directories(opencudart_runtime SYSTEM PRIVATE
   ${OPENCUDART_GL_INCLUDE_DIR} ${OPENCUDART_EGL_INCLUDE_DIR} ${OPENCUDART_VDPAU_INCLUDE_DIR})
 # The two APIs' structures are read through one another's types.
 target_compile_options(opencudart_runtime PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
+# Arguments that are gathered into vectors stall: see core/configuration_stack.hpp.
+target_compile_options(opencudart_runtime PRIVATE -fno-tree-vectorize)
 target_compile_options(opencudart_runtime PRIVATE -Wundef)  # A test of the release must have seen its header.
 set_property(SOURCE api/version.cpp PROPERTY COMPILE_DEFINITIONS OPENCUDART_VERSION="${PROJECT_VERSION}")
 

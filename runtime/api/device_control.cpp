@@ -26,7 +26,7 @@ cudaError_t cudaSetDevice(int device) {
                               [&](const Driver& cu) { return choose_device(cu, this_thread(), device); });
 }
 
-cudaError_t cudaGetDevice(int* device) {
+[[gnu::flatten]] cudaError_t cudaGetDevice(int* device) {
   return enter<Needs::driver>(OPENCUDART_CALL(device), [&](const Driver& cu) -> Status {
     if (device == nullptr) return null_argument("device");
     return current_device(cu).store(device);

@@ -11,9 +11,13 @@ namespace {
 template <typename Kernel>
 Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** args, size_t shared_bytes,
               cudaStream_t stream) {
+  // Keeps y and z from being read as one: see ConfigurationStack.
+  unsigned block_z = block.z;
+  asm("" : "+r"(block_z));
+
   // cuLaunchKernel does the same, a little more slowly.
   const CUlaunchConfig config{
-      grid.x, grid.y, grid.z, block.x, block.y, block.z, static_cast<unsigned>(shared_bytes), stream};
+      grid.x, grid.y, grid.z, block.x, block.y, block_z, static_cast<unsigned>(shared_bytes), stream};
   return use_kernel(cu, kernel,
                     [&](CUfunction function) { return cu.LaunchKernelEx(&config, function, args, nullptr); });
 }
@@ -22,7 +26,7 @@ Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** ar
 
 unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedMem, cudaStream_t stream) {
   try {
-    this_thread().configurations.push({gridDim, blockDim, sharedMem, stream});
+    this_thread().configurations.push(gridDim, blockDim, sharedMem, stream);
     return 0;
   } catch (const std::bad_alloc&) {
     return set_last_error(cudaErrorMemoryAllocation);  // Anything but zero skips the launch.
@@ -32,11 +36,7 @@ unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedM
 cudaError_t __cudaPopCallConfiguration(dim3* gridDim, dim3* blockDim, size_t* sharedMem, void* stream) {
   ConfigurationStack& stack = this_thread().configurations;
   if (stack.empty()) return set_last_error(cudaErrorMissingConfiguration);
-  const Configuration popped = stack.pop();
-  *gridDim = popped.grid;
-  *blockDim = popped.block;
-  *sharedMem = popped.shared_bytes;
-  *static_cast<cudaStream_t*>(stream) = popped.stream;
+  stack.pop(*gridDim, *blockDim, *sharedMem, *static_cast<cudaStream_t*>(stream));
   return cudaSuccess;
 }
 
@@ -48,8 +48,8 @@ cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* hostFun) {
   return record != nullptr ? cudaSuccess : cudaErrorInvalidDeviceFunction;
 }
 
-cudaError_t __cudaLaunchKernel(cudaKernel_t handle, dim3 gridDim, dim3 blockDim, void** args,
-                               size_t sharedMem, cudaStream_t stream) {
+[[gnu::flatten]] cudaError_t __cudaLaunchKernel(cudaKernel_t handle, dim3 gridDim, dim3 blockDim, void** args,
+                                                size_t sharedMem, cudaStream_t stream) {
   auto* record = reinterpret_cast<Symbol*>(handle);
   const Symbol* kernel = record;
   return enter<Needs::context>(OPENCUDART_CALL(kernel, gridDim, blockDim, args, sharedMem, stream),

@@ -21,7 +21,8 @@ inline constinit std::array<PrimaryContext, max_devices> primaries;
 // The device whose primary context this is, as far as the runtime has met them.
 inline int known_primary(CUcontext context) {
   for (int device = 0; device < max_devices; ++device) {
-    if (primaries[device].handle.load(std::memory_order_relaxed) == context) return device;
+    if (primaries[device].handle.load(std::memory_order_relaxed) == context) [[likely]]
+      return device;
   }
   return no_device;
 }
@@ -64,10 +65,13 @@ inline Result<CUcontext> current_context(const Driver& cu) {
 // The current context's device or, with no context, the device that the next call would use. Creates nothing.
 inline Result<int> current_device(const Driver& cu) {
   CUcontext context = nullptr;
-  if (Status known = cu.CtxGetCurrent(&context); !known) return known;
-  const int device =
-      context != nullptr ? detail::known_primary(context) : detail::default_device(this_thread());
-  return device != no_device ? device : Result<int>::from(cu.CtxGetDevice);
+  if (const CUresult known = cu.CtxGetCurrent(&context); known != CUDA_SUCCESS) [[unlikely]]
+    return Status{known};
+  if (context == nullptr) [[unlikely]]
+    return detail::default_device(this_thread());
+  if (const int device = detail::known_primary(context); device != no_device) [[likely]]
+    return device;
+  return Result<int>::from(cu.CtxGetDevice);
 }
 
 // Likewise the current context's flags, or those that the next call's would have.

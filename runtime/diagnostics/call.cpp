@@ -1,10 +1,21 @@
 #include "runtime/diagnostics/call.hpp"
 
+#include <array>
+#include <charconv>
+
 #include "runtime/diagnostics/text.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace opencudart::runtime {
 namespace {
+
+// A trace is mostly numbers, and this is several times quicker than a format.
+template <typename Integer>
+void append_number(std::string& line, const char* prefix, Integer value, int base = 10) {
+  std::array<char, 24> digits{};
+  line.append(prefix).append(digits.data(),
+                             std::to_chars(digits.begin(), digits.end(), value, base).ptr - digits.data());
+}
 
 // Appends "{name=value, ...}".
 template <typename... Values>
@@ -31,9 +42,9 @@ void detail::show_enumerator(std::string& line, const char* spelling, int number
   line += names.substr(0, names.find_first_of(",}>"));
 }
 
-void show(std::string& line, long long value) { append(line, "{}", value); }
+void show(std::string& line, long long value) { append_number(line, "", value); }
 
-void show(std::string& line, unsigned long long value) { append(line, "{}", value); }
+void show(std::string& line, unsigned long long value) { append_number(line, "", value); }
 
 void show(std::string& line, float value) { append(line, "{}", value); }
 
@@ -41,7 +52,7 @@ void show(std::string& line, float value) { append(line, "{}", value); }
 void show(std::string& line, const void* value) {
   const Symbol* symbol = registry().find(value);
   if (symbol != nullptr) return show(line, symbol);
-  if (value != nullptr) return append(line, "{}", value);
+  if (value != nullptr) return append_number(line, "0x", reinterpret_cast<std::uintptr_t>(value), 16);
   line += "null";
 }
 
@@ -60,7 +71,11 @@ void show(std::string& line, cudaStream_t value) {
   line += value == cudaStreamLegacy ? "cudaStreamLegacy" : "cudaStreamPerThread";
 }
 
-void show(std::string& line, dim3 value) { append(line, "{}x{}x{}", value.x, value.y, value.z); }
+void show(std::string& line, dim3 value) {
+  append_number(line, "", value.x);
+  append_number(line, "x", value.y);
+  append_number(line, "x", value.z);
+}
 
 void show(std::string& line, cudaChannelFormatDesc value) {
   show_fields(line, FIELD(x), FIELD(y), FIELD(z), FIELD(w), FIELD(f));

@@ -39,7 +39,8 @@ constexpr std::string_view arrays[] = {"args",
 // Flags are shown as numbers first, whatever their type, and then by name.
 void show_parameter(std::string& line, const Function& function, std::string_view name,
                     Argument::Show show_as, const void* value) {
-  append(line, "{}=", name);
+  line += name;
+  line += '=';
   const size_t start = line.size();
   show_as(line, value);
   if (name != "flags" && name != "pFlags" && name != "deviceFlags") return;
@@ -76,6 +77,7 @@ const Stack& Observation::stack() const {
 
 std::string Observation::arguments_text() const {
   std::string text;
+  text.reserve(256);
   for (size_t index = 0; index < call_.arguments.size(); ++index) {
     if (index != 0) text += ", ";
     const Argument& it = call_.arguments[index];

@@ -102,7 +102,8 @@ class Passage final : public Onward {
     seen_.start = Clock::now();
     seen_.result = call_();
     seen_.duration = Clock::now() - seen_.start;
-    seen_.reason = seen_.succeeded() ? "" : printable(seen_.reason);
+    if (seen_.succeeded()) return seen_.reason.clear();
+    seen_.reason = printable(seen_.reason);
     // The table's stand-in for a missing function cannot speak for itself.
     if (seen_.result == cudaErrorCallRequiresNewerDriver && seen_.reason.empty()) {
       seen_.reason =

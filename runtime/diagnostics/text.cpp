@@ -14,6 +14,12 @@
 
 namespace opencudart::runtime {
 
+void detail::append(std::string& text, fmt::string_view format, fmt::format_args values) {
+  fmt::memory_buffer piece;  // Quicker than growing the string as it goes.
+  fmt::vformat_to(fmt::appender{piece}, format, values);
+  text.append(piece.data(), piece.size());
+}
+
 std::string printable(std::string_view text) {
   const auto is_ascii = [](unsigned char c) { return c < 0x80; };
   std::string line;

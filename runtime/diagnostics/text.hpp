@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <iterator>
 #include <string>
 
 namespace opencudart::runtime {
@@ -12,9 +11,13 @@ namespace opencudart::runtime {
 using Clock = std::chrono::steady_clock;
 using Microseconds = std::chrono::duration<double, std::micro>;
 
+namespace detail {
+void append(std::string& text, fmt::string_view format, fmt::format_args values);
+}
+
 template <typename... Values>
 void append(std::string& text, fmt::format_string<const Values&...> format, const Values&... values) {
-  fmt::vformat_to(std::back_inserter(text), format, fmt::make_format_args(values...));
+  detail::append(text, format, fmt::make_format_args(values...));
 }
 
 // Text from the program, with whatever could break a line or steer a terminal escaped.

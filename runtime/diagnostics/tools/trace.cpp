@@ -20,13 +20,16 @@ class Trace final : public Tool {
   void watch(Observation& seen, Onward& onward) override {
     if (!filter_.admits(seen.function.name)) return onward();
 
-    std::string line = fmt::format("[{}:{}] {}{}({})", process_, seen.thread, seen.function.exported,
-                                   seen.twin, seen.arguments_text());
+    std::string line;
+    line.reserve(512);
+    append(line, "[{}:{}] {}{}({})", process_, seen.thread, seen.function.exported, seen.twin,
+           seen.arguments_text());
     {
       const LastWords in_case_of_a_crash{line};
       onward();
     }
-    append(line, " = {} ({:.1f} us)", text_of(seen.result).name, seen.duration.count());
+    const auto tenths = static_cast<long long>(seen.duration.count() * 10);  // Formatting a float is slow.
+    append(line, " = {} ({}.{} us)", text_of(seen.result).name, tenths / 10, tenths % 10);
     if (const std::string outputs = seen.outputs_text(); !outputs.empty()) append(line, " -> {}", outputs);
     if (!seen.reason.empty()) append(line, ": {}", seen.reason);
     log_->write(line);
