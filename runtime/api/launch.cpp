@@ -61,8 +61,8 @@ cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* hostFun) {
                                });
 }
 
-cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args, size_t sharedMem,
-                             cudaStream_t stream) {
+[[gnu::flatten]] cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                                              size_t sharedMem, cudaStream_t stream) {
   return enter<Needs::context>(
       OPENCUDART_CALL(func, gridDim, blockDim, args, sharedMem, stream),
       [&](const Driver& cu) { return launch(cu, func, gridDim, blockDim, args, sharedMem, stream); });
