@@ -204,7 +204,10 @@ CUresult cuCtxSetFlags(unsigned flags) {
 }
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
-  return enter([&] { required(id) = usable_context(context)->id; });
+  // Only the current context hides its id behind a fault.
+  return enter([&] {
+    required(id) = (context != nullptr ? context_or_current(context) : usable_context(nullptr))->id;
+  });
 }
 
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned* version) {

@@ -33,7 +33,9 @@ CUgraphNodeParams general(const CUDA_MEMSET_NODE_PARAMS* given, CUcontext contex
 
 CUgraphNodeParams general(const CUDA_HOST_NODE_PARAMS* given) {
   if (given == nullptr) return {no_type};
-  return {.type = CU_GRAPH_NODE_TYPE_HOST, .host = {given->fn, given->userData}};
+  CUgraphNodeParams node{.type = CU_GRAPH_NODE_TYPE_HOST};  // The bytes after the function must be zero too.
+  node.host = {given->fn, given->userData};
+  return node;
 }
 
 CUgraphNodeParams general(const CUDA_BATCH_MEM_OP_NODE_PARAMS* given) {

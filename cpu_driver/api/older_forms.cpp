@@ -1,10 +1,13 @@
 // Each older form, in terms of today's.
 #include "cpu_driver/api/older_forms.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "cpu_driver/device/refusal.hpp"
+#include "cpu_driver/device/thread_state.hpp"
 
 namespace opencudart::cpu::older {
 namespace {
@@ -13,6 +16,25 @@ constexpr size_t no_one_copy = SIZE_MAX;  // The failure is not laid to any one 
 
 CUmemLocation location_of(CUdevice device) {
   return {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
+}
+
+// Unlike today's batches, these take a null stream from a per-thread twin. One that they refuse leaves
+// `failed` as it was.
+CUstream begin_batch(CUstream stream, size_t* failed) {
+  if (stream == nullptr && this_thread().default_stream_is_per_thread) stream = CU_STREAM_PER_THREAD;
+  if (stream != nullptr && stream != CU_STREAM_LEGACY) store_if_wanted(failed, no_one_copy);
+  return stream;
+}
+
+// Zeroed if there is no such edge.
+CUgraphEdgeData data_of_edge(CUgraphNode from, CUgraphNode to) {
+  size_t count = 0;
+  cuGraphNodeGetDependencies(to, nullptr, nullptr, &count);
+  std::vector<CUgraphNode> sources(count);
+  std::vector<CUgraphEdgeData> data(count);
+  if (count != 0) cuGraphNodeGetDependencies(to, sources.data(), data.data(), &count);
+  const auto found = std::ranges::find(sources, from);
+  return found != sources.end() ? data[found - sources.begin()] : CUgraphEdgeData{};
 }
 
 // The older structure is the start of today's. Null becomes one that names no kernel, and is refused.
@@ -41,7 +63,10 @@ CUresult GetProcAddress_v11030(const char* name, void** function, int version, c
 }
 
 CUresult MemAdvise_v8000(CUdeviceptr address, size_t size, CUmem_advise advice, CUdevice device) {
-  return cuMemAdvise(address, size, advice, location_of(device));
+  const CUresult result = cuMemAdvise(address, size, advice, location_of(device));
+  const bool is_the_devices_fault = result == CUDA_ERROR_INVALID_VALUE && device != CU_DEVICE_CPU &&
+                                    cuDeviceGet(&device, device) != CUDA_SUCCESS;
+  return is_the_devices_fault ? CUDA_ERROR_INVALID_DEVICE : result;
 }
 
 CUresult MemPrefetchAsync_v8000(CUdeviceptr address, size_t size, CUdevice device, CUstream stream) {
@@ -51,14 +76,13 @@ CUresult MemPrefetchAsync_v8000(CUdeviceptr address, size_t size, CUdevice devic
 CUresult MemcpyBatchAsync_v12080(CUdeviceptr* to, CUdeviceptr* from, size_t* sizes, size_t count,
                                  CUmemcpyAttributes* attributes, size_t* first_copies, size_t attribute_count,
                                  size_t* failed, CUstream stream) {
-  store_if_wanted(failed, no_one_copy);
-  return cuMemcpyBatchAsync(to, from, sizes, count, attributes, first_copies, attribute_count, stream);
+  return cuMemcpyBatchAsync(to, from, sizes, count, attributes, first_copies, attribute_count,
+                            begin_batch(stream, failed));
 }
 
 CUresult Memcpy3DBatchAsync_v12080(size_t count, CUDA_MEMCPY3D_BATCH_OP* operations, size_t* failed,
                                    unsigned long long flags, CUstream stream) {
-  store_if_wanted(failed, no_one_copy);
-  return cuMemcpy3DBatchAsync(count, operations, flags, stream);
+  return cuMemcpy3DBatchAsync(count, operations, flags, begin_batch(stream, failed));
 }
 
 CUresult StreamBeginCapture_v10000(CUstream stream) {
@@ -127,7 +151,11 @@ CUresult GraphAddDependencies_v10000(CUgraph graph, const CUgraphNode* from, con
 
 CUresult GraphRemoveDependencies_v10000(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
                                         size_t count) {
-  return cuGraphRemoveDependencies(graph, from, to, nullptr, count);
+  if (from == nullptr || to == nullptr) return cuGraphRemoveDependencies(graph, from, to, nullptr, count);
+  // This form removes an edge whatever data it has.
+  std::vector<CUgraphEdgeData> data(count);
+  std::transform(from, from + count, to, data.begin(), data_of_edge);
+  return cuGraphRemoveDependencies(graph, from, to, data.data(), count);
 }
 
 CUresult GraphInstantiate_v10000(CUgraphExec* executable, CUgraph graph, CUgraphNode* failed, char* log,
