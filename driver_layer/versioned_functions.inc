@@ -30,8 +30,8 @@ X(DevSmResourceSplit, 13010)
 X(DevResourceGenerateDesc, 12040)
 X(GreenCtxCreate, 12040)
 X(GreenCtxDestroy, 12040)
+X(GreenCtxGetDevResource, 12040)
 X(GreenCtxStreamCreate, 12050)
-X_PER_THREAD(StreamGetDevResource, 13010, 13010_ptsz)
 X(GraphGetId, 13010)
 X(GraphExecGetId, 13010)
 X(GraphNodeGetContainingGraph, 13010)
@@ -40,7 +40,6 @@ X(GraphNodeGetToolsId, 13010)
 #endif
 
 #if CUDA_VERSION >= 13020
-X(FuncGetParamCount, 13020)
 X(GraphNodeGetParams, 13020)
 X_PER_THREAD(MemcpyWithAttributesAsync, 13020, 13020_ptsz)
 X_PER_THREAD(Memcpy3DWithAttributesAsync, 13020, 13020_ptsz)

@@ -58,7 +58,8 @@ add_library(opencudart_runtime OBJECT
   registry/resolve.cpp
 )
 opencudart_release_sources(opencudart_runtime
-  CUDA12 api/cuda12/devices.cpp api/cuda12/execution.cpp api/cuda12/graphs.cpp api/cuda12/memory.cpp
+  CUDA12 api/cuda12/devices.cpp api/cuda12/execution.cpp api/cuda12/graphs.cpp api/cuda12/launch_shape.cpp
+    api/cuda12/memory.cpp
   CUDA13_0 api/cuda13_0/atomics.cpp api/cuda13_0/logs.cpp api/cuda13_0/memory.cpp
   CUDA13_1 api/cuda13_1/execution_contexts.cpp api/cuda13_1/graphs.cpp api/cuda13_1/resources.cpp
   CUDA13_2 api/cuda13_2/additions.cpp)

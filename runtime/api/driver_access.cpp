@@ -1,4 +1,6 @@
 // Driver entry point access.
+#include <algorithm>
+
 #include "runtime/api/gate.hpp"
 
 using namespace opencudart::runtime;
@@ -21,7 +23,9 @@ Status get_entry_point(const char* symbol, void** function, int version, unsigne
 cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** funcPtr, unsigned long long flags,
                                     cudaDriverEntryPointQueryResult* driverStatus) {
   return enter<Needs::driver>(OPENCUDART_CALL(symbol, funcPtr, flags, driverStatus), [&](const Driver&) {
-    return get_entry_point(symbol, funcPtr, CUDART_VERSION, flags, driverStatus);
+    // The driver refuses a version past its own, and a program of an earlier release must not notice ours.
+    const int version = std::min(CUDART_VERSION, process().driver.version);
+    return get_entry_point(symbol, funcPtr, version, flags, driverStatus);
   });
 }
 

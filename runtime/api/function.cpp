@@ -14,7 +14,7 @@ template <typename ForKernel, typename ForFunction>
 Status configure(const Driver& cu, const void* func, ForKernel for_kernel, ForFunction for_function) {
   const auto function = function_of(cu, func);
   if (!function) return function.status();
-  if (!this_release::settings_go_to_kernel && registered_kernel(func) != nullptr) return for_function(*function);
+  if (!this_release::func_is_contextless) return for_function(*function);
   return current_device(cu).then([&](int device) { return for_kernel(*kernel_of(cu, func), device); });
 }
 
@@ -31,6 +31,10 @@ Status query_clusters(const Driver& cu, PFN_cuOccupancyMaxActiveClusters_v11070 
   if (launchConfig == nullptr) return null_argument("launchConfig");
   const CUlaunchConfig converted = to_driver(*launchConfig);
   return use_kernel(cu, func, [&](CUfunction function) { return query(answer, function, &converted); });
+}
+
+bool takes_preferences(const void* func) {
+  return this_release::preferences_take_handles || registered_kernel(func) != nullptr;
 }
 
 Status unknown_kernel(const void* host) {
@@ -60,6 +64,7 @@ cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int v
 
 cudaError_t cudaFuncSetCacheConfig(const void* func, cudaFuncCache cacheConfig) {
   return enter<Needs::context>(OPENCUDART_CALL(func, cacheConfig), [&](const Driver& cu) -> Status {
+    if (!takes_preferences(func)) return unknown_kernel(func);
     return configure(
         cu, func,
         [&](CUkernel kernel, int device) {
@@ -71,13 +76,15 @@ cudaError_t cudaFuncSetCacheConfig(const void* func, cudaFuncCache cacheConfig) 
 
 cudaError_t cudaFuncSetSharedMemConfig(const void* func, cudaSharedMemConfig config) {
   return enter<Needs::context>(OPENCUDART_CALL(func, config), [&](const Driver& cu) -> Status {
+    if (!takes_preferences(func)) return unknown_kernel(func);
     return function_of(cu, func).then(
         [&](CUfunction function) { return cu.FuncSetSharedMemConfig(function, as_driver(config)); });
   });
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* func) {
-  return enter<Needs::driver>(OPENCUDART_CALL(name, func), [&](const Driver& cu) -> Status {
+  constexpr Needs needs = this_release::lookups_bind_context ? Needs::context : Needs::driver;
+  return enter<needs>(OPENCUDART_CALL(name, func), [&](const Driver& cu) -> Status {
     if (name == nullptr) return null_argument("name");
     return kernel_of(cu, func).then([&](CUkernel kernel) { return cu.KernelGetName(name, kernel); });
   });

@@ -1,6 +1,7 @@
 // Execution control: launching kernels, by <<<>>> and by hand.
 #include "runtime/api/compiler_hooks.hpp"
 #include "runtime/api/gate.hpp"
+#include "runtime/api/launch_shape.hpp"
 #include "runtime/convert/launches.hpp"
 #include "runtime/registry/resolve.hpp"
 
@@ -18,8 +19,9 @@ Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** ar
   // cuLaunchKernel does the same, a little more slowly.
   const CUlaunchConfig config{
       grid.x, grid.y, grid.z, block.x, block.y, block_z, static_cast<unsigned>(shared_bytes), stream};
-  return use_kernel(cu, kernel,
-                    [&](CUfunction function) { return cu.LaunchKernelEx(&config, function, args, nullptr); });
+  const Status launched = use_kernel(
+      cu, kernel, [&](CUfunction function) { return cu.LaunchKernelEx(&config, function, args, nullptr); });
+  return after_launch(cu, launched, grid, block);
 }
 
 }  // namespace
@@ -72,9 +74,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
   return enter<Needs::context>(OPENCUDART_CALL(config, func, args), [&](const Driver& cu) -> Status {
     if (config == nullptr) return null_argument("config");
     const CUlaunchConfig converted = to_driver(*config);
-    return use_kernel(cu, func, [&](CUfunction function) {
+    const Status launched = use_kernel(cu, func, [&](CUfunction function) {
       return cu.LaunchKernelEx(&converted, function, args, nullptr);
     });
+    return after_launch(cu, launched, config->gridDim, config->blockDim);
   });
 }
 
@@ -82,10 +85,11 @@ cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blo
                                         size_t sharedMem, cudaStream_t stream) {
   return enter<Needs::context>(
       OPENCUDART_CALL(func, gridDim, blockDim, args, sharedMem, stream), [&](const Driver& cu) -> Status {
-        return use_kernel(cu, func, [&](CUfunction function) {
+        const Status launched = use_kernel(cu, func, [&](CUfunction function) {
           return cu.LaunchCooperativeKernel(function, gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y,
                                             blockDim.z, sharedMem, stream, args);
         });
+        return after_launch(cu, launched, gridDim, blockDim);
       });
 }
 

@@ -1,5 +1,6 @@
 // Library management: device code that the program loads for itself.
 #include "runtime/api/gate.hpp"
+#include "runtime/core/release.hpp"
 
 using namespace opencudart::runtime;
 
@@ -57,7 +58,8 @@ cudaError_t cudaLibraryGetGlobal(void** dptr, size_t* bytes, cudaLibrary_t libra
 }
 
 cudaError_t cudaLibraryGetManaged(void** dptr, size_t* bytes, cudaLibrary_t library, const char* name) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(dptr, bytes, library, name), [&](const Driver& cu) {
+  constexpr Needs needs = this_release::lookups_bind_context ? Needs::context : Needs::context_if_asked;
+  return enter<needs>(OPENCUDART_CALL(dptr, bytes, library, name), [&](const Driver& cu) {
     return cu.LibraryGetManaged(as_driver(dptr), bytes, library, name);
   });
 }

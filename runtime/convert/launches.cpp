@@ -24,22 +24,28 @@ CUcontext named_context(const Parameters& parameters) {
   return nullptr;
 }
 
-// From CUDA 13.2, a kernel node may say that it holds a function, which belongs to one context already.
-template <typename Node>
-CUfunction named_function(const Node& node) {
-  if constexpr (requires { node.functionType; }) {
-    if (node.functionType == decltype(node.functionType)::cudaKernelFunctionTypeFunction) return node.cuFunc;
-  }
-  return nullptr;
+// A handle's kind is found out, so what a node says of it from CUDA 13.2 is not needed.
+Result<CUfunction> function_for_node(const Driver& cu, const void* func) {
+  const auto function = function_of(cu, func);
+  const bool is_no_kernel = function.status().code() == cudaErrorInvalidResourceHandle;
+  if (!this_release::nodes_take_functions || !is_no_kernel) return function;
+  auto* const handle = static_cast<CUfunction>(const_cast<void*>(func));
+  if (Result<int>::from(cu.FuncGetAttribute, CU_FUNC_ATTRIBUTE_NUM_REGS, handle)) return handle;
+  return refuse(cudaErrorInvalidValue, "{} is not a __global__ function, a cudaKernel_t or a cudaFunction_t",
+                func);
 }
 
+bool is_kernel(const Driver& cu, const void* func) {
+  return registered_kernel(func) != nullptr || static_cast<bool>(function_of(cu, func));
+}
+
+// Only a kernel can go to another context than the current one. A function belongs to one already.
 Result<CUDA_KERNEL_NODE_PARAMS_v3> any_kernel_node(const Driver& cu, const cudaKernelNodeParamsV2& node) {
   auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS_v3>(node);
-  converted.func = named_function(node);
   converted.ctx = named_context(node);
-  if (converted.func != nullptr) return converted;
-  const Status found = converted.ctx != nullptr ? kernel_of(cu, node.func).store(&converted.kern)
-                                                : function_of(cu, node.func).store(&converted.func);
+  const bool as_kernel = converted.ctx != nullptr && is_kernel(cu, node.func);
+  const Status found = as_kernel ? kernel_of(cu, node.func).store(&converted.kern)
+                                 : function_for_node(cu, node.func).store(&converted.func);
   if (!found) return found;
   return converted;
 }
@@ -48,7 +54,7 @@ Result<CUDA_KERNEL_NODE_PARAMS_v3> any_kernel_node(const Driver& cu, const cudaK
 
 Result<CUDA_KERNEL_NODE_PARAMS> to_driver(const Driver& cu, const cudaKernelNodeParams& node) {
   auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS>(node);
-  if (Status found = function_of(cu, node.func).store(&converted.func); !found) return found;
+  if (Status found = function_for_node(cu, node.func).store(&converted.func); !found) return found;
   return converted;
 }
 

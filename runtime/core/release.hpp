@@ -1,4 +1,5 @@
-// How CUDA 12 and 13 differ in the functions that both have. The other places that know the release are:
+// How CUDA's releases differ in the functions that all of them have. The other places that know the release
+// are:
 //
 //   runtime/api/cuda12, cuda13_0, cuda13_1, ...    the entry points that only some releases have
 //   runtime/api/per_thread.cpp                     their twins
@@ -20,12 +21,20 @@
 
 namespace opencudart::runtime::this_release {
 
-// A launch that the driver finds an invalid value fails with cudaErrorInvalidConfiguration, if its grid or
-// block is past the device's limits.
+// A launch whose grid or block is past the device's limits is an invalid configuration, not an invalid value.
 inline constexpr bool blames_launch_shape = CUDART_VERSION < 13000;
 
-// What is set through a host stub holds for the kernel on the device, and so outlasts a reset. Otherwise it
-// holds for the kernel's function in the current context.
-inline constexpr bool settings_go_to_kernel = CUDART_VERSION >= 13000;
+// A `func` stands for the kernel on the device. A setting then outlasts a reset, and a launch follows its
+// stream into any context. Otherwise it stands for the kernel's function in the current context.
+inline constexpr bool func_is_contextless = CUDART_VERSION >= 13000;
+
+// The calls that set a cache or bank preference take a cudaKernel_t, as well as a host stub.
+inline constexpr bool preferences_take_handles = CUDART_VERSION >= 13000;
+
+// Asking for a kernel's name or a library's managed variable binds a context.
+inline constexpr bool lookups_bind_context = CUDART_VERSION < 13000;
+
+// A kernel node takes a cudaFunction_t as `func`.
+inline constexpr bool nodes_take_functions = CUDART_VERSION >= 13020;
 
 }  // namespace opencudart::runtime::this_release

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/core/process.hpp"
+#include "runtime/core/release.hpp"
 #include "runtime/registry/records.hpp"
 
 namespace opencudart::runtime {
@@ -34,15 +35,16 @@ Status use_kernel(const Driver& cu, Symbol& kernel, Use use) {
   const auto function = function_of(cu, kernel);
   if (!function) return function.status();
   const CUresult result = use(*function);
-  if (result != CUDA_ERROR_INVALID_HANDLE) [[likely]]
+  if (result != CUDA_ERROR_INVALID_HANDLE || !this_release::func_is_contextless) [[likely]]
     return result;
   return use(reinterpret_cast<CUfunction>(kernel.kernel.load()));
 }
 
-// Here `func` may also be a cudaFunction_t.
+// Here `func` may be a handle: a cudaKernel_t, or from CUDA 13 a cudaFunction_t too.
 template <typename Use>
 Status use_kernel(const Driver& cu, const void* func, Use use) {
   if (Symbol* kernel = registered_kernel(func)) return use_kernel(cu, *kernel, use);
+  if (!this_release::func_is_contextless) return function_of(cu, func).then(use);
   return kernel_of(cu, func).then([&](CUkernel handle) { return use(reinterpret_cast<CUfunction>(handle)); });
 }
 

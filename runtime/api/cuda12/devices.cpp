@@ -18,8 +18,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   });
 }
 
+// Unlike cudaDeviceReset, it also leaves the thread without the context that it ended.
 cudaError_t cudaThreadExit() {
-  return enter<Needs::driver>(OPENCUDART_CALL(), [&](const Driver& cu) { return reset_primary_context(cu); });
+  return enter<Needs::driver>(OPENCUDART_CALL(), [&](const Driver& cu) -> Status {
+    if (Status reset = reset_primary_context(cu); !reset) return reset;
+    unsigned long long id = 0;
+    return cu.CtxGetId(nullptr, &id) == CUDA_ERROR_CONTEXT_IS_DESTROYED ? cu.CtxSetCurrent(nullptr) : ok;
+  });
 }
 
 cudaError_t cudaThreadSynchronize() {
@@ -51,9 +56,9 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig) {
 // These two convert for a device that has no doubles, and CUDA 12 supports none such.
 
 cudaError_t cudaSetDoubleForDevice(double* d) {
-  return enter<Needs::context>(OPENCUDART_CALL(d), [&](const Driver&) { return ok; });
+  return enter<Needs::driver>(OPENCUDART_CALL(d), [&](const Driver&) { return ok; });
 }
 
 cudaError_t cudaSetDoubleForHost(double* d) {
-  return enter<Needs::context>(OPENCUDART_CALL(d), [&](const Driver&) { return ok; });
+  return enter<Needs::driver>(OPENCUDART_CALL(d), [&](const Driver&) { return ok; });
 }

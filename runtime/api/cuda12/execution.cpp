@@ -4,6 +4,7 @@
 
 #include "runtime/api/cuda12/hidden_forms.hpp"
 #include "runtime/api/gate.hpp"
+#include "runtime/api/launch_shape.hpp"
 #include "runtime/api/other_forms.hpp"
 #include "runtime/api/within.hpp"
 #include "runtime/registry/resolve.hpp"
@@ -39,6 +40,8 @@ Status use_semaphores(CUresult (*use)(const CUexternalSemaphore*, const Whole*, 
 Result<CUDA_LAUNCH_PARAMS> to_driver(const Driver& cu, const cudaLaunchParams& launch) {
   const auto kernel = kernel_of(cu, launch.func);
   if (!kernel) return kernel.status();
+  if (launch.stream == nullptr || launch.stream == cudaStreamLegacy || launch.stream == cudaStreamPerThread)
+    return refuse(cudaErrorInvalidResourceHandle, "a default stream names no device to launch on");
   CUcontext context = nullptr;
   if (Status known = OPENCUDART_FORM(cu, StreamGetCtx, 9020)(launch.stream, &context); !known) return known;
   CUfunction function = nullptr;
@@ -54,7 +57,7 @@ Result<CUDA_LAUNCH_PARAMS> to_driver(const Driver& cu, const cudaLaunchParams& l
 }  // namespace
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(ms, start, end), [&](const Driver& cu) -> Status {
+  return enter<Needs::context>(OPENCUDART_CALL(ms, start, end), [&](const Driver& cu) -> Status {
     if (ms == nullptr) return null_argument("ms");
     return OPENCUDART_FORM(cu, EventElapsedTime, 2000)(ms, start, end);
   });
@@ -62,7 +65,7 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
 
 cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams* launchParamsList, unsigned numDevices,
                                                    unsigned flags) {
-  return enter<Needs::context>(
+  return enter<Needs::driver>(
       OPENCUDART_CALL(launchParamsList, numDevices, flags), [&](const Driver& cu) -> Status {
         if (launchParamsList == nullptr) return null_argument("launchParamsList");
         if (numDevices == 0 || std::cmp_greater(numDevices, process().device_count)) {
@@ -74,7 +77,8 @@ cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams* launchParam
           if (Status converted = to_driver(cu, launch).store(&launches.emplace_back()); !converted)
             return converted;
         }
-        return cu.LaunchCooperativeKernelMultiDevice(launches.data(), numDevices, flags);
+        const Status launched = cu.LaunchCooperativeKernelMultiDevice(launches.data(), numDevices, flags);
+        return after_launch(cu, launched, launchParamsList->gridDim, launchParamsList->blockDim);
       });
 }
 

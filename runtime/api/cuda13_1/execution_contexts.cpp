@@ -1,6 +1,5 @@
-// Execution context management. A handle is the driver's context: a device's primary one, or the one that
-// stands for a green context. So the runtime keeps no record of them, and they serve any copy of it in the
-// process.
+// Execution context management. As in NVIDIA's runtime, a handle is the driver's own context: a device's
+// primary one, or the one that stands for a green context.
 #include "runtime/api/gate.hpp"
 #include "runtime/api/other_forms.hpp"
 #include "runtime/api/within.hpp"
@@ -9,16 +8,11 @@ using namespace opencudart::runtime;
 
 namespace {
 
-// Null for a primary context. The driver has no way back from a context but through its default stream.
-Result<CUgreenCtx> green_context_of(const Driver& cu, cudaExecutionContext_t ctx) {
+// Null for a primary context. The driver has no call to go back from cuCtxFromGreenCtx that works after a
+// fault, but it gives the two one address, which the conformance suite pins.
+Result<CUgreenCtx> green_context_of(cudaExecutionContext_t ctx) {
   if (ctx == nullptr) return null_argument("ctx");
-  CUcontext primary = nullptr;
-  CUgreenCtx green = nullptr;
-  const Status found = within(cu, as_driver(ctx), [&] {
-    return OPENCUDART_FORM(cu, StreamGetCtx, 12050)(nullptr, &primary, &green);
-  });
-  if (!found) return found;
-  return green;
+  return detail::known_primary(as_driver(ctx)) == no_device ? reinterpret_cast<CUgreenCtx>(ctx) : nullptr;
 }
 
 }  // namespace
@@ -34,6 +28,7 @@ cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t* phCtx, cudaDevResourceDes
                                unsigned flags) {
   return enter<Needs::driver>(OPENCUDART_CALL(phCtx, desc, device, flags), [&](const Driver& cu) -> Status {
     if (phCtx == nullptr) return null_argument("phCtx");
+    if (desc == nullptr) return null_argument("desc");
     if (Status valid = check_flags(flags, 0); !valid) return valid;
     return Result<CUgreenCtx>::from(cu.GreenCtxCreate, desc, device, CU_GREEN_CTX_DEFAULT_STREAM)
         .then([&](CUgreenCtx green) { return cu.CtxFromGreenCtx(as_driver(phCtx), green); });
@@ -42,7 +37,7 @@ cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t* phCtx, cudaDevResourceDes
 
 cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx) {
   return enter<Needs::driver>(OPENCUDART_CALL(ctx), [&](const Driver& cu) {
-    return green_context_of(cu, ctx).then([&](CUgreenCtx green) -> Status {
+    return green_context_of(ctx).then([&](CUgreenCtx green) -> Status {
       if (green == nullptr)
         return refuse(cudaErrorInvalidValue, "ctx is a device's own, which only a reset ends");
       return cu.GreenCtxDestroy(green);
@@ -59,15 +54,17 @@ cudaError_t cudaExecutionCtxGetDevice(int* device, cudaExecutionContext_t ctx) {
 
 cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long* ctxId) {
   return enter<Needs::driver>(OPENCUDART_CALL(ctx, ctxId), [&](const Driver& cu) -> Status {
-    if (ctx == nullptr) return null_argument("ctx");
-    return cu.CtxGetId(as_driver(ctx), ctxId);
+    return green_context_of(ctx).then([&](CUgreenCtx green) {
+      return green != nullptr ? OPENCUDART_FORM(cu, GreenCtxGetId, 12090)(green, ctxId)
+                              : cu.CtxGetId(as_driver(ctx), ctxId);
+    });
   });
 }
 
 cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t* phStream, cudaExecutionContext_t ctx, unsigned flags,
                                          int priority) {
   return enter<Needs::driver>(OPENCUDART_CALL(phStream, ctx, flags, priority), [&](const Driver& cu) {
-    return green_context_of(cu, ctx).then([&](CUgreenCtx green) -> Status {
+    return green_context_of(ctx).then([&](CUgreenCtx green) -> Status {
       if (green != nullptr)
         return cu.GreenCtxStreamCreate(phStream, green, flags | cudaStreamNonBlocking, priority);
       return within(cu, as_driver(ctx),

@@ -4,29 +4,29 @@
 using namespace opencudart::runtime;
 
 cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned* graphID) {
-  return enter<Needs::context>(OPENCUDART_CALL(hGraph, graphID),
-                               [&](const Driver& cu) { return cu.GraphGetId(hGraph, graphID); });
+  return enter<Needs::driver>(OPENCUDART_CALL(hGraph, graphID),
+                              [&](const Driver& cu) { return cu.GraphGetId(hGraph, graphID); });
 }
 
 cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned* graphID) {
-  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, graphID),
-                               [&](const Driver& cu) { return cu.GraphExecGetId(hGraphExec, graphID); });
+  return enter<Needs::driver>(OPENCUDART_CALL(hGraphExec, graphID),
+                              [&](const Driver& cu) { return cu.GraphExecGetId(hGraphExec, graphID); });
 }
 
 cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t* phGraph) {
-  return enter<Needs::context>(OPENCUDART_CALL(hNode, phGraph), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(hNode, phGraph), [&](const Driver& cu) {
     return cu.GraphNodeGetContainingGraph(hNode, phGraph);
   });
 }
 
 cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned* nodeId) {
-  return enter<Needs::context>(OPENCUDART_CALL(hNode, nodeId),
-                               [&](const Driver& cu) { return cu.GraphNodeGetLocalId(hNode, nodeId); });
+  return enter<Needs::driver>(OPENCUDART_CALL(hNode, nodeId),
+                              [&](const Driver& cu) { return cu.GraphNodeGetLocalId(hNode, nodeId); });
 }
 
 cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long* toolsNodeId) {
-  return enter<Needs::context>(OPENCUDART_CALL(hNode, toolsNodeId),
-                               [&](const Driver& cu) { return cu.GraphNodeGetToolsId(hNode, toolsNodeId); });
+  return enter<Needs::driver>(OPENCUDART_CALL(hNode, toolsNodeId),
+                              [&](const Driver& cu) { return cu.GraphNodeGetToolsId(hNode, toolsNodeId); });
 }
 
 cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle* pHandle_out, cudaGraph_t graph,

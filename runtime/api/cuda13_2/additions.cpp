@@ -57,8 +57,8 @@ Status store_node(const Driver& cu, const CUgraphNodeParams& node, cudaGraphNode
 
 cudaError_t cudaFuncGetParamCount(const void* func, size_t* paramCount) {
   return enter<Needs::context>(OPENCUDART_CALL(func, paramCount), [&](const Driver& cu) {
-    return function_of(cu, func).then(
-        [&](CUfunction function) { return cu.FuncGetParamCount(function, paramCount); });
+    return kernel_of(cu, func).then(
+        [&](CUkernel kernel) { return OPENCUDART_FORM(cu, KernelGetParamCount, 13020)(kernel, paramCount); });
   });
 }
 
