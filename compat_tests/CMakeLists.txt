@@ -17,13 +17,14 @@ endfunction()
 
 # NVIDIA's runtime and the toolkit's stub driver, where the runner looks for them. They are copies, so that a
 # build tree can be taken to a machine with a GPU.
-configure_file(${CUDA_cudart_LIBRARY} nvidia/libcudart.so.13 COPYONLY)
+configure_file(${CUDA_cudart_LIBRARY} nvidia/libcudart.so.${CUDAToolkit_VERSION_MAJOR} COPYONLY)
+file(CONFIGURE OUTPUT release.txt CONTENT "${OPENCUDART_RELEASE}\n")
 if(EXISTS ${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so)
   configure_file(${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so nvidia/libcuda.so COPYONLY)
 endif()
 
 # NVIDIA's wheels have no driver to link against. Ours has the same name and symbols.
-if(NOT TARGET CUDA::cuda_driver)
+if(TARGET opencudart_cpu_driver AND NOT TARGET CUDA::cuda_driver)
   add_library(CUDA::cuda_driver ALIAS opencudart_cpu_driver)
 endif()
 
@@ -37,9 +38,16 @@ add_library(compat_spy MODULE harness/spy.cpp)
 target_include_directories(compat_spy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(compat_spy PRIVATE opencudart_conventions ${CMAKE_DL_LIBS})
 
-add_subdirectory(cases/driver)
-add_subdirectory(cases/kernel)
 add_subdirectory(cases/runtime)
-add_subdirectory(benchmarks)
 add_subdirectory(programs)
-add_subdirectory(tests)
+add_dependencies(opencudart_for_one_toolkit compat_programs compat_spy runtime_cases runtime_cases_static)
+if(TARGET CUDA::cuda_driver)
+  add_subdirectory(benchmarks)
+endif()
+
+# No runtime takes part in these, and the CPU driver is CUDA 13's.
+if(CUDAToolkit_VERSION_MAJOR EQUAL 13 AND NOT OPENCUDART_IS_SECOND_BUILD)
+  add_subdirectory(cases/driver)
+  add_subdirectory(cases/kernel)
+  add_subdirectory(tests)
+endif()

@@ -32,6 +32,11 @@ class Case:
     def chapter(self) -> str:
         return self.name.split("/")[0]
 
+    @property
+    def has_runtime(self) -> bool:
+        """The other suites use the driver alone."""
+        return self.suite in ("runtime", "program")
+
     def __str__(self) -> str:
         return f"{self.suite}/{self.name}"
 

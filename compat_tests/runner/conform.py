@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from . import coverage, programs, references
+from . import coverage, departures, programs, references
 from .cases import LONG_CHAPTER, Case, Need, Run, discover, execute, select
-from .stack import Build, Stack, describe_nvidia, gpu_count
+from .stack import Build, Stack, choose_build, describe_nvidia, gpu_count, release_name
 from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary, write_junit
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,21 +21,26 @@ class Examiner:
     """Decides what each case is held to, and runs it."""
 
     build: Build
-    runtime: Path
+    runtime: Path | None  # None means our static library.
     gpus: int  # Zero means the CPU driver.
     live: bool
     seconds: float
     logs: Path | None = None
     spying: bool = False
+    only_recording: bool = False
     recorded: dict[Case, list[str]] = field(default_factory=dict)
     calls: dict[Case, set[coverage.Call]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.tested = Stack(self.runtime, None if self.gpus else self.build.cpu_driver)
-        self.nvidia = Stack(self.build.nvidia_runtime)
-        self.host = Stack(self.build.nvidia_runtime, self.tested.driver)  # What a preloaded program has.
+        self.tested = Stack(self.build, self.runtime, None if self.gpus else self.build.cpu_driver)
+        self.nvidia = Stack(self.build, self.build.nvidia_runtime)
+        self.host = Stack(
+            self.build, self.build.nvidia_runtime, self.tested.driver
+        )  # What a preloaded program has.
 
     def judge(self, case: Case) -> Verdict:
+        if self.only_recording and case.need in (Need.NO_DRIVER, Need.TWO_DEVICES):
+            return Verdict(str(case), Outcome.SKIPPED, "keeps no reference")
         if case.need is Need.NO_DRIVER:
             return self._judge_without_driver(case)
         if case.need is Need.GPU and not self.gpus:
@@ -45,21 +50,25 @@ class Examiner:
         if case.chapter == LONG_CHAPTER and not self.live:
             return Verdict(str(case), Outcome.SKIPPED, "has no reference, and runs only with --live")
         if not self.live:
-            return compare(str(case), references.load(references.FOLDER, case), self._run(case, self.tested))
+            reference = references.load(references.FOLDER, case, references.nearest(self.build.release))
+            return self._hold_to(case, reference)
         expected = self._run(case, self.nvidia)
         if expected.trouble:
             return compare(f"{case} (under NVIDIA's)", None, expected)
         if case.chapter != LONG_CHAPTER:
             self.recorded[case] = expected.transcript
-        if case.suite not in (
-            "runtime",
-            programs.SUITE,
-        ):  # No runtime takes part, so a second run would only repeat the first.
+        if self.only_recording:
+            return Verdict(str(case), Outcome.RECORDED, observations=len(expected.transcript))
+        if not case.has_runtime:  # A second run would only repeat the first.
             reference = references.load(references.FOLDER, case)
             if reference == expected.transcript:  # NVIDIA's driver may crash where it did before.
                 return Verdict(str(case), Outcome.MATCHED, observations=len(expected.transcript))
             return compare(str(case), reference, expected)
-        return compare(str(case), expected.transcript, self._run(case, self.tested))
+        return self._hold_to(case, expected.transcript)
+
+    def _hold_to(self, case: Case, nvidias: Sequence[str] | None) -> Verdict:
+        expected = None if nvidias is None else departures.allow_for(case, self.build.release, nvidias)
+        return compare(str(case), expected, self._run(case, self.tested))
 
     def _judge_by_manual(self, case: Case) -> Verdict:
         if self.gpus == 1:
@@ -72,8 +81,8 @@ class Examiner:
         seen: list[Run] = []
         no_driver = Path(os.devnull)  # An empty file ends the loader's search.
         for driver in filter(Path.exists, (no_driver, self.build.stub_driver)):
-            expected += self._run(case, Stack(self.build.nvidia_runtime, driver)).transcript
-            seen.append(self._run(case, Stack(self.runtime, driver)))
+            expected += self._run(case, Stack(self.build, self.build.nvidia_runtime, driver)).transcript
+            seen.append(self._run(case, Stack(self.build, self.runtime, driver)))
         troubled = next((run for run in seen if run.trouble), seen[0])
         transcript = [line for run in seen for line in run.transcript]
         return compare(str(case), expected, Run(transcript, troubled.errors, troubled.trouble))
@@ -88,7 +97,7 @@ class Examiner:
         elif stack is self.nvidia:
             run = execute([case.binary], stack.environment, self.seconds)
         else:
-            run = programs.run_both_ways(case, self.runtime, self.host.environment, self.seconds)
+            run = programs.run_both_ways(case, self.build.runtime, self.host.environment, self.seconds)
         if self.logs is not None:
             side = "nvidia" if stack.runtime == self.build.nvidia_runtime else "tested"
             log = self.logs / side / (re.sub(r"\W+", "-", str(case))[:200] + ".txt")
@@ -110,7 +119,14 @@ def positive(text: str) -> int:
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/conform", description=__doc__)
     add = parser.add_argument
-    add("runtime", nargs="?", type=Path, help="the libcudart.so.13 to check (default: the build's)")
+    add("runtime", nargs="?", type=Path, help="the libcudart.so to check (default: the build's)")
+    add(
+        "--cuda",
+        type=release_name,
+        metavar="VERSION",
+        help="12, 13, or a release such as 13.2 (default: the library's, or the build's first)",
+    )
+    add("--static", action="store_true", help="check the build's libcudart_static.a, with the runtime suite")
     add("--only", action="append", default=[], metavar="PREFIX", help="cases that start so: runtime/memory")
     add("--build", type=Path, default=default_build(), metavar="DIR", help="the build tree with the cases")
     add("--cpu", action="store_true", help="use the CPU driver even where there is a GPU")
@@ -125,6 +141,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         metavar="DIR",
         help="as --live, and write NVIDIA's answers to DIR as references",
     )
+    add(
+        "--record-only",
+        action="store_true",
+        help="with --record, run NVIDIA's alone, which takes half as long",
+    )
     add("--junit", type=Path, metavar="FILE", help="write the verdicts as JUnit XML")
     add("--coverage", type=Path, metavar="FILE", help="write what was proved of each function, as Markdown")
     add("--logs", type=Path, metavar="DIR", help="keep all that each case printed")
@@ -135,37 +156,50 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error(f"{options.runtime} is not a file")
     if options.record and any(prefix.strip("/").count("/") > 1 for prefix in options.only):
         parser.error("--record writes whole chapters: give --only a suite or a chapter")
+    if options.record_only and not options.record:
+        parser.error("--record-only needs --record DIR")
+    if options.static and (options.runtime or options.coverage):
+        parser.error("--static takes no library, and cannot count calls for --coverage")
+    if options.runtime and not options.cuda:
+        named = re.search(r"\.so\.(1[23])\b", options.runtime.resolve().name)
+        options.cuda = named[1] if named else None
     return options
 
 
 def check(options: argparse.Namespace) -> list[Verdict]:
-    build = Build(options.build.resolve())
+    build = choose_build(options.build, options.cuda)
     gpus = 0 if options.cpu else gpu_count()
     live = options.live or options.record is not None
     if live and not gpus:
         raise SystemExit("--live and --record need a GPU")
+    if not gpus and not build.cpu_driver.exists():
+        raise SystemExit(f"{build.cpu_driver} is missing: it is built only where there are CUDA 13's headers")
     examiner = Examiner(
         build,
-        options.runtime or build.runtime,
+        None if options.static else options.runtime or build.runtime,
         gpus,
         live,
         options.timeout,
         options.logs,
         options.coverage is not None,
+        options.record_only,
     )
     cases = discover(build.folder, options.only, examiner.host.environment)
-    if options.runtime is None:  # The programs have our static library inside.
+    if options.static:
+        cases = [case for case in cases if case.has_runtime]
+    elif options.runtime is None:  # The programs have our static library inside.
         cases += select(programs.discover(build.folder), options.only)
     if not cases:
         raise SystemExit(f"no case in {build.folder} matches; has scripts/build run?")
-    against = "NVIDIA's runtime" if live else "the references"
-    print(
-        f"{len(cases)} cases: {examiner.runtime} on the {'GPU' if gpus else 'CPU driver'}, against {against}"
+    subject = examiner.runtime or build.runtime.with_name("libcudart_static.a")
+    against = (
+        f"NVIDIA's {build.release}" if live else f"the references of {references.nearest(build.release)}"
     )
+    print(f"{len(cases)} cases: {subject} on the {'GPU' if gpus else 'CPU driver'}, against {against}")
     verdicts = judge_all(cases, examiner.judge, options.jobs)
     if options.record:
         in_order = {case: examiner.recorded[case] for case in cases if case in examiner.recorded}
-        references.save(options.record, in_order, describe_nvidia(build))
+        references.save(options.record, in_order, describe_nvidia(build), build.release)
     if options.coverage:
         matched = {
             case for case, verdict in zip(cases, verdicts, strict=True) if verdict.outcome is Outcome.MATCHED

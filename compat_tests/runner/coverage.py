@@ -16,6 +16,8 @@ _SWEEPS = ("bad-arguments", "any-state", "after-a-fault")
 # What stands between a function and a successful call.
 _OBSTACLES = {
     r"Peer(Access)$|P2P": "needs a second GPU; runs on two CPU devices, by the manual",
+    r"Graph(Exec)?GetId|NodeGet(Containing|LocalId|ToolsId)|ResourceSplit$": "needs a driver of CUDA 13.1",
+    r"GraphNodeGetParams|ParamCount|HostFunc_v2|WithAttributes": "needs a driver of CUDA 13.2",
     r"VDPAU": "needs a VDPAU device",
     r"NvSci": "needs NvSci",
     r"Semaphore": "needs a semaphore from another API",

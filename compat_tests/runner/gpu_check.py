@@ -14,15 +14,19 @@ from unittest import mock
 from . import conform
 from .cases import execute
 from .programs import run_traced
-from .stack import Build, gpu_count
+from .stack import Build, choose_build, gpu_count, release_name
 from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary
 
 CLIENTS = conform.ROOT / "compat_tests/clients"
 
 
+def suite_arguments(options: argparse.Namespace, suite: str) -> list[str]:
+    return ["--only", suite, "--build", str(options.build), *([] if options.references else ["--live"])]
+
+
 def check_suite(suite: str) -> Callable[[argparse.Namespace], list[Verdict]]:
     def check(options: argparse.Namespace) -> list[Verdict]:
-        arguments = ["--live", "--only", suite, "--build", str(options.build)]
+        arguments = suite_arguments(options, suite)
         for flag in ("record", "logs", "coverage") if suite == "runtime" else ("record", "logs"):
             arguments += [f"--{flag}", str(getattr(options, flag))] if getattr(options, flag) else []
         return conform.check(conform.parse(arguments))
@@ -33,7 +37,17 @@ def check_suite(suite: str) -> Callable[[argparse.Namespace], list[Verdict]]:
 def check_other_settings(options: argparse.Namespace) -> list[Verdict]:
     """The runtime suite again, with each speed-up the other way from its default."""
     with mock.patch.dict(os.environ, OPENCUDART_FAST="1", OPENCUDART_COPY_THREADS="0"):
-        return conform.check(conform.parse(["--live", "--only", "runtime", "--build", str(options.build)]))
+        return conform.check(conform.parse(suite_arguments(options, "runtime")))
+
+
+def check_static(options: argparse.Namespace) -> list[Verdict]:
+    """The runtime suite again, relinked against our static library."""
+    return conform.check(conform.parse(["--static", *suite_arguments(options, "runtime")]))
+
+
+def check_long(options: argparse.Namespace) -> list[Verdict]:
+    """These keep no references."""
+    return check_suite("runtime/long")(argparse.Namespace(**{**vars(options), "references": False}))
 
 
 def compare_clients(
@@ -72,6 +86,24 @@ def check_frameworks(options: argparse.Namespace) -> list[Verdict]:
     return compare_clients(options, commands)
 
 
+def check_layer(options: argparse.Namespace) -> list[Verdict]:
+    """The driver layer's programs check themselves, and its benchmark prints its figures."""
+    folder = options.build / "driver_layer"
+    checks = ("driver_layer_tests", "beside_ours_shared", "beside_ours_static", "beside_nvidia")
+    commands: list[list[str | Path]] = [[folder / "tests" / name] for name in checks]
+    commands.append([folder / "sample_squares"])
+    summaries = ["--benchmark_repetitions=5", "--benchmark_report_aggregates_only=true"]
+    commands.append([folder / "benchmarks/driver_layer_bench", *summaries])
+
+    def judge(command: Sequence[str | Path]) -> Verdict:
+        run = execute(command, {}, seconds=120)
+        print(*run.transcript, sep="\n")
+        name = Path(command[0]).name
+        return compare(name, None, run) if run.trouble else Verdict(name, Outcome.PASSED)
+
+    return judge_all(commands, judge, jobs=1)
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as server:
         return int(server.getsockname()[1])
@@ -86,15 +118,24 @@ def check_benchmarks(options: argparse.Namespace) -> list[Verdict]:
 
 PARTS = {
     **{suite: check_suite(suite) for suite in ("runtime", "program", "driver", "kernel")},
+    "static": check_static,
     "clients": check_clients,
+    "layer": check_layer,
     "bench": check_benchmarks,
     "settings": check_other_settings,
     "frameworks": check_frameworks,
-    "long": check_suite("runtime/long"),
+    "long": check_long,
 }
 
 
 ONLY_WHEN_NAMED = ("settings", "frameworks", "long")
+ONLY_FOR_13 = (
+    "driver",
+    "kernel",
+    "clients",
+    "layer",
+    "bench",
+)  # Unless named, CUDA 12's check leaves these out.
 
 
 def part_name(text: str) -> str:
@@ -114,6 +155,13 @@ def main() -> int:
         help=f"{', '.join(PARTS)} (default: all but the last three)",
     )
     add("--build", type=Path, default=conform.default_build(), metavar="DIR", help="the build tree")
+    add(
+        "--cuda",
+        type=release_name,
+        metavar="VERSION",
+        help="12, 13, or a release such as 13.2 (default: the build's first)",
+    )
+    add("--references", action="store_true", help="compare with the references instead of running NVIDIA's")
     add("--record", type=Path, metavar="DIR", help="write NVIDIA's answers to DIR as references")
     add("--coverage", type=Path, metavar="FILE", help="write what the runtime part proved of each function")
     add("--logs", type=Path, metavar="DIR", help="keep all that each case printed")
@@ -121,12 +169,16 @@ def main() -> int:
     if not gpu_count():
         raise SystemExit("no GPU was found; scripts/test runs without one")
 
+    build = choose_build(options.build, options.cuda)
+    options.build = build.folder
+    left_out = ONLY_WHEN_NAMED + (ONLY_FOR_13 if build.major == "12" else ())
+
     rows = []
-    for part in options.parts or [part for part in PARTS if part not in ONLY_WHEN_NAMED]:
+    for part in options.parts or [part for part in PARTS if part not in left_out]:
         start = time.monotonic()
         verdicts = PARTS[part](options)
         rows.append((part, passed(verdicts), time.monotonic() - start, summary(verdicts)))
-    print()
+    print(f"\nCUDA {build.release}")
     for part, good, seconds, details in rows:
         print(f"{part:8} {'ok' if good else 'FAILED':6} {seconds:4.0f} s  {details}")
     return 0 if all(good for _, good, _, _ in rows) else 1

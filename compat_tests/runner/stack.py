@@ -1,17 +1,18 @@
 """A runtime with a driver under it, and how to make a process load exactly those."""
 
+import argparse
 import ctypes
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .cases import Case, Need, Run, execute
 
-RUNTIME_NAME = "libcudart.so.13"
 DRIVER_NAME = "libcuda.so.1"
 
 
@@ -22,8 +23,21 @@ class Build:
     folder: Path
 
     @property
+    def release(self) -> str:
+        """Its toolkit's, such as 13.0."""
+        return (self.folder / "compat_tests/release.txt").read_text().strip()
+
+    @property
+    def major(self) -> str:
+        return self.release.split(".")[0]
+
+    @property
+    def runtime_name(self) -> str:
+        return f"libcudart.so.{self.major}"
+
+    @property
     def runtime(self) -> Path:
-        return self.folder / "lib/opencudart/13" / RUNTIME_NAME
+        return self.folder / "lib/opencudart" / self.major / self.runtime_name
 
     @property
     def cpu_driver(self) -> Path:
@@ -31,21 +45,46 @@ class Build:
 
     @property
     def nvidia_runtime(self) -> Path:
-        return self.folder / "compat_tests/nvidia" / RUNTIME_NAME
+        return self.folder / "compat_tests/nvidia" / self.runtime_name
 
     @property
     def stub_driver(self) -> Path:
         return self.folder / "compat_tests/nvidia/libcuda.so"
 
 
-class Stack:
-    """Puts links to the chosen libraries first on the loader's path. No driver means the system's."""
+def release_name(text: str) -> str:
+    """Reads --cuda."""
+    if not (match := re.fullmatch(r"(?:cuda)?\s*(1[23](?:\.\d+)?)(?:\.\d+|\.x)?", text.strip().lower())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a CUDA version such as 12, 12.9, 13.0 or 13.2")
+    return match[1]
 
-    def __init__(self, runtime: Path, driver: Path | None = None) -> None:
+
+def choose_build(folder: Path, cuda: str | None) -> Build:
+    """The tree, or its second toolkit's, whose cases are for that major version or release."""
+    trees = (tree.resolve() for tree in (folder, *sorted(folder.glob("cuda1[23]"))))
+    builds = [Build(tree) for tree in trees if (tree / "compat_tests/release.txt").exists()]
+    if not builds:
+        raise SystemExit(f"{folder} has no cases; has scripts/build run?")
+    for build in builds:
+        if cuda in (None, build.major, build.release):
+            return build
+    raise SystemExit(
+        f"{folder} has cases for CUDA {' and '.join(build.release for build in builds)}, not {cuda}. "
+        "docs/testing.md says how to build them; name that folder in --build."
+    )
+
+
+class Stack:
+    """Puts links to the chosen libraries first on the loader's path.
+
+    No driver means the system's. No runtime means the cases that have our static library inside.
+    """
+
+    def __init__(self, build: Build, runtime: Path | None, driver: Path | None = None) -> None:
         self.runtime = runtime
         self.driver = driver
         self._links = TemporaryDirectory(prefix="conform-")
-        for name, target in ((RUNTIME_NAME, runtime), (DRIVER_NAME, driver)):
+        for name, target in ((build.runtime_name, runtime), (DRIVER_NAME, driver)):
             if target is not None:
                 Path(self._links.name, name).symlink_to(target.resolve())
 
@@ -58,19 +97,21 @@ class Stack:
         }
 
     def run(self, case: Case, seconds: float, more: Mapping[str, str]) -> Run:
+        if self.runtime is None:
+            case = replace(case, binary=case.binary.parent / "static" / case.binary.name)
         devices = "2" if case.need is Need.TWO_DEVICES else "1"
         run = execute(
             [case.binary, case.name], {**self.environment, **more, "OPENCUDART_CPU_DEVICES": devices}, seconds
         )
         transcript = [line for line in run.transcript if line]
-        return Run(transcript, run.errors, run.trouble or self._impostor(run))
+        return Run(transcript, run.errors, run.trouble or self._impostor(case, run))
 
-    def _impostor(self, run: Run) -> str:
+    def _impostor(self, case: Case, run: Run) -> str:
         """Proves who answered: a case that passes on some other copy of a library proves nothing."""
         if not run.loaded:
             return "the case did not say which libraries it loaded"
         for path in run.loaded:
-            chosen = self.runtime if "libcudart" in path.name else self.driver
+            chosen = self.driver if path.name.startswith("libcuda.") else self.runtime or case.binary
             if chosen is not None and not path.samefile(chosen):
                 return f"{path} answered instead of {chosen}"
         return ""

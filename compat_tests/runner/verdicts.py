@@ -21,7 +21,9 @@ _FATAL = ("crashes", "hangs")  # As harness/children.hpp records them.
 class Outcome(Enum):
     MATCHED = "matched"
     MANUAL = "follow the manual"
+    PASSED = "passed"
     MEASURED = "measured"
+    RECORDED = "recorded"
     SKIPPED = "skipped"
     UNVERIFIED = "unverified"
     FAILED = "failed"
@@ -74,7 +76,7 @@ def judge_all(items: Sequence[Item], judge: Callable[[Item], Verdict], jobs: int
         futures = [pool.submit(judge, item) for item in items]
         for done, future in enumerate(as_completed(futures), start=1):
             verdict = future.result()
-            if verdict.outcome not in (Outcome.MATCHED, Outcome.MANUAL):
+            if verdict.outcome not in (Outcome.MATCHED, Outcome.MANUAL, Outcome.PASSED, Outcome.RECORDED):
                 detail = "".join(f"\n    {line}" for line in verdict.detail.splitlines())
                 print(f"{verdict.outcome.name} {verdict.name}{detail}", flush=True)
             if sys.stderr.isatty():

@@ -89,8 +89,26 @@ class Reports(unittest.TestCase):
         self.assertIn("| `cudaGraphLaunch` | not proved | 0 |", page)
 
     def test_bad_arguments_are_refused_by_name(self):
-        for arguments, named in ((["/no/such/file"], "/no/such/file"), (["--jobs=0"], "--jobs")):
+        for arguments, named in (
+            (["/no/such/file"], "/no/such/file"),
+            (["--jobs=0"], "--jobs"),
+            (["--cuda=11"], "'11' is not a CUDA version"),
+        ):
             result = conform(*arguments)
             self.assertEqual(result.returncode, 2)
             self.assertIn(named, result.stderr)
         self.assertIn("no case", conform("--only=nothing").stderr)
+
+    def test_a_release_is_chosen_however_it_is_typed(self):
+        for typed in ("13", " CUDA 13 ", "cuda13.x"):
+            self.assertIn("1 matched", conform("--cuda", typed, "--only=runtime/event").stdout)
+        self.assertIn("not 13.99", conform("--cuda=13.99").stderr)
+
+    def test_the_static_suite_is_answered_by_no_shared_runtime(self):
+        command = [CONFORM, "--cpu", "--static", "--only=runtime/event"]
+        shared = str(BUILD / "lib/opencudart/13/libcudart.so.13")
+        for preloaded, said in (("", "1 matched"), (shared, "answered instead of")):
+            environment = {**os.environ, "LD_PRELOAD": preloaded}
+            self.assertIn(
+                said, subprocess.run(command, capture_output=True, text=True, env=environment).stdout
+            )

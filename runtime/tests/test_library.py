@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDER = BUILD / "lib/opencudart/13"
 SHARED = FOLDER / "libcudart.so.13"
 STATIC = FOLDER / "libcudart_static.a"
+EVERY_MAJOR = sorted(BUILD.glob("lib/opencudart/1?/libcudart.so.1?"))
 CPU_DRIVER = BUILD / "lib/opencudart/cpu/libcuda.so.1"
 SAMPLE = BUILD / "samples/sample_saxpy"
 
@@ -27,9 +28,9 @@ def run(*command, **environment):
     )
 
 
-def script(code, **environment):
+def script(code, library=SHARED, **environment):
     """Runs Python with our library as `cudart`."""
-    start = f"from ctypes import *\ncudart = CDLL({str(SHARED)!r})\nnumber = c_int()\n"
+    start = f"from ctypes import *\ncudart = CDLL({str(library)!r})\nnumber = c_int()\n"
     return run(sys.executable, "-c", start + code, **environment)
 
 
@@ -39,24 +40,38 @@ def exports(library):
 
 class Symbols(unittest.TestCase):
     def test_exports_are_nvidias_under_the_same_version_node(self):
-        nvidias = exports(BUILD / "compat_tests/nvidia/libcudart.so.13")
-        self.assertEqual(exports(SHARED), nvidias | {"opencudart_version@@libcudart.so.13"})
-        self.assertIn("soname: [libcudart.so.13]", output("readelf", "--dynamic", SHARED))
+        copies = [
+            *BUILD.glob("compat_tests/nvidia/libcudart.so.*"),
+            *BUILD.glob("cuda12/compat_tests/nvidia/libcudart.so.12"),
+        ]
+        self.assertTrue(copies)
+        for nvidias in copies:
+            [ours] = (library for library in EVERY_MAJOR if library.name == nvidias.name)
+            self.assertEqual(exports(ours), exports(nvidias) | {f"opencudart_version@@{ours.name}"})
+            self.assertIn(f"soname: [{ours.name}]", output("readelf", "--dynamic", ours))
 
     def test_only_glibc_is_needed(self):
-        for library in (SHARED, CPU_DRIVER):
+        for library in (*EVERY_MAJOR, CPU_DRIVER):
             needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", library)))
             self.assertIn("libc.so.6", needed)
             self.assertLessEqual(needed, {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2"})
 
     def test_the_archive_defines_the_same_names_hidden_and_no_others(self):
-        rows = [line.split() for line in output("readelf", "--symbols", "--wide", STATIC).splitlines()]
-        defined = {
-            (row[7], row[5])
-            for row in rows
-            if len(row) == 8 and row[4] not in ("LOCAL", "Bind") and row[6] != "UND"
-        }
-        self.assertEqual(defined, {(name.split("@")[0], "HIDDEN") for name in exports(SHARED) if "@" in name})
+        for shared in EVERY_MAJOR:
+            rows = [
+                line.split()
+                for line in output(
+                    "readelf", "--symbols", "--wide", shared.with_name(STATIC.name)
+                ).splitlines()
+            ]
+            defined = {
+                (row[7], row[5])
+                for row in rows
+                if len(row) == 8 and row[4] not in ("LOCAL", "Bind") and row[6] != "UND"
+            }
+            self.assertEqual(
+                defined, {(name.split("@")[0], "HIDDEN") for name in exports(shared) if "@" in name}
+            )
 
     def test_the_archive_links_into_a_c_program(self):
         with tempfile.TemporaryDirectory() as folder:

@@ -1,15 +1,38 @@
-compat_suite(runtime
-  SOURCES
-    arrays.cpp contexts.cpp copies.cpp device.cpp errors.cpp execution.cpp graphics.cpp graphs.cpp large_copies.cpp memory.cpp reuse.cpp sharing.cpp
-    streams.cpp two_devices.cpp
-    support/kernels.cu support/props.cpp support/sample_graph.cpp
-    sweeps/execution_calls.cpp sweeps/gpu_only_calls.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp
-    sweeps/seeded.cpp sweeps/trials.cpp
-  LIBRARIES CUDA::cudart Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(runtime_cases PRIVATE CUDA_ENABLE_DEPRECATED)
+# Compiled once, for the shared and the static runtime.
+add_library(runtime_case_objects OBJECT
+  arrays.cpp contexts.cpp copies.cpp device.cpp errors.cpp execution.cpp graphics.cpp graphs.cpp large_copies.cpp
+  layouts.cpp memory.cpp reuse.cpp sharing.cpp streams.cpp two_devices.cpp
+  support/kernels.cu support/props.cpp support/sample_graph.cpp
+  sweeps/execution_calls.cpp sweeps/gpu_only_calls.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp
+  sweeps/seeded.cpp sweeps/trials.cpp)
+opencudart_release_sources(runtime_case_objects
+  CUDA12 cuda12/calls.cpp cuda12/older_forms.cpp
+  CUDA13_0 cuda13_0/additions.cpp cuda13_0/calls.cpp
+  CUDA13_1 cuda13_1/calls.cpp cuda13_1/execution_contexts.cpp
+  CUDA13_2 cuda13_2/additions.cpp)
+target_compile_definitions(runtime_case_objects PRIVATE CUDA_ENABLE_DEPRECATED)
+target_compile_options(runtime_case_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_link_libraries(runtime_case_objects PUBLIC compat_harness Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(compat_plugin MODULE support/plugin.cu)
-target_link_libraries(compat_plugin PRIVATE CUDA::cudart)
+add_library(compat_plugin_objects OBJECT support/plugin.cu)
+
+compat_suite(runtime SOURCES support/shared_symbols.cpp LIBRARIES runtime_case_objects CUDA::cudart)
+add_library(compat_plugin MODULE)
+target_link_libraries(compat_plugin PRIVATE compat_plugin_objects CUDA::cudart)
 set_target_properties(compat_plugin PROPERTIES
   SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests)
 add_dependencies(runtime_cases compat_plugin)
+
+# The same two files in compat_tests/static, each with a copy of our static library inside.
+add_executable(runtime_cases_static support/static_symbols.cpp)
+target_include_directories(runtime_cases_static PRIVATE ${PROJECT_BINARY_DIR}/compat_tests)
+target_compile_options(runtime_cases_static PRIVATE -O0)
+target_link_libraries(runtime_cases_static PRIVATE runtime_case_objects ${OPENCUDART_STATIC_LIBRARY})
+set_target_properties(runtime_cases_static PROPERTIES
+  OUTPUT_NAME runtime_cases RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests/static)
+add_library(compat_plugin_static MODULE)
+target_link_libraries(compat_plugin_static PRIVATE compat_plugin_objects ${OPENCUDART_STATIC_LIBRARY})
+set_target_properties(compat_plugin_static PROPERTIES
+  OUTPUT_NAME compat_plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests/static)
+add_dependencies(compat_plugin_static opencudart_cudart_static)
+add_dependencies(runtime_cases_static compat_plugin_static)

@@ -141,20 +141,6 @@ COMPAT_CASE("copy/volumes, peers, batches and sets touch just their bytes") {
   OBSERVE(cudaMemcpyPeerAsync(to + 1, 0, from + 9, 0, 4, stream));
   OBSERVE(contents(to, 3));
 
-  std::array<void*, 2> destinations{to, to + 2};
-  std::array<const void*, 2> sources{from + 20, pinned_ints(2, 500)};
-  std::array<size_t, 2> sizes{4, 8};
-  OBSERVE(cudaMemcpyBatchAsync(destinations.data(), sources.data(), sizes.data(), 2,
-                               kept(cudaMemcpyAttributes{cudaMemcpySrcAccessOrderStream}), kept<size_t>(), 1,
-                               stream));
-  OBSERVE(contents(to, 5));
-  cudaMemcpy3DBatchOp batched{.extent = {4, 2, 1}, .srcAccessOrder = cudaMemcpySrcAccessOrderStream};
-  batched.src.type = batched.dst.type = cudaMemcpyOperandTypePointer;
-  batched.src.op.ptr = {from, 16};
-  batched.dst.op.ptr = {to, 8};
-  OBSERVE(cudaMemcpy3DBatchAsync(1, &batched, 0, stream));
-  OBSERVE(contents(to, 5));
-
   to = device_ints(64);
   OBSERVE(cudaMemsetAsync(to, 0x1ff, 4, stream));
   OBSERVE(cudaMemset2DAsync(to + 1, 8, -1, 4, 2, stream));

@@ -131,16 +131,7 @@ COMPAT_CASE("device/a list of valid devices must name real ones, once each") {
   OBSERVE(cudaSetValidDevices(list.data(), 1));
 }
 
-COMPAT_CASE(
-    "device/atomic capabilities are the driver's, and the profiler and the L2 cache take their orders") {
-  std::array operations{cudaAtomicOperationIntegerAdd, cudaAtomicOperationFloatAdd};
-  std::array<unsigned, 2> runtimes{0x55, 0x55};
-  std::array<unsigned, 2> drivers{};
-  OBSERVE(cudaDeviceGetHostAtomicCapabilities(runtimes.data(), operations.data(), 2, 0));
-  PREPARE(DRIVER(cuDeviceGetHostAtomicCapabilities)(
-      drivers.data(), reinterpret_cast<CUatomicOperation*>(operations.data()), 2, 0));
-  OBSERVE(runtimes == drivers);
-
+COMPAT_CASE("device/the profiler and the L2 cache take their orders") {
   OBSERVE(cudaProfilerStop());
   OBSERVE(primary_is_active());
   OBSERVE(cudaProfilerStart());

@@ -1,4 +1,4 @@
-// The last error, the error texts, the versions, the log, and life without a driver.
+// The last error, the error texts, the versions, and life without a driver.
 #include <unistd.h>
 #include <cstring>
 
@@ -147,8 +147,8 @@ COMPAT_CASE("version/entry points are the driver's, in the form that the flags a
   void* plain = nullptr;
   void* per_thread = nullptr;
   void* by_twin = nullptr;
-  const auto twin = reinterpret_cast<decltype(&cudaGetDriverEntryPoint)>(
-      dlsym(RTLD_DEFAULT, "cudaGetDriverEntryPoint_ptsz"));
+  const auto twin =
+      reinterpret_cast<decltype(&cudaGetDriverEntryPoint)>(runtime_symbol("cudaGetDriverEntryPoint_ptsz"));
   OBSERVE(cudaGetDriverEntryPoint("cuMemcpyAsync", &plain, cudaEnableDefault, nullptr));
   OBSERVE(cudaGetDriverEntryPoint("cuMemcpyAsync", &per_thread, cudaEnablePerThreadDefaultStream, nullptr));
   OBSERVE(plain != per_thread);
@@ -159,31 +159,4 @@ COMPAT_CASE("version/entry points are the driver's, in the form that the flags a
   OBSERVE(cudaGetDriverEntryPoint("cuNoSuchFunction", &plain, cudaEnableDefault, nullptr));
   OBSERVE(plain == nullptr);
   OBSERVE(primary_is_active());
-}
-
-COMPAT_CASE("error/the driver's log reaches a callback, a buffer and a file") {
-  PREPARE(cudaSetDevice(0));
-  int messages = 0;
-  cudaLogsCallbackHandle handle = nullptr;
-  cudaLogIterator start = 0;
-  OBSERVE(cudaLogsRegisterCallback([](void* count, cudaLogLevel, char*, size_t) { count_call(count); },
-                                   &messages, &handle));
-  OBSERVE(cudaLogsCurrent(&start, 0));
-  OBSERVE(cudaStreamCreate(nullptr));
-  OBSERVE(cudaEventCreateWithFlags(kept<cudaEvent_t>(), 0x4000));
-  kernels::launch_nothing(1, 4096);
-  OBSERVE(messages > 0);
-
-  std::string buffer(25600, '\0');
-  size_t size = buffer.size();
-  OBSERVE(cudaLogsDumpToMemory(kept(start), buffer.data(), &size, 0));
-  OBSERVE(size > 0 && size < buffer.size());
-  std::FILE* file = std::tmpfile();
-  OBSERVE(cudaLogsDumpToFile(kept(start), path_of(file).c_str(), 0));
-  OBSERVE(std::fgetc(file) != EOF);
-
-  OBSERVE(cudaLogsUnregisterCallback(handle));
-  messages = 0;
-  kernels::launch_nothing(1, 4096);
-  OBSERVE(messages);
 }

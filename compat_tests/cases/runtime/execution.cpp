@@ -7,6 +7,8 @@
 
 using namespace compat;
 
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3*, dim3*, size_t*, void*);
+
 namespace {
 
 cudaError_t launched(dim3 grid, dim3 block, size_t shared = 0) {
@@ -59,13 +61,10 @@ struct Plugin {
 void load_and_unload_a_plugin() {
   for (int round = 0; round < 3; ++round) {
     const Plugin plugin;
-    const void* symbol = plugin.symbol();
     OBSERVE(plugin.run());
     OBSERVE(plugin.run());
     OBSERVE(launched(1, 1));
     OBSERVE(dlclose(plugin.library));
-    OBSERVE(cudaGetSymbolSize(kept<size_t>(), symbol));
-    OBSERVE(cudaGetLastError());
   }
   OBSERVE(dlclose(Plugin{}.library));
   OBSERVE(launched(1, 1));
@@ -91,6 +90,14 @@ COMPAT_CASE("launch/a configuration must fit the device and the kernel") {
   OBSERVE(cudaLaunchKernelExC(kept(cudaLaunchConfig_t{1, 1025}), kernels::nothing, nullptr));
   OBSERVE(cudaLaunchKernelExC(kept(cudaLaunchConfig_t{1, 1, size_t{1} << 32}), kernels::nothing, nullptr));
   OBSERVE(cudaLaunchCooperativeKernel(kernels::nothing, 1 << 20, 32, nullptr, 0, nullptr));
+  OBSERVE(cudaLaunchCooperativeKernel(kernels::nothing, 1, 1025, nullptr, 0, nullptr));
+  OBSERVE(cudaLaunchKernel(kernels::add, 1, 1025, nullptr, 0, nullptr));
+  OBSERVE(cudaLaunchKernel(kernels::bounded, {1, 1, 65536}, 65, nullptr, 0, nullptr));
+  for (const void* func : {static_cast<void*>(kernel_in(a_library())), kernels::add}) {
+    cudaKernelNodeParams node{const_cast<void*>(func), 1, 1025, 0, adding(nullptr, 0, 0).kernelParams};
+    OBSERVE(cudaLaunchKernel(func, 1, 1025, node.kernelParams, 0, nullptr));
+    OBSERVE(cudaGraphAddKernelNode(kept<cudaGraphNode_t>(), a_graph(), nullptr, 0, &node));
+  }
   OBSERVE(cudaDeviceSynchronize());
 }
 
@@ -114,8 +121,7 @@ COMPAT_CASE("launch/each way of launching runs the kernel, and one launch may si
                               nullptr));
 
   cudaGetLastError();
-  const auto pop = reinterpret_cast<cudaError_t (*)(dim3*, dim3*, size_t*, void*)>(
-      dlsym(RTLD_DEFAULT, "__cudaPopCallConfiguration"));
+  const auto pop = __cudaPopCallConfiguration;
   OBSERVE(pop(kept<dim3>(), kept<dim3>(), kept<size_t>(), kept<cudaStream_t>()));
   OBSERVE(cudaGetLastError());
 }
@@ -158,7 +164,8 @@ COMPAT_CASE("function/a kernel tells its name, parameters, needs and occupancy")
   OBSERVE(it.cacheModeCA);
   OBSERVE(it.maxDynamicSharedSizeBytes);
   OBSERVE(it.preferredShmemCarveout);
-  OBSERVE(it.reserved[15]);
+  OBSERVE(it.reserved[0]);
+  OBSERVE(std::end(it.reserved)[-1]);
   const char* name = nullptr;
   OBSERVE(cudaFuncGetName(&name, kernels::mixed));
   OBSERVE(name);
@@ -186,7 +193,7 @@ COMPAT_CASE("function/a kernel tells its name, parameters, needs and occupancy")
   OBSERVE(room > 0 && room < (48 << 10));
 }
 
-COMPAT_CASE("function/a raised shared-memory limit takes effect, and outlasts a reset") {
+COMPAT_CASE("function/a raised shared-memory limit takes effect, and in CUDA 13 outlasts a reset") {
   constexpr int bytes = 60 << 10;
   const auto launch = [] {
     int* out = device_ints();
@@ -207,6 +214,26 @@ COMPAT_CASE("function/a raised shared-memory limit takes effect, and outlasts a 
   OBSERVE(launch());
   OBSERVE(attributes_of(kernels::use_shared).maxDynamicSharedSizeBytes);
   OBSERVE(attributes_of(kernels::use_shared).preferredShmemCarveout);
+}
+
+COMPAT_CASE("function/a setting made through a stub or through a kernel shows through the other") {
+  constexpr auto limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
+  cudaKernel_t kernel = nullptr;
+  PREPARE(cudaGetKernel(&kernel, kernels::use_shared));
+  const auto limits = [&] {
+    return words(attributes_of(kernels::use_shared).maxDynamicSharedSizeBytes,
+                 attributes_of(kernel).maxDynamicSharedSizeBytes);
+  };
+  OBSERVE(cudaFuncSetAttribute(kernel, limit, 100));
+  OBSERVE(limits());
+  OBSERVE(cudaDeviceReset());
+  OBSERVE(limits());
+  OBSERVE(cudaFuncSetAttribute(kernels::use_shared, limit, 200));
+  OBSERVE(limits());
+  OBSERVE(cudaKernelSetAttributeForDevice(kernel, limit, 300, 0));
+  OBSERVE(limits());
+  a_context();
+  OBSERVE(limits());
 }
 
 COMPAT_CASE("function/a kernel or function handle serves wherever a host stub does") {
@@ -269,6 +296,18 @@ COMPAT_CASE("code/a plugin's kernels come and go with it") { load_and_unload_a_p
 COMPAT_CASE("code/a plugin's kernels come and go with it under eager loading") {
   setenv("CUDA_MODULE_LOADING", "EAGER", 1);
   load_and_unload_a_plugin();
+}
+
+COMPAT_CASE("code/a plugin's variable is unknown once the plugin has gone") {
+  survive_each(
+      1, [](size_t) { return "afterwards"; },
+      [](size_t) {
+        const Plugin plugin;
+        const void* symbol = plugin.symbol();
+        OBSERVE(plugin.run());
+        PREPARE(dlclose(plugin.library));
+        return text(cudaGetSymbolSize(kept<size_t>(), symbol));
+      });
 }
 
 COMPAT_CASE("code/a kernel is loaded at first use, unless loading is eager") {

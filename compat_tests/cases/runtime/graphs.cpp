@@ -2,6 +2,7 @@
 #include <cstring>
 #include <thread>
 
+#include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/cases/runtime/support/sample_graph.hpp"
 
 using namespace compat;

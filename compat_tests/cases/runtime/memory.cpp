@@ -2,7 +2,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/cases/runtime/support/props.hpp"
+#include "compat_tests/harness/children.hpp"
 
 using namespace compat;
 
@@ -158,8 +160,7 @@ COMPAT_CASE("memory/variables are reached through their symbols") {
     observe(words("to, kind", kind), cudaMemcpyToSymbol(kernels::table, values, 4, 0, kind));
     observe(words("from, kind", kind), cudaMemcpyFromSymbol(values, kernels::table, 4, 0, kind));
   }
-  for (const void* stranger : {static_cast<const void*>("table"), static_cast<const void*>(kernels::add),
-                               static_cast<const void*>(device_ints())}) {
+  for (const void* stranger : {static_cast<const void*>("table"), static_cast<const void*>(kernels::add)}) {
     OBSERVE(cudaGetSymbolSize(&size, stranger));
     OBSERVE(cudaMemcpyToSymbol(stranger, values, 4, 0, cudaMemcpyHostToDevice));
   }
@@ -174,6 +175,15 @@ COMPAT_CASE("memory/variables are reached through their symbols") {
   OBSERVE(size);
   OBSERVE(cudaMemcpyToSymbol(&managed, kept(70), 4, 0, cudaMemcpyHostToDevice));
   OBSERVE(contents(&managed, 1));
+}
+
+COMPAT_CASE("memory/device memory is no symbol") {
+  survive_each(
+      2, [](size_t step) { return step == 0 ? "cudaGetSymbolSize" : "cudaMemcpyToSymbol"; },
+      [](size_t step) {
+        return text(step == 0 ? cudaGetSymbolSize(kept<size_t>(), device_ints())
+                              : cudaMemcpyToSymbol(device_ints(), kept(0), 4, 0, cudaMemcpyHostToDevice));
+      });
 }
 
 COMPAT_CASE("memory/advice and prefetches show in a managed range's attributes") {
@@ -204,15 +214,7 @@ COMPAT_CASE("memory/advice and prefetches show in a managed range's attributes")
   OBSERVE(contents(values, 3));
 
   cudaStream_t stream = a_stream();
-  void* range = values;
-  OBSERVE(
-      cudaMemPrefetchBatchAsync(&range, kept(bytes), 1, kept(first_device), kept<size_t>(), 1, 0, stream));
-  OBSERVE(attributes());
-  OBSERVE(contents(values, 3));
   int last = -5;
-  OBSERVE(cudaMemDiscardBatchAsync(&range, kept(bytes), 1, 0, stream));
-  OBSERVE(cudaMemDiscardAndPrefetchBatchAsync(&range, kept(bytes), 1, kept(the_host), kept<size_t>(), 1, 0,
-                                              stream));
   OBSERVE(cudaMemRangeGetAttributes(kept<void*>(&last), kept(sizeof last),
                                     kept(cudaMemRangeAttributeLastPrefetchLocation), 1, values, bytes));
   OBSERVE(last);
@@ -256,15 +258,13 @@ COMPAT_CASE("memory/a pool lends memory in stream order, and keeps count") {
   cudaMemPool_t usual = nullptr;
   cudaMemPool_t current = nullptr;
   OBSERVE(cudaDeviceGetDefaultMemPool(&usual, 0));
-  OBSERVE(cudaMemGetDefaultMemPool(&current, kept(first_device), cudaMemAllocationTypePinned));
-  OBSERVE(current == usual);
   OBSERVE(cudaDeviceSetMemPool(0, pool));
-  OBSERVE(cudaMemGetMemPool(&current, kept(first_device), cudaMemAllocationTypePinned));
+  OBSERVE(cudaDeviceGetMemPool(&current, 0));
   OBSERVE(current == pool);
   OBSERVE(cudaMallocAsync(&memory, 1024, stream));
   OBSERVE(attribute(cudaMemPoolAttrUsedMemCurrent));
   OBSERVE(cudaFree(memory));
-  OBSERVE(cudaMemSetMemPool(kept(first_device), cudaMemAllocationTypePinned, usual));
+  OBSERVE(cudaDeviceSetMemPool(0, usual));
   OBSERVE(cudaDeviceGetMemPool(&current, 0));
   OBSERVE(current == usual);
   cudaMemPool_t on_host = nullptr;

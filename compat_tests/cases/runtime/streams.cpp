@@ -1,4 +1,5 @@
 // Streams, events, and the order that they give to work.
+#include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/cases/runtime/support/props.hpp"
 
 using namespace compat;

@@ -77,8 +77,6 @@ COMPAT_CASE("devices/peers copy to one another, and reach one another's memory o
   CHECK(cudaDeviceEnablePeerAccess(0, 0) == cudaErrorPeerAccessAlreadyEnabled);
   kernels::launch_add(first, 2, 100);
   CHECK(contents(first, 2) == "123 111");
-  CHECK(cudaDeviceGetP2PAtomicCapabilities(kept<unsigned>(), kept(cudaAtomicOperationIntegerAdd), 1, 1, 0) ==
-        cudaSuccess);
   CHECK(cudaDeviceDisablePeerAccess(0) == cudaSuccess);
 }
 

@@ -99,6 +99,12 @@ cudaMemPool_t a_pool(cudaMemAllocationHandleType shared_as) {
   return pool;
 }
 
+cudaMemPool_t the_default_pool() {
+  cudaMemPool_t pool = nullptr;
+  PREPARE(cudaDeviceGetDefaultMemPool(&pool, 0));
+  return pool;
+}
+
 const char* const sample_ptx = R"(
 .version 8.0
 .target sm_75
@@ -156,6 +162,14 @@ cudaMemcpy3DParms copying(void* to, void* from, size_t bytes, cudaMemcpyKind kin
           .kind = kind};
 }
 
+cudaMemcpy3DBatchOp batched_copy(void* to, void* from, size_t bytes) {
+  cudaMemcpy3DBatchOp copy{.extent = {bytes, 1, 1}, .srcAccessOrder = cudaMemcpySrcAccessOrderStream};
+  copy.src.type = copy.dst.type = cudaMemcpyOperandTypePointer;
+  copy.src.op.ptr.ptr = from;
+  copy.dst.op.ptr.ptr = to;
+  return copy;
+}
+
 void count_call(void* calls) {
   if (calls != nullptr) ++*static_cast<int*>(calls);
 }
@@ -193,7 +207,7 @@ bool primary_is_active(int device) {
 CUcontext a_context() {
   CUcontext context = nullptr;
   PREPARE(DRIVER(cuInit)(0));
-  PREPARE(DRIVER(cuCtxCreate)(&context, nullptr, 0, 0));
+  PREPARE(DRIVER(cuCtxCreate_v4)(&context, nullptr, 0, 0));
   return context;
 }
 

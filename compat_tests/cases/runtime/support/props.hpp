@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "compat_tests/cases/runtime/support/kernels.hpp"
+#include "compat_tests/cases/runtime/support/runtime_symbols.hpp"
 #include "compat_tests/harness/runtime_case.hpp"
 
 namespace compat {
@@ -45,6 +46,7 @@ cudaArray_t an_array(cudaExtent extent = {8, 8, 0}, cudaChannelFormatDesc format
 cudaMipmappedArray_t a_mipmap(unsigned flags = 0);  // 8 x 8 floats, in three levels.
 cudaResourceDesc resource_of(cudaArray_t array);
 cudaMemPool_t a_pool(cudaMemAllocationHandleType shared_as = cudaMemHandleTypeNone);
+cudaMemPool_t the_default_pool();
 
 // PTX with the kernel `store(int* out)`, which writes the variable `answer` (42), and the managed `tally`
 // (5).
@@ -57,6 +59,7 @@ cudaGraphExec_t instantiated(cudaGraph_t graph);
 size_t node_count(cudaGraph_t graph);
 cudaKernelNodeParams adding(int* values, unsigned count, int amount);
 cudaMemcpy3DParms copying(void* to, void* from, size_t bytes, cudaMemcpyKind kind = cudaMemcpyDefault);
+cudaMemcpy3DBatchOp batched_copy(void* to, void* from, size_t bytes);
 
 // A function for the host that adds one to the int that it is given, if it is given one.
 void count_call(void* calls);

@@ -8,9 +8,25 @@
 #include "compat_tests/cases/runtime/support/props.hpp"
 
 // A row of a table. The arguments are made afresh for each trial.
-#define CALL(function, ...)                        \
-  ::compat::row(#function, function, #__VA_ARGS__, \
+#define CALL(function, ...)                                                 \
+  ::compat::row(#function, DOCTEST_TOSTR(function), function, #__VA_ARGS__, \
                 [] { return ::compat::bind(function __VA_OPT__(, ) __VA_ARGS__); })
+
+// As CALL, with a fresh `Scene` named `it`.
+#define IN_SCENE(function, ...)                                                  \
+  ::compat::row(#function, DOCTEST_TOSTR(function), function, #__VA_ARGS__, [] { \
+    Scene& it = *new Scene;                                                      \
+    return ::compat::bind(function, __VA_ARGS__);                                \
+  })
+
+// The cases that put a table through every trial. A NEEDS_* may follow.
+#define SWEEP(subject, rows, ...)                                                             \
+  COMPAT_CASE("bad-arguments/" subject, __VA_ARGS__) { ::compat::spoil_each_argument(rows); } \
+  COMPAT_CASE("any-state/" subject, __VA_ARGS__) { ::compat::try_in_other_states(rows); }     \
+  COMPAT_CASE("after-a-fault/" subject, __VA_ARGS__) { ::compat::call_after_a_fault(rows); }  \
+  COMPAT_CASE("no-driver/every function answers: " subject, NEEDS_NO_DRIVER) {                \
+    ::compat::call_with_zeros(rows);                                                          \
+  }
 
 namespace compat {
 
@@ -24,15 +40,16 @@ using BoundCall = std::function<cudaError_t(Twist)>;
 
 struct Row {
   const char* name;
+  const char* symbol;                  // The name, after any macro that renames it.
   std::vector<std::string> arguments;  // As written in the table.
   BoundCall (*bind)();
   std::function<cudaError_t()> call_with_zeros;
 };
 
-std::vector<Row> execution_calls();
-std::vector<Row> memory_calls();
-std::vector<Row> graph_calls();
-std::vector<Row> gpu_only_calls();
+void spoil_each_argument(const std::vector<Row>& rows);
+void try_in_other_states(const std::vector<Row>& rows);
+void call_after_a_fault(const std::vector<Row>& rows);
+void call_with_zeros(const std::vector<Row>& rows);
 
 // Marks an argument that no trial spoils: a count, which if spoiled would send the call past its buffer.
 template <typename T>
@@ -42,6 +59,10 @@ T fixed(T value) {
 
 // The stream that rows queue their work in, and that the capture trial captures.
 cudaStream_t the_stream();
+
+// A stream whose capture, if it comes to have one, ends with the trial.
+cudaStream_t a_spare_stream();
+cudaStream_t a_capturing_stream();
 
 // Undoes, when the trial is over, something that would disturb the next.
 void afterwards(std::function<void()> undo);
@@ -76,9 +97,9 @@ BoundCall bind(cudaError_t (*function)(Parameters...), std::type_identity_t<Para
 }
 
 template <typename... Parameters>
-Row row(const char* name, cudaError_t (*function)(Parameters...), const char* arguments,
+Row row(const char* name, const char* symbol, cudaError_t (*function)(Parameters...), const char* arguments,
         BoundCall (*bind)()) {
-  return {name, split_arguments(arguments), bind, [=] { return function(Parameters{}...); }};
+  return {name, symbol, split_arguments(arguments), bind, [=] { return function(Parameters{}...); }};
 }
 
 }  // namespace compat

@@ -1,23 +1,11 @@
 // Good calls about devices, streams, events, kernels and libraries.
 #include <cuda_profiler_api.h>
 
+#include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/cases/runtime/sweeps/calls.hpp"
 
 namespace compat {
 namespace {
-
-// A stream whose capture, if it comes to have one, ends with the trial.
-cudaStream_t a_spare_stream() {
-  cudaStream_t stream = a_stream();
-  afterwards([=] { cudaStreamEndCapture(stream, kept<cudaGraph_t>()); });
-  return stream;
-}
-
-cudaStream_t a_capturing_stream() {
-  cudaStream_t stream = a_spare_stream();
-  PREPARE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-  return stream;
-}
 
 char* room_for_text() { return new char[1 << 15]{}; }
 
@@ -35,13 +23,6 @@ const char* a_file_of(const char* text) {
 }
 
 void ignore_status(cudaStream_t /*unused*/, cudaError_t /*unused*/, void* /*unused*/) {}
-void ignore_message(void* /*unused*/, cudaLogLevel /*unused*/, char* /*unused*/, size_t /*unused*/) {}
-
-cudaLogsCallbackHandle a_log_callback() {
-  cudaLogsCallbackHandle handle = nullptr;
-  PREPARE(cudaLogsRegisterCallback(ignore_message, nullptr, &handle));
-  return handle;
-}
 
 void ignore_notice(cudaAsyncNotificationInfo_t* /*unused*/, void* /*unused*/,
                    cudaAsyncCallbackHandle_t /*unused*/) {}
@@ -54,8 +35,6 @@ cudaAsyncCallbackHandle_t a_notification() {
 
 void** adding_arguments() { return adding(device_ints(), 1, 1).kernelParams; }
 
-}  // namespace
-
 std::vector<Row> execution_calls() {
   constexpr auto priority = cudaLaunchAttributePriority;
   return {
@@ -63,11 +42,6 @@ std::vector<Row> execution_calls() {
       CALL(cudaRuntimeGetVersion, kept<int>()),
       CALL(cudaPeekAtLastError),
       CALL(cudaGetLastError),
-      CALL(cudaLogsRegisterCallback, ignore_message, kept<int>(), kept<cudaLogsCallbackHandle>()),
-      CALL(cudaLogsUnregisterCallback, a_log_callback()),
-      CALL(cudaLogsCurrent, kept<cudaLogIterator>(), 0),
-      CALL(cudaLogsDumpToFile, nullptr, a_file_of(""), 0),
-      CALL(cudaLogsDumpToMemory, nullptr, room_for_text(), kept<size_t>(1 << 15), 0),
 
       CALL(cudaGetDeviceCount, kept<int>()),
       CALL(cudaGetDeviceProperties, kept<cudaDeviceProp>(), 0),
@@ -76,8 +50,6 @@ std::vector<Row> execution_calls() {
       CALL(cudaDeviceGetByPCIBusId, kept<int>(), the_bus_id()),
       CALL(cudaDeviceGetPCIBusId, room_for_text(), 32, 0),
       CALL(cudaDeviceGetTexture1DLinearMaxWidth, kept<size_t>(), &int_channel, 0),
-      CALL(cudaDeviceGetHostAtomicCapabilities, kept<unsigned>(), kept(cudaAtomicOperationIntegerAdd),
-           fixed(1), 0),
       CALL(cudaGetDevice, kept<int>()),
       CALL(cudaSetDevice, 0),
       CALL(cudaInitDevice, 0, cudaDeviceScheduleAuto, cudaInitDeviceFlagsAreValid),
@@ -102,8 +74,6 @@ std::vector<Row> execution_calls() {
       CALL(cudaDeviceEnablePeerAccess, 0, 0),
       CALL(cudaDeviceDisablePeerAccess, 0),
       CALL(cudaDeviceGetP2PAttribute, kept<int>(), cudaDevP2PAttrAccessSupported, 0, 0),
-      CALL(cudaDeviceGetP2PAtomicCapabilities, kept<unsigned>(), kept(cudaAtomicOperationIntegerAdd),
-           fixed(1), 0, 0),
       CALL(cudaProfilerStart),
       CALL(cudaProfilerStop),
       CALL(cudaGetDriverEntryPoint, "cuMemAlloc", kept<void*>(), 0, kept<cudaDriverEntryPointQueryResult>()),
@@ -179,4 +149,7 @@ std::vector<Row> execution_calls() {
   };
 }
 
+SWEEP("devices, streams, events and kernels", execution_calls())
+
+}  // namespace
 }  // namespace compat

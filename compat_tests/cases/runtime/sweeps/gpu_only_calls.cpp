@@ -50,8 +50,6 @@ cudaEglStreamConnection* connection() { return kept<cudaEglStreamConnection>(); 
 auto* signals() { return kept<cudaExternalSemaphoreSignalNodeParams>(); }
 auto* waits() { return kept<cudaExternalSemaphoreWaitNodeParams>(); }
 
-}  // namespace
-
 std::vector<Row> gpu_only_calls() {
   return {
       CALL(cudaOccupancyMaxPotentialClusterSize, kept<int>(), kernels::add, in_clusters()),
@@ -129,4 +127,7 @@ std::vector<Row> gpu_only_calls() {
   };
 }
 
+SWEEP("clusters and sharing", gpu_only_calls(), NEEDS_GPU)
+
+}  // namespace
 }  // namespace compat

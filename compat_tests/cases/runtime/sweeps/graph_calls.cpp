@@ -1,4 +1,5 @@
 // Good calls about graphs.
+#include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/cases/runtime/support/sample_graph.hpp"
 #include "compat_tests/cases/runtime/sweeps/calls.hpp"
 
@@ -48,13 +49,6 @@ struct Scene : SampleGraph {
   cudaMemAllocNodeParams allocated_ = allocating(1024);
 };
 
-// As CALL, with a fresh scene named `it`.
-#define IN_SCENE(function, ...)               \
-  row(#function, function, #__VA_ARGS__, [] { \
-    Scene& it = *new Scene;                   \
-    return bind(function, __VA_ARGS__);       \
-  })
-
 constexpr cudaMemcpyKind down = cudaMemcpyDeviceToHost;
 constexpr cudaMemcpyKind across = cudaMemcpyDeviceToDevice;
 constexpr cudaLaunchAttributeID priority = cudaLaunchAttributePriority;
@@ -77,8 +71,6 @@ cudaGraphNode_t device_copy(Scene& it) {
   PREPARE(cudaGraphMemcpyNodeSetParams1D(it.copy, device_ints(), it.values, 16, across));
   return it.copy;
 }
-
-}  // namespace
 
 std::vector<Row> graph_calls() {
   return {
@@ -178,4 +170,7 @@ std::vector<Row> graph_calls() {
   };
 }
 
+SWEEP("graphs", graph_calls())
+
+}  // namespace
 }  // namespace compat

@@ -1,4 +1,5 @@
 // Good calls about memory, arrays, textures and surfaces.
+#include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/cases/runtime/sweeps/calls.hpp"
 
 namespace compat {
@@ -11,7 +12,6 @@ constexpr cudaMemcpyKind across = cudaMemcpyDeviceToDevice;
 constexpr cudaMemAllocationType pinned = cudaMemAllocationTypePinned;
 constexpr cudaMemRangeAttribute read_mostly = cudaMemRangeAttributeReadMostly;
 
-void** listed(void* pointer) { return kept(pointer); }
 cudaPitchedPtr a_volume() { return {device_ints(), 32, 32, 4}; }
 cudaMemcpy3DParms* a_copy() { return kept(copying(device_ints(), pinned_ints(), bytes)); }
 
@@ -19,26 +19,11 @@ cudaMemcpy3DPeerParms* a_peer_copy() {
   return kept(cudaMemcpy3DPeerParms{.srcPtr = a_volume(), .dstPtr = a_volume(), .extent = {16, 2, 2}});
 }
 
-cudaMemcpy3DBatchOp* a_batched_copy() {
-  auto* copy =
-      kept(cudaMemcpy3DBatchOp{.extent = {16, 1, 1}, .srcAccessOrder = cudaMemcpySrcAccessOrderStream});
-  copy->src.type = copy->dst.type = cudaMemcpyOperandTypePointer;
-  copy->src.op.ptr.ptr = device_ints();
-  copy->dst.op.ptr.ptr = device_ints();
-  return copy;
-}
-
 void* pool_memory() {
   void* memory = nullptr;
   PREPARE(cudaMallocAsync(&memory, bytes, nullptr));
   PREPARE(cudaStreamSynchronize(nullptr));
   return memory;
-}
-
-cudaMemPool_t the_default_pool() {
-  cudaMemPool_t pool = nullptr;
-  PREPARE(cudaDeviceGetDefaultMemPool(&pool, 0));
-  return pool;
 }
 
 cudaArray_t a_flagged_array(unsigned flags) { return an_array({256, 256, 0}, int_channel, flags); }
@@ -63,8 +48,6 @@ cudaSurfaceObject_t a_surface() {
   PREPARE(cudaCreateSurfaceObject(&surface, a_resource()));
   return surface;
 }
-
-}  // namespace
 
 std::vector<Row> memory_calls() {
   return {
@@ -99,9 +82,6 @@ std::vector<Row> memory_calls() {
       CALL(cudaMemcpyToSymbolAsync, kernels::table, pinned_ints(), 8, 4, up, the_stream()),
       CALL(cudaMemcpyFromSymbol, pinned_ints(), kernels::table, 8, 4, down),
       CALL(cudaMemcpyFromSymbolAsync, pinned_ints(), kernels::table, 8, 4, down, the_stream()),
-      CALL(cudaMemcpyBatchAsync, listed(device_ints()), listed(pinned_ints()), kept(bytes), 1,
-           kept(cudaMemcpyAttributes{cudaMemcpySrcAccessOrderStream}), kept<size_t>(), 1, the_stream()),
-      CALL(cudaMemcpy3DBatchAsync, 1, a_batched_copy(), 0, the_stream()),
       CALL(cudaMemset, device_ints(), 1, bytes),
       CALL(cudaMemsetAsync, device_ints(), 1, bytes, the_stream()),
       CALL(cudaMemset2D, device_ints(), 64, 1, 16, 4),
@@ -111,13 +91,8 @@ std::vector<Row> memory_calls() {
 
       CALL(cudaMemAdvise, managed_ints(), bytes, cudaMemAdviseSetPreferredLocation, first_device),
       CALL(cudaMemPrefetchAsync, managed_ints(), bytes, first_device, 0, the_stream()),
-      CALL(cudaMemPrefetchBatchAsync, listed(managed_ints()), kept(bytes), 1, kept(first_device),
-           kept<size_t>(), 1, 0, the_stream()),
-      CALL(cudaMemDiscardBatchAsync, listed(managed_ints()), kept(bytes), 1, 0, the_stream()),
-      CALL(cudaMemDiscardAndPrefetchBatchAsync, listed(managed_ints()), kept(bytes), 1, kept(first_device),
-           kept<size_t>(), 1, 0, the_stream()),
       CALL(cudaMemRangeGetAttribute, kept<int>(), sizeof(int), read_mostly, managed_ints(), bytes),
-      CALL(cudaMemRangeGetAttributes, listed(kept<int>()), kept(sizeof(int)), kept(read_mostly), 1,
+      CALL(cudaMemRangeGetAttributes, kept<void*>(kept<int>()), kept(sizeof(int)), kept(read_mostly), 1,
            managed_ints(), bytes),
       CALL(cudaStreamAttachMemAsync, the_stream(), managed_ints(), bytes, cudaMemAttachSingle),
 
@@ -127,9 +102,6 @@ std::vector<Row> memory_calls() {
       CALL(cudaDeviceGetDefaultMemPool, kept<cudaMemPool_t>(), 0),
       CALL(cudaDeviceGetMemPool, kept<cudaMemPool_t>(), 0),
       CALL(cudaDeviceSetMemPool, 0, the_default_pool()),
-      CALL(cudaMemGetDefaultMemPool, kept<cudaMemPool_t>(), kept(first_device), pinned),
-      CALL(cudaMemGetMemPool, kept<cudaMemPool_t>(), kept(first_device), pinned),
-      CALL(cudaMemSetMemPool, kept(first_device), pinned, the_default_pool()),
       CALL(cudaMemPoolCreate, kept<cudaMemPool_t>(),
            kept(cudaMemPoolProps{pinned, cudaMemHandleTypeNone, first_device})),
       CALL(cudaMemPoolDestroy, a_pool()),
@@ -179,4 +151,7 @@ std::vector<Row> memory_calls() {
   };
 }
 
+SWEEP("memory, arrays and textures", memory_calls())
+
+}  // namespace
 }  // namespace compat

@@ -46,26 +46,6 @@ void try_each(const std::vector<Row>& rows, const char* name, Trial trial) {
       });
 }
 
-void spoil_each_argument(const std::vector<Row>& rows) {
-  std::vector<std::pair<const Row*, int>> trials;
-  for (const Row& row : rows) {
-    for (int index = -1; index < std::ssize(row.arguments); ++index) {
-      if (index < 0 || !row.arguments[index].starts_with("fixed(")) trials.emplace_back(&row, index);
-    }
-  }
-  survive_each(
-      trials.size(),
-      [&](size_t i) {
-        const auto [row, index] = trials[i];
-        return index < 0 ? std::string{row->name} : words(row->name, "with bad argument", index + 1);
-      },
-      [&](size_t i) {
-        std::string result = answer(trials[i].first->bind(), {.spoiled = trials[i].second});
-        tidy_up();
-        return result;
-      });
-}
-
 // A call that binds a context to a new thread is one that would have created it.
 void call_from_new_threads(const std::vector<Row>& rows) {
   try_each(rows, "on a new thread", [](const Row& row) {
@@ -87,8 +67,8 @@ void call_during_capture(const std::vector<Row>& rows) {
 // Only a twin that takes null for the thread's own stream lands in a capture of that stream.
 void call_twins(std::vector<Row> rows) {
   const auto twin_of = [](const Row& row) {
-    void* twin = dlsym(RTLD_DEFAULT, (std::string{row.name} + "_ptsz").c_str());
-    return twin != nullptr ? twin : dlsym(RTLD_DEFAULT, (std::string{row.name} + "_ptds").c_str());
+    void* twin = runtime_symbol(std::string{row.symbol} + "_ptsz");
+    return twin != nullptr ? twin : runtime_symbol(std::string{row.symbol} + "_ptds");
   };
   std::erase_if(rows, [&](const Row& row) { return twin_of(row) == nullptr; });
   try_each(rows, "as its twin", [&](const Row& row) {
@@ -98,6 +78,28 @@ void call_twins(std::vector<Row> rows) {
   try_each(rows, "as its twin, during a capture", [&](const Row& row) {
     return captured(cudaStreamPerThread, row.bind(), {.function = twin_of(row)});
   });
+}
+
+}  // namespace
+
+void spoil_each_argument(const std::vector<Row>& rows) {
+  std::vector<std::pair<const Row*, int>> trials;
+  for (const Row& row : rows) {
+    for (int index = -1; index < std::ssize(row.arguments); ++index) {
+      if (index < 0 || !row.arguments[index].starts_with("fixed(")) trials.emplace_back(&row, index);
+    }
+  }
+  survive_each(
+      trials.size(),
+      [&](size_t i) {
+        const auto [row, index] = trials[i];
+        return index < 0 ? std::string{row->name} : words(row->name, "with bad argument", index + 1);
+      },
+      [&](size_t i) {
+        std::string result = answer(trials[i].first->bind(), {.spoiled = trials[i].second});
+        tidy_up();
+        return result;
+      });
 }
 
 void call_after_a_fault(const std::vector<Row>& rows) {
@@ -113,10 +115,26 @@ void try_in_other_states(const std::vector<Row>& rows) {
   call_twins(rows);
 }
 
-}  // namespace
+void call_with_zeros(const std::vector<Row>& rows) {
+  survive_each(
+      rows.size(), [&](size_t i) { return rows[i].name; },
+      [&](size_t i) { return text(rows[i].call_with_zeros()); });
+}
 
 cudaStream_t the_stream() {
   static cudaStream_t stream = a_stream();
+  return stream;
+}
+
+cudaStream_t a_spare_stream() {
+  cudaStream_t stream = a_stream();
+  afterwards([=] { cudaStreamEndCapture(stream, kept<cudaGraph_t>()); });
+  return stream;
+}
+
+cudaStream_t a_capturing_stream() {
+  cudaStream_t stream = a_spare_stream();
+  PREPARE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
   return stream;
 }
 
@@ -137,23 +155,3 @@ std::vector<std::string> split_arguments(std::string_view text) {
 }
 
 }  // namespace compat
-
-using namespace compat;
-
-#define SWEEP(subject, rows, ...)                                                   \
-  COMPAT_CASE("bad-arguments/" subject, __VA_ARGS__) { spoil_each_argument(rows); } \
-  COMPAT_CASE("any-state/" subject, __VA_ARGS__) { try_in_other_states(rows); }     \
-  COMPAT_CASE("after-a-fault/" subject, __VA_ARGS__) { call_after_a_fault(rows); }
-
-SWEEP("devices, streams, events and kernels", execution_calls())
-SWEEP("memory, arrays and textures", memory_calls())
-SWEEP("graphs", graph_calls())
-SWEEP("clusters and sharing", gpu_only_calls(), NEEDS_GPU)
-
-COMPAT_CASE("no-driver/every function answers, whatever its arguments", NEEDS_NO_DRIVER) {
-  for (const auto& rows : {execution_calls(), memory_calls(), graph_calls(), gpu_only_calls()}) {
-    survive_each(
-        rows.size(), [&](size_t i) { return rows[i].name; },
-        [&](size_t i) { return text(rows[i].call_with_zeros()); });
-  }
-}
