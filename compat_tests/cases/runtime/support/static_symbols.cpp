@@ -1,5 +1,6 @@
 // runtime_symbol for our static runtime, whose names the dynamic loader never sees.
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <map>
@@ -27,8 +28,8 @@ namespace {
 [[gnu::constructor]] void report_runtime() {
   Dl_info place{};
   dladdr(reinterpret_cast<void*>(opencudart_version), &place);
-  std::printf("# loaded %s\n", place.dli_fname);
-  std::fflush(stdout);
+  dprintf(STDOUT_FILENO, "# loaded %s\n",
+          place.dli_fname);  // main must be the first to touch stdout's buffer.
 }
 
 }  // namespace
