@@ -86,22 +86,37 @@ def check_frameworks(options: argparse.Namespace) -> list[Verdict]:
     return compare_clients(options, commands)
 
 
-def check_layer(options: argparse.Namespace) -> list[Verdict]:
-    """The driver layer's programs check themselves, and its benchmark prints its figures."""
-    folder = options.build / "driver_layer"
-    checks = ("driver_layer_tests", "beside_ours_shared", "beside_ours_static", "beside_nvidia")
-    commands: list[list[str | Path]] = [[folder / "tests" / name] for name in checks]
-    commands.append([folder / "sample_squares"])
-    summaries = ["--benchmark_repetitions=5", "--benchmark_report_aggregates_only=true"]
-    commands.append([folder / "benchmarks/driver_layer_bench", *summaries])
+def run_self_checking(commands: Mapping[str, Sequence[str | Path]]) -> list[Verdict]:
+    """Each passes by its exit status. What it prints is passed on."""
 
-    def judge(command: Sequence[str | Path]) -> Verdict:
-        run = execute(command, {}, seconds=120)
+    def judge(name: str) -> Verdict:
+        run = execute(commands[name], {}, seconds=240)
         print(*run.transcript, sep="\n")
-        name = Path(command[0]).name
         return compare(name, None, run) if run.trouble else Verdict(name, Outcome.PASSED)
 
-    return judge_all(commands, judge, jobs=1)
+    return judge_all(list(commands), judge, jobs=1)
+
+
+def check_layer(options: argparse.Namespace) -> list[Verdict]:
+    """The driver layer's tests, its sample and its benchmark."""
+    summaries = ["--benchmark_repetitions=5", "--benchmark_report_aggregates_only=true"]
+    arguments = {
+        "tests/driver_layer_tests": [],
+        "tests/beside_ours_shared": [],
+        "tests/beside_ours_static": [],
+        "tests/beside_nvidia": [],
+        "sample_squares": [],
+        "benchmarks/driver_layer_bench": summaries,
+    }
+    folder = options.build / "driver_layer"
+    return run_self_checking({name: [folder / name, *rest] for name, rest in arguments.items()})
+
+
+def check_diagnostics(options: argparse.Namespace) -> list[Verdict]:
+    """The diagnostics under PyTorch."""
+    return run_self_checking(
+        {"pytorch": [sys.executable, CLIENTS / "pytorch_diagnostics.py", options.build / "bin/opencudart"]}
+    )
 
 
 def free_port() -> int:
@@ -124,11 +139,12 @@ PARTS = {
     "bench": check_benchmarks,
     "settings": check_other_settings,
     "frameworks": check_frameworks,
+    "diagnostics": check_diagnostics,
     "long": check_long,
 }
 
 
-ONLY_WHEN_NAMED = ("settings", "frameworks", "long")
+ONLY_WHEN_NAMED = ("settings", "frameworks", "diagnostics", "long")
 ONLY_FOR_13 = (
     "driver",
     "kernel",
@@ -152,7 +168,7 @@ def main() -> int:
         nargs="*",
         type=part_name,
         metavar="PART",
-        help=f"{', '.join(PARTS)} (default: all but the last three)",
+        help=f"{', '.join(PARTS)} (default: all but the last four)",
     )
     add("--build", type=Path, default=conform.default_build(), metavar="DIR", help="the build tree")
     add(
