@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "cli/failure.hpp"
 #include "cli/shell.hpp"
 
@@ -20,7 +18,7 @@ int major_to_link(const Installation& installation) {
   for (const std::string& line : output_of({"nvcc", "--version"})) {
     const size_t at = line.find(label);
     if (at == std::string::npos) continue;
-    const int major = std::atoi(&line[at + label.size()]);
+    const int major = std::stoi(line.substr(at + label.size()));
     if (installation.majors().contains(major)) return major;
     throw Failure(
         ExitStatus::bad_usage,

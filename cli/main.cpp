@@ -73,7 +73,8 @@ Words take_program(const CLI::App& run, Words& words) {
     const CLI::Option* flag =
         run.get_option_no_throw(word->substr(0, word->size() - (has_empty_value ? 1 : 0)));
     if (flag == nullptr || flag->get_expected_min() == 0) continue;
-    if (has_empty_value || ++word == words.end() || word->starts_with("--")) {
+    ++word;
+    if (has_empty_value || word == words.end() || word->starts_with("--")) {
       throw Failure(ExitStatus::bad_usage, flag->get_name() + " needs a value: " + flag->get_type_name());
     }
     if (flag->get_name() == settings::memory_limit.flag && word + 1 != words.end() &&
@@ -109,7 +110,9 @@ std::vector<std::filesystem::path> apply_flags(const Installation& installation,
     for (const std::string& given : flag->results()) {
       // To the parser, a flag that stands alone has the value "true".
       const bool is_bare = given == "true" && !option.bare_value.empty();
-      value = (option.is_list && !value.empty() ? value + "," : "") + (is_bare ? option.bare_value : given);
+      if (!option.is_list) value.clear();
+      if (!value.empty()) value += ',';
+      value += is_bare ? option.bare_value : given;
       apply(installation, option, value);
     }
     if (auto output = shared_output_of(option)) outputs.push_back(std::move(*output));

@@ -118,14 +118,14 @@ void prepend(const char* name, const std::string& item) {
   setenv(name, rest.empty() ? item.c_str() : fmt::format("{}:{}", item, rest).c_str(), 1);
 }
 
-// The user's libraries stay ahead of ours, since they may wrap the runtime or need to be first. Only another
-// runtime goes behind.
+// The user's libraries stay ahead of ours, since they may wrap the runtime or need to be first, but only as
+// far as another runtime.
 void preload(const std::vector<std::string>& ours) {
   std::vector<std::string> list = split(variable("LD_PRELOAD"), " :");
   std::erase_if(list, [&](const std::string& library) { return std::ranges::count(ours, library) != 0; });
-  const auto other_runtimes = std::ranges::stable_partition(
-      list, [](const fs::path& library) { return !library.filename().native().starts_with("libcudart.so"); });
-  list.insert(other_runtimes.begin(), ours.begin(), ours.end());
+  const auto other_runtime = std::ranges::find_if(
+      list, [](const fs::path& library) { return library.filename().native().starts_with("libcudart.so"); });
+  list.insert(other_runtime, ours.begin(), ours.end());
   setenv("LD_PRELOAD", fmt::format("{}", fmt::join(list, ":")).c_str(), 1);
 }
 

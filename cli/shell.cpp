@@ -18,6 +18,7 @@ std::string shell_word(std::string_view text) {
 std::vector<std::string> output_of(const std::vector<std::string>& command, char separator) {
   std::string line = "exec </dev/null 2>/dev/null";
   for (const std::string& word : command) line += " " + shell_word(word);
+  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe{popen(line.c_str(), "re"), pclose};
   if (!pipe) return {};
 

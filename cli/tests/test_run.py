@@ -58,7 +58,7 @@ class TheProgramIsItself(Case):
         )
 
     def test_the_users_libraries_stay_first_but_for_another_runtime(self):
-        theirs = f"{stand_in(13)} libm.so.6"
+        theirs = f"libm.so.6 {stand_in(13)}"
         result = opencudart("run", "--cuda=13", "printenv", "LD_PRELOAD", LD_PRELOAD=theirs)
         self.check(result, f"libm.so.6:{runtimes(13)}:{stand_in(13)}\n")
         result = opencudart("run", "--cuda=13", "printenv", "LD_LIBRARY_PATH", LD_LIBRARY_PATH="/mine")

@@ -80,7 +80,7 @@ class Archive(Portable, CommonRoutes, LinkRoutes, Installation):
 
     @for_each_major
     def test_a_kernel_runs_on_glibc_2_28_itself(self, toolkit, folder):
-        """The toolchain's sysroot is a whole glibc, with its own loader."""
+        # The toolchain's sysroot is a whole glibc, with its own loader.
         glibc = TOOLCHAIN / "x86_64-conda-linux-gnu/sysroot/lib64"
         compiler = [
             "-ccbin",
