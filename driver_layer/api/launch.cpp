@@ -61,17 +61,30 @@ bool has_id(const Driver& cu, CUcontext context, unsigned long long expected) {
   return cu.CtxGetId(context, &id) == CUDA_SUCCESS && id == expected;
 }
 
-// The current context's id answers both questions in one call. But with no current context that call takes
-// microseconds to fail, so it is made only where it is likely to succeed.
-bool is_alive_and_current(const Driver& cu, const Place& place) {
+// The current context's id tells in one call that the kernel's is both alive and current. But with no current
+// context that call takes microseconds to fail, so it is made only where it is likely to succeed.
+Result<> launch_on_default_stream(const Driver& cu, const Kernel& kernel, const LaunchConfig& config,
+                                  void** values) {
+  const Place& place = hold_of(kernel)->place;
   const bool has_own_id = place.context == place.anchor;
-  if (has_own_id && likely_current == place.id && has_id(cu, nullptr, place.id)) [[likely]]
-    return true;
+  if (has_own_id && likely_current == place.id && has_id(cu, nullptr, place.id)) {
+    return launch_plain(cu, kernel, config, nullptr, values);
+  }
   likely_current.reset();
+
   CUcontext current = nullptr;
-  if (cu.CtxGetCurrent(&current) != CUDA_SUCCESS || current != place.context) return false;
-  if (has_own_id) likely_current = place.id;
-  return has_id(cu, place.anchor, place.id);
+  if (cu.CtxGetCurrent(&current) == CUDA_SUCCESS && has_id(cu, place.anchor, place.id)) {
+    if (current == place.context) {
+      if (has_own_id) likely_current = place.id;
+      return launch_plain(cu, kernel, config, nullptr, values);
+    }
+    if (current == nullptr && cu.CtxSetCurrent(place.context) == CUDA_SUCCESS) {
+      Result<> launched = launch_plain(cu, kernel, config, nullptr, values);
+      cu.CtxSetCurrent(nullptr);
+      return launched;
+    }
+  }
+  return launch_any(kernel, config, values);
 }
 
 }  // namespace
@@ -112,11 +125,10 @@ RawConfig::RawConfig(const LaunchConfig& config) : attributes{config.attributes}
   void** const arguments = const_cast<void**>(values);  // The driver only reads them.
   if (is_routine(kernel, config)) [[likely]] {
     const Driver& cu = started().table;
-    const Place& place = hold_of(kernel)->place;
     const Stream* stream = config.stream.get();
-    if (stream != nullptr ? has_id(cu, place.anchor, place.id) : is_alive_and_current(cu, place)) [[likely]] {
-      return launch_plain(cu, kernel, config, stream != nullptr ? stream->raw() : nullptr, arguments);
-    }
+    if (stream == nullptr) return launch_on_default_stream(cu, kernel, config, arguments);
+    const Place& place = hold_of(kernel)->place;
+    if (has_id(cu, place.anchor, place.id)) return launch_plain(cu, kernel, config, stream->raw(), arguments);
   }
   return launch_any(kernel, config, arguments);
 }

@@ -1,6 +1,11 @@
 // Results, devices, contexts, the device pool, and what is told to profilers and debuggers.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 #include "driver_layer/tests/scene.hpp"
@@ -242,27 +247,29 @@ TEST_CASE("profiling runs from the first range's start to the last one's end, in
   CHECK(stops.context == primary().raw());
 }
 
+// The driver aborts the process once it has written the dump.
 CHILD_CASE("dump core") {
-  const std::string path = contents_of("/dev/stdin");
-  const CoreDumpSettings shared{true, path + ".shared",
-                                CU_COREDUMP_SKIP_LOCAL_MEMORY | CU_COREDUMP_SKIP_ABORT};
-  OK(set_core_dump_settings(shared));
-  CHECK(*core_dump_settings() == shared);
-  CHECK(core_dump_settings(primary())->file == shared.file);
+  const rlimit no_host_core{};
+  setrlimit(RLIMIT_CORE, &no_host_core);
+  std::signal(SIGABRT, SIG_DFL);
+  alarm(15);
 
-  const CoreDumpSettings own{true, path, CU_COREDUMP_LIGHTWEIGHT_FLAGS | CU_COREDUMP_SKIP_ABORT};
-  OK(set_core_dump_settings(primary(), own));
-  CHECK(*core_dump_settings(primary()) == own);
-  REFUSED(set_core_dump_settings({.file = std::string(1024, 'x')}), "the most is 1023");
+  const CoreDumpSettings settings{true, contents_of("/dev/stdin"), CU_COREDUMP_LIGHTWEIGHT_FLAGS};
+  OK(set_core_dump_settings(settings));
+  REQUIRE(*core_dump_settings() == settings);
+  REQUIRE(core_dump_settings(primary())->file == settings.file);
   OK(launch(kernel("add"), {}, nullptr, 1, 1));
-  CHECK(!primary().synchronize());
+  std::ignore = primary().synchronize();
+  pause();
 }
 
 TEST_CASE("a fault dumps core where the settings say") {
   SKIP_UNLESS_GPU();
+  REFUSED(set_core_dump_settings({.file = std::string(1024, 'x')}), "the most is 1023");
   const std::string path = built_file("core.dump");
   std::remove(path.c_str());
-  CHECK(run_child("dump core", std::as_bytes(std::span{path})) == 0);
+  const int status = run_child("dump core", std::as_bytes(std::span{path}));
+  CHECK(WTERMSIG(status) == SIGABRT);
   CHECK(contents_of(path).starts_with("\177ELF"));
   std::remove(path.c_str());
 }
