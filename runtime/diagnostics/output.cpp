@@ -60,7 +60,7 @@ std::unique_ptr<Log> Log::open(const char* variable, const settings::PathOr::Val
     if (!log->file_) return nullptr;
     log->stream_ = fdopen(log->file_->descriptor(), "a");
     if (log->stream_ == nullptr) throw std::bad_alloc{};
-    std::setbuf(log->stream_, nullptr);  // A buffer would cut long text in two.
+    std::setvbuf(log->stream_, nullptr, _IONBF, 0);  // A buffer would cut long text in two.
   }
   log->logger_ = std::make_shared<spdlog::logger>(
       variable, std::make_shared<spdlog::sinks::stdout_sink_base<OutputLock>>(log->stream_));

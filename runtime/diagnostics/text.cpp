@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <map>
 #include <memory>
@@ -55,10 +56,9 @@ std::string_view readable_name(const char* mangled) {
 std::string size_text(size_t bytes) {
   if (bytes < 1024) return counted(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  size_t unit = 0;
-  double amount = static_cast<double>(bytes) / 1024;
-  for (; amount >= 1024; amount /= 1024) ++unit;
-  return fmt::format("{:.4g} {}", amount, units[unit]);
+  const int steps = (static_cast<int>(std::bit_width(bytes)) - 1) / 10;
+  return fmt::format("{:.4g} {}", static_cast<double>(bytes) / static_cast<double>(1ULL << 10 * steps),
+                     units[steps - 1]);
 }
 
 std::string time_text(Microseconds time) {
