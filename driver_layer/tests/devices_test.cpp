@@ -137,9 +137,9 @@ TEST_CASE("a pool does every item once, in its member's context") {
   std::atomic<std::size_t> started = 0;
   std::atomic<bool> in_own_context = true;
   Ints values = counting(1000);
-  OK(pool.spread(values.size(), 96, [&](const DevicePool::Share& share) {
-    for (++started; started < pool.members().size();)
-      std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  const auto add_five = [&](const DevicePool::Share& share) {
+    ++started;
+    while (started < pool.members().size()) std::this_thread::sleep_for(std::chrono::milliseconds{1});
     if (*Context::current() != share.context) in_own_context = false;
     const std::span mine = std::span{values}.subspan(share.first, share.count);
     const auto buffer = *DeviceBuffer<int>::allocate(share.stream, share.count);
@@ -148,7 +148,8 @@ TEST_CASE("a pool does every item once, in its member's context") {
            static_cast<int>(share.count), 5)
         .value();
     return buffer.copy_to(mine, share.stream);
-  }));
+  };
+  OK(pool.spread(values.size(), 96, add_five));
   CHECK(values == counting(1000, 5));
   CHECK(started == 11);
   CHECK(in_own_context);

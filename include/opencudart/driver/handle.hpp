@@ -116,6 +116,9 @@ class Handle : public detail::Held, detail::MoveOnly {
   [[nodiscard]] Raw release() { return std::bit_cast<Raw>(give_up()); }
 
  private:
+  friend Self;
+  Handle() = default;
+
   static Result<Self> wrap(const Context& context, detail::Kind released_as, Raw raw) {
     return detail::typed<Self>(detail::wrap(context, released_as, std::bit_cast<std::uint64_t>(raw)));
   }
