@@ -22,3 +22,4 @@ foreach(version 12020 13020)
 endforeach()
 
 opencudart_python_test(library_tests ${CMAKE_CURRENT_SOURCE_DIR})
+add_subdirectory(hazards)

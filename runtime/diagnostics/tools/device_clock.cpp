@@ -84,6 +84,12 @@ class DeviceClock final : public Tool {
  private:
   static constexpr size_t most_pending = 8192;
 
+  // Collecting between launches would spread them out, so it is left for the program's waits while it can be.
+  static bool has_backlog(const Track& track) {
+    const auto lock = locked(Lock::diagnostics);
+    return track.pending.size() >= most_pending / 16;
+  }
+
   Track& current_track(const Driver& cu) {
     CUcontext context = *current_context(cu);
     const auto lock = locked(Lock::diagnostics);
@@ -126,7 +132,7 @@ class DeviceClock final : public Tool {
     if (Symbol* kernel = registered_kernel(Launch::of(seen).func)) std::ignore = function_of(cu, *kernel);
 
     Track& track = current_track(cu);
-    collect(cu, track);
+    if (has_backlog(track)) collect(cu, track);
     Pending pending{.before =
                         this_thread().context != ContextId::none ? stamp(cu, track, seen.stream()) : nullptr};
     onward();

@@ -1,0 +1,149 @@
+"""The runtime at awkward moments, under load, and over a driver or an allocator that fails."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+BUILD = Path(os.environ["BUILD_DIR"])
+HERE = BUILD / "runtime/tests/hazards"
+RUNTIME = BUILD / "lib/opencudart/13/libcudart.so.13"
+CPU_DRIVER = BUILD / "lib/opencudart/cpu/libcuda.so.1"
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENCUDART_")} | {
+    "OPENCUDART_DRIVER": str(CPU_DRIVER),
+    "OPENCUDART_COPY_THREADS": "2",
+}
+
+
+def run(*command, **variables):
+    return subprocess.run(command, env=ENVIRONMENT | variables, capture_output=True, text=True, timeout=200)
+
+
+def in_parallel(step, items):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(step, items))
+
+
+class PlainAndWatched(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        switches = {f"OPENCUDART_{name}": "1" for name in ("EXPLAIN", "LEAKS", "STATS", "FAST")}
+        self.watched = switches | {
+            "OPENCUDART_TRACE": "/dev/null",
+            "OPENCUDART_REPORT": str(self.folder / "report"),
+        }
+
+
+class LifeCycle(PlainAndWatched):
+    def survives(self, scene, times=1):
+        for variables in ({}, self.watched):
+            results = in_parallel(
+                lambda each: run(HERE / "hazard_life_cycle", HERE, SCENE=scene, **each), [variables] * times
+            )
+            self.assertEqual([(it.returncode, it.stderr) for it in results if it.returncode], [], variables)
+        return results[0].stdout
+
+    def test_constructors_destructors_and_exit_handlers(self):
+        self.assertEqual(self.survives("around_main").count("late call: cuda"), 2)
+
+    def test_exit_while_threads_poll(self):
+        self.survives("exit_while_polling", times=200)
+
+    def test_exit_while_threads_launch_and_copy(self):
+        self.survives("exit_while_working", times=50)
+        self.survives("exit_while_copying", times=20)
+
+    def test_fork_before_and_during_use(self):
+        self.survives("forks")
+
+    def test_a_thousand_rounds_of_a_plugin(self):
+        self.survives("plugin_rounds")
+
+    def test_a_second_copy_in_a_plugin_that_is_closed_while_its_workers_live(self):
+        self.survives("two_copies")
+
+    def test_the_library_is_opened_used_and_closed(self):
+        script = (
+            "import ctypes, _ctypes, sys\n"
+            "for _ in range(20):\n"
+            "    runtime = ctypes.CDLL(sys.argv[1])\n"
+            "    print(runtime.cudaFree(None))\n"
+            "    _ctypes.dlclose(runtime._handle)\n"
+        )
+        result = run(sys.executable, "-c", script, RUNTIME, **self.watched)
+        self.assertEqual((result.returncode, result.stdout), (0, "0\n" * 20))
+
+    def test_a_program_that_never_calls_it_is_left_alone(self):
+        command = [
+            "sh",
+            "-c",
+            "grep -E '^(Threads|SigCgt|SigBlk)' /proc/self/status; ls /proc/self/fd; exit 5",
+        ]
+        preloaded = run(*command, LD_PRELOAD=str(RUNTIME), **self.watched)
+        self.assertEqual(
+            (preloaded.returncode, preloaded.stdout, preloaded.stderr), (5, run(*command).stdout, "")
+        )
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+class Load(PlainAndWatched):
+    def outputs(self, name):
+        results = in_parallel(
+            lambda each: run(HERE / "hazard_load", name, OPENCUDART_CPU_DEVICES="4", **each),
+            [{}, self.watched],
+        )
+        self.assertEqual([(it.returncode, it.stderr) for it in results], [(0, "")] * 2)
+        return [it.stdout for it in results]
+
+    def test_64_threads_on_4_devices(self):
+        self.outputs("many_threads")
+        self.assertIn(": no leaks\n", (self.folder / "report").read_text())
+
+    def test_short_lived_threads_leave_nothing_behind(self):
+        self.assertLess(max(map(int, self.outputs("short_threads"))), 1024)
+
+    def test_a_million_calls_leave_memory_flat(self):
+        self.assertLess(max(map(int, self.outputs("million_calls"))), 1024)
+
+
+class Faults(PlainAndWatched):
+    def job(self, **variables):
+        failing = {"OPENCUDART_DRIVER": str(HERE / "libfailing_driver.so"), "REAL_DRIVER": str(CPU_DRIVER)}
+        result = run(HERE / "hazard_load", "one_job", **failing, **variables)
+        self.assertEqual(result.returncode, 0, (variables, result.stderr))
+        return result.stdout.strip(), dict(re.findall(r"(\w+)=(\S+)", result.stderr))
+
+    def test_each_driver_call_fails_in_turn(self):
+        outcome, counts = self.job()
+        self.assertEqual((outcome, counts["held"]), ("cudaSuccess", "0"))
+        numbers = range(1, int(counts["calls"]) + 1)
+        results = in_parallel(lambda number: self.job(FAIL_CALL=str(number)), numbers)
+        self.assertEqual({outcome for outcome, _ in results}, {"cudaSuccess", "cudaErrorUnknown"})
+        self.assertEqual([counts for _, counts in results if counts["held"] != "0"], [])
+
+    def test_each_host_allocation_fails_in_turn(self):
+        for variables in ({}, {"OPENCUDART_FAST": "1"}, self.watched):
+            failing = variables | {"LD_PRELOAD": str(HERE / "libfailing_malloc.so")}
+            count = int(self.job(FAIL_ALLOCATION="0", **failing)[1]["allocations"])
+            each = [failing | {"FAIL_ALLOCATION": str(number)} for number in range(1, count + 1)]
+            results = in_parallel(lambda chosen: self.job(**chosen), each)
+            self.assertIn("cudaErrorMemoryAllocation", {outcome for outcome, _ in results})
+            self.assertEqual({outcome for outcome, _ in results} - REFUSALS, set())
+            if not variables:
+                self.assertEqual([counts for _, counts in results if counts.get("held", "0") != "0"], [])
+
+    def test_a_function_that_the_driver_lacks_fails_only_its_callers(self):
+        self.assertEqual(self.job(WITHOUT="cuEventRecord")[0], "cudaErrorCallRequiresNewerDriver")
+        self.assertEqual(
+            self.job(WITHOUT="cuMemHostRegister")[0], "cudaSuccess"
+        )  # The driver makes the copy.
+
+
+# A kernel whose registration failed is unknown from then on.
+REFUSALS = {"cudaSuccess", "cudaErrorMemoryAllocation", "cudaErrorInvalidResourceHandle"}
