@@ -18,8 +18,9 @@ target_compile_options(opencudart_conventions INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<BOOL:${OPENCUDART_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER 13 AND fmt_VERSION VERSION_LESS 10)
-  # g++ 13 imagines an overflow in fmt 9's big integers, and warns even though they are in a system header.
-  target_compile_options(opencudart_conventions INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-stringop-overflow>)
+  # g++ 13 imagines overflows in fmt 9's buffers, and warns even though they are in a system header.
+  target_compile_options(opencudart_conventions INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow>")
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Fmt.cmake)
