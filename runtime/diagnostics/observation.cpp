@@ -109,8 +109,8 @@ void Observation::refuse(cudaError_t code, std::string why) {
   // What the gate and the body would have done.
   this_thread().twin = nullptr;
   if (failed()) set_last_error(code);
-  const bool yields_null = function.name == "cudaMalloc" || function.name == "cudaMallocManaged" ||
-                           function.name == "cudaMallocHost" || function.name == "cudaHostAlloc";
+  const bool yields_null = function.name == "cudaHostAlloc" ||
+                           (function.name.starts_with("cudaMalloc") && (has("devPtr") || has("ptr")));
   if (void** block = argument<void**>(0); yields_null && block != nullptr) *block = nullptr;
 }
 

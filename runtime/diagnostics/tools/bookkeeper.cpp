@@ -32,7 +32,10 @@ class Bookkeeper final : public Tool {
   }
 
   // The thread's device. If someone else has reset it, this is where the ledger learns of that.
-  int device_in_use() {
+  int device_in_use(Resource kind = Resource::device_memory) {
+    // A stream-ordered allocation needs no context, and must not be given one.
+    if (kind == Resource::pool_memory)
+      return process().status ? *current_device(process().driver.legacy) : no_device;
     const Driver* cu = driver_in_context();
     if (cu == nullptr) return no_device;
     const ThreadState& thread = this_thread();
@@ -45,7 +48,7 @@ class Bookkeeper final : public Tool {
 
   void acquire(Resource kind, Observation& seen, Onward& onward) {
     Holding holding{.kind = kind, .bytes = bytes_acquired(seen)};
-    const int device = holding.bytes != 0 ? device_in_use() : no_device;
+    const int device = holding.bytes != 0 ? device_in_use(kind) : no_device;
     holding.device = is_on_host(kind) ? no_device : device;
 
     const size_t limit = limit_.value_or(0);
