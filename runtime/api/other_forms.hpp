@@ -9,7 +9,8 @@
 #include "runtime/core/process.hpp"
 
 #define OPENCUDART_FORM(table, name, version) \
-  ::opencudart::runtime::found_once(table, [](const Driver& it) { return OPENCUDART_FIND(it, name, version); })
+  ::opencudart::runtime::found_once(table,    \
+                                    [](const Driver& it) { return OPENCUDART_FIND(it, name, version); })
 
 namespace opencudart::runtime {
 
