@@ -1,7 +1,9 @@
 // Heavy use of the runtime, named on the command line. Status 0 means that every result was right.
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
+#include <numeric>
 #include <string>
 #include <thread>
 
@@ -59,6 +61,28 @@ void many_threads() {
     }};
   }
   for (std::thread& thread : threads) thread.join();
+}
+
+// Copies that go round the staging ring several times, where it is filled another way than for short ones.
+// Each byte is checked after a pinned copy, so that the two directions cannot hide each other's mistakes.
+void long_copies() {
+  constexpr size_t room = 100 << 20;
+  std::vector<unsigned> numbers(room / sizeof(unsigned));
+  std::vector<char> back(room);
+  char* pinned = nullptr;
+  char* device = nullptr;
+  check(cudaMallocHost(&pinned, room));
+  check(cudaMalloc(&device, room));
+  for (const size_t offset : {0, 1, 4099}) {
+    std::iota(numbers.begin(), numbers.end(), 77 * offset);
+    const char* source = reinterpret_cast<const char*>(numbers.data()) + offset;
+    const size_t count = room - 3 * offset;
+    check(cudaMemcpy(device + offset, source, count, cudaMemcpyHostToDevice));
+    check(cudaMemcpy(pinned, device + offset, count, cudaMemcpyDeviceToHost));
+    check(cudaMemcpy(back.data() + offset, device + offset, count, cudaMemcpyDeviceToHost));
+    expect(std::memcmp(pinned, source, count) == 0, "every byte to go up");
+    expect(std::memcmp(back.data() + offset, source, count) == 0, "every byte to come down");
+  }
 }
 
 // Prints by how many KiB the process grew after the first tenth of the rounds.
@@ -119,6 +143,8 @@ int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "many_threads") {
     many_threads();
+  } else if (name == "long_copies") {
+    long_copies();
   } else if (name == "short_threads") {
     repeat(10'000, short_thread);
   } else if (name == "million_calls") {

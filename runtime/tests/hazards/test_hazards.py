@@ -105,6 +105,9 @@ class Load(PlainAndWatched):
         self.outputs("many_threads")
         self.assertIn(": no leaks\n", (self.folder / "report").read_text())
 
+    def test_copies_of_100_mib_arrive_whole(self):
+        self.outputs("long_copies")
+
     def test_short_lived_threads_leave_nothing_behind(self):
         self.assertLess(max(map(int, self.outputs("short_threads"))), 1024)
 
