@@ -4,7 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
+#include <fstream>
 #include <map>
 #include <string>
 #include <thread>
@@ -245,10 +245,9 @@ void fork_child() {
 // Prints by how many KiB the resident memory grew after the first tenth.
 void many_calls() {
   const auto resident = [] {
+    long size = 0;
     long pages = 0;
-    std::FILE* file = std::fopen("/proc/self/statm", "r");
-    if (std::fscanf(file, "%*d %ld", &pages) != 1) std::abort();
-    std::fclose(file);
+    std::ifstream{"/proc/self/statm"} >> size >> pages;
     return pages * getpagesize() / 1024;
   };
   constexpr int rounds = 10000;
@@ -277,5 +276,5 @@ int main(int argc, char** argv) {
   const auto chosen = mistakes.find(argc > 1 ? argv[1] : "");
   if (chosen == mistakes.end()) return 64;
   chosen->second();
-  return argc > 2 ? std::atoi(argv[2]) : 0;
+  return argc > 2 ? std::stoi(argv[2]) : 0;
 }
