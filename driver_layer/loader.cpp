@@ -23,9 +23,10 @@ void fill_tables(Loaded& loaded, PFN_cuGetProcAddress_v12000 get_proc_address) {
 
   // The assignments compile only if a twin has the type of its original.
 #define X(name, version) legacy.name = per_thread.name = OPENCUDART_FIND(legacy, name, version);
-#define X_PER_THREAD(name, version, twin)               \
-  legacy.name = OPENCUDART_FIND(legacy, name, version); \
-  per_thread.name = per_thread.find<PFN_cu##name##_v##twin>("cu" #name, std::atoi(#twin));
+#define X_PER_THREAD(name, version, twin)                    \
+  legacy.name = OPENCUDART_FIND(legacy, name, version);      \
+  per_thread.name = per_thread.find<PFN_cu##name##_v##twin>( \
+      "cu" #name, static_cast<int>(std::strtol(#twin, nullptr, 10)));
 #include "driver_layer/functions.inc"
 #undef X
 #undef X_PER_THREAD

@@ -76,6 +76,7 @@ TEST_CASE("OPENCUDART_CPU_CAPABILITY sets the capability, its limits, and the ne
 
 // NVIDIA's wheels have no stub.
 TEST_CASE("every name of the toolkit's stub is exported" * doctest::skip(!std::filesystem::exists(STUB))) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed when the test is built.
   std::FILE* names = popen(NM " -D --defined-only '" STUB "'", "r");
   REQUIRE(names != nullptr);
   int count = 0;
