@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): one that escapes fails the test, as it should.
   spdlog::set_pattern("mine: %v");
   try {
     throw std::runtime_error(cudaGetErrorName(cudaSetDevice(99)));

@@ -74,7 +74,8 @@ COMPAT_CASE("reuse/large pinned memory is mapped, keeps its flags, and is freed 
     OBSERVE(type_of(memory));
     OBSERVE(cudaHostGetFlags(&kept_flags, memory));
     OBSERVE(kept_flags);
-    int* last = static_cast<int*>(memory) + 33 * mib / sizeof(int) - 1;
+    constexpr size_t count = 33 * mib / sizeof(int);
+    int* last = static_cast<int*>(memory) + count - 1;
     *last = 5;
     kernels::launch_add(last, 1, 1);
     OBSERVE(contents(last, 1));
