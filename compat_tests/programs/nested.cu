@@ -7,7 +7,7 @@ __global__ void branch(int depth) {
   if (depth == 0) {
     atomicAdd(&leaves, 1);
   } else {
-    branch<<<1, 3>>>(depth - 1);
+    branch<<<1, 3>>>(depth - 1);  // NOLINT(modernize-use-nullptr): it sees the default stream.
   }
 }
 
