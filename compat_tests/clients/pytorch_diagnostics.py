@@ -65,6 +65,11 @@ TRIALS = [
         "exhaust",
         ["total 2147483648 2147483648", "OutOfMemoryError", "memory limit of 2 GiB"],
     ),
+    (
+        "--fast --trace-filter memcpy --leaks-exit-code 7 --report /dev/stderr",
+        "train",
+        [r"trained 16\.0", r"\] cudaMemcpyAsync\(", "never released"],
+    ),
     ("--fail cudaMalloc:1+", "exhaust", ["OutOfMemoryError", "failing call 1 of cudaMalloc"]),
     ("--blame", "misindex", [r"index_elementwise_kernel.* faulted with cudaErrorAssert"]),
     (
