@@ -8,7 +8,7 @@ target_include_directories(opencudart_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::f
 target_compile_options(opencudart_fmt PRIVATE -ffunction-sections -fdata-sections -w)
 set_target_properties(opencudart_fmt PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-if(fmt_VERSION_MAJOR EQUAL 9 AND NOT OPENCUDART_BUILD_TESTS)
+if(fmt_VERSION_MAJOR EQUAL 9)
   file(CONFIGURE OUTPUT fmt.cpp CONTENT [[
 #include <fmt/format-inl.h>
 namespace fmt::detail {
