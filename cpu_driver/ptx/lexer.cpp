@@ -108,10 +108,6 @@ Excerpt Lexer::take_braces() {
   return excerpt;
 }
 
-void Lexer::skip_line() {
-  for (const uint32_t line = token_.line; token_.line == line && !at(Token::Kind::end);) advance();
-}
-
 void Lexer::skip_statement() {
   while (!at(';') && !at(Token::Kind::end)) advance();
   expect(';');

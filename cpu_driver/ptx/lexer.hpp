@@ -52,7 +52,6 @@ class Lexer {
 
   // From the next token, which is '{', through the matching '}', without looking at what lies between.
   Excerpt take_braces();
-  void skip_line();
   void skip_statement();
 
   [[noreturn]] void fail(std::string_view message) const;
