@@ -74,9 +74,10 @@ target_compile_options(opencudart_runtime PRIVATE -fno-tree-vectorize)
 target_compile_options(opencudart_runtime PRIVATE -Wundef)  # A test of the release must have seen its header.
 set_property(SOURCE api/version.cpp PROPERTY COMPILE_DEFINITIONS OPENCUDART_VERSION="${PROJECT_VERSION}")
 
-add_subdirectory(diagnostics)
-
 set(library_dir ${OPENCUDART_LIBRARY_DIR}/${CUDAToolkit_VERSION_MAJOR})
+set(OPENCUDART_STATIC_LIBRARY ${library_dir}/libcudart_static.a CACHE INTERNAL "")
+
+add_subdirectory(diagnostics)
 
 configure_file(exports.map.in exports.map @ONLY)
 add_library(opencudart_cudart SHARED)
@@ -85,7 +86,6 @@ opencudart_guest_library(opencudart_cudart ${CMAKE_CURRENT_BINARY_DIR}/exports.m
 set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
-set(OPENCUDART_STATIC_LIBRARY ${library_dir}/libcudart_static.a CACHE INTERNAL "")
 set(parts $<FILTER:$<TARGET_OBJECTS:opencudart_runtime>,EXCLUDE,gch$>
   $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings> $<TARGET_FILE:opencudart_fmt>
   ${BACKTRACE_LIBRARY})
