@@ -23,3 +23,4 @@ endforeach()
 
 opencudart_python_test(library_tests ${CMAKE_CURRENT_SOURCE_DIR})
 add_subdirectory(hazards)
+add_subdirectory(interface)

@@ -1,0 +1,8 @@
+/* The released use of opencudart.h, from C89. */
+#include <opencudart/opencudart.h>
+#include <stdio.h>
+
+int main(void) {
+  const char* (*const version)(void) = opencudart_version;
+  return puts(version()) < 0;
+}
