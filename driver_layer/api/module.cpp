@@ -26,6 +26,17 @@ Result<Library> wrap_library(Kind kind, CUlibrary raw) {
   });
 }
 
+// Nothing says when a library that was given up is unloaded. The list needs no lock, so it is safe in a fork.
+void keep_for_ever(std::shared_ptr<void> state) {
+  struct Kept {
+    std::shared_ptr<void> state;
+    Kept* next = nullptr;
+  };
+  static constinit std::atomic<Kept*> newest = nullptr;
+  auto* kept = new Kept{std::move(state)};
+  kept->next = newest.exchange(kept);
+}
+
 // A wrong name is most often a mangled one, which a few of the right ones reveal.
 std::string some_of(const std::vector<std::string>& names) {
   constexpr std::size_t most = 8;
@@ -105,6 +116,11 @@ Result<Library> Library::load_file(const std::string& path, const JitOptions& op
 Result<Library> Library::adopt(CUlibrary raw) { return wrap_library(Kind::library, raw); }
 
 Result<Library> Library::borrow(CUlibrary raw) { return wrap_library(Kind::borrowed, raw); }
+
+CUlibrary Library::release() {
+  if (*this) keep_for_ever(hold_of(*this)->state);
+  return std::bit_cast<CUlibrary>(give_up());
+}
 
 Result<Module> Library::in(const Context& context) const {
   return inside(context, [&](const Resource&) {

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "driver_layer/api/resource.hpp"
 #include "driver_layer/tests/scene.hpp"
 #include "driver_layer/tests/spy.hpp"
 
@@ -146,6 +147,14 @@ TEST_CASE("raw handles are given up, borrowed and adopted") {
   OK(Context::adopt(context));
   CHECK(ended.calls == 1);
   REFUSED(Context::adopt(primary().raw()), "borrow it");
+}
+
+TEST_CASE("a library that is given up keeps the options that the driver still writes through") {
+  Library library = *Library::load_file(built_file("kernels.ptx"));
+  const std::weak_ptr<void> options = hold_of(library)->state;
+  const Library adopted = *Library::adopt(library.release());
+  REQUIRE(!options.expired());
+  OK(adopted.in(primary())->kernel("add"));
 }
 
 TEST_CASE("what a host function owns is released later, off the driver's thread") {

@@ -75,7 +75,9 @@ class Library : public detail::Held, detail::MoveOnly {
   Result<Module> in(const Context& context) const;
 
   [[nodiscard]] CUlibrary raw() const { return std::bit_cast<CUlibrary>(raw_bits()); }
-  [[nodiscard]] CUlibrary release() { return std::bit_cast<CUlibrary>(give_up()); }
+
+  // The driver goes on writing to a library's logs, so their 128 KiB stay allocated once it is given up.
+  [[nodiscard]] CUlibrary release();
 
  private:
   using Held::context;
