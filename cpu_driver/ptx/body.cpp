@@ -151,7 +151,7 @@ class BodyParser {
       const bool is_nested = outer != outermost_call_.end() && outer->second.line != 0;
       location_.inlined_at = is_nested ? outer->second : SourceLine{caller[0], caller[1]};
     }
-    outermost_call_[place] = location_.inlined_at;
+    if (outermost_call_.insert_or_assign(place, location_.inlined_at).second) places_.spend(lexer_);
   }
 
   std::array<uint32_t, 3> parse_place() {
@@ -330,6 +330,7 @@ class BodyParser {
   Lexer lexer_;
   Allowance statements_{"a function", limits::statements, "statements"};
   Allowance operands_{"a function", limits::operands, "operands"};
+  Allowance places_{"a function", limits::statements, "source locations"};
   Body body_;
   Scopes scopes_{body_.registers};
   std::vector<Scopes::Id> scope_of_;  // For each instruction.

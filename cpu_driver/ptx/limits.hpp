@@ -8,12 +8,13 @@ namespace opencudart::cpu::ptx::limits {
 
 inline constexpr size_t module_bytes = size_t{256} << 20;  // Of text, decompressed; also of initial values.
 inline constexpr size_t nesting = 64;                      // Of scopes, initialisers and operands.
-inline constexpr size_t symbols = size_t{1} << 20;     // Of a module: declared, or named by an initialiser.
+inline constexpr size_t symbols = size_t{1} << 20;     // Of a module: declared, in an initialiser, or files.
+inline constexpr size_t parameters = size_t{1} << 21;  // Of all the functions of a module.
 inline constexpr size_t statements = size_t{1} << 20;  // Of one function: instructions, names and scopes.
 inline constexpr size_t operands = size_t{1} << 22;    // Of one function, with its modifiers.
 inline constexpr size_t registers = size_t{1} << 20;   // Used by one function.
 inline constexpr size_t live_register_bytes = size_t{4} << 20;  // For one warp in one function.
-inline constexpr size_t liveness_steps = size_t{1} << 28;  // Registers times the blocks they live through.
+inline constexpr size_t liveness_steps = size_t{1} << 28;       // Registers times the edges they live across.
 inline constexpr size_t variable_bytes = size_t{1} << 40;
 inline constexpr size_t alignment = size_t{1} << 20;
 inline constexpr size_t frame_bytes = size_t{512} << 10;  // The GPU's limit on a thread's local memory.

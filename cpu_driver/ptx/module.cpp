@@ -68,6 +68,7 @@ class ModuleParser {
   }
 
   void parse_file() {
+    symbols_.spend(lexer_);
     const auto index = static_cast<uint32_t>(lexer_.expect_integer());
     if (!lexer_.at(Token::Kind::string)) lexer_.fail_expecting("a file name");
     module_.files[index] = lexer_.take().text;
@@ -106,6 +107,7 @@ class ModuleParser {
     do {
       const Space space = accept_space(lexer_).value_or(Space::generic);
       if (space != Space::parameter && space != Space::reg) lexer_.fail_expecting(".param");
+      parameters_.spend(lexer_);
       parameters.push_back(parse_declarator(lexer_, parse_declaration_head(lexer_, space)));
     } while (lexer_.accept(','));
     lexer_.expect(')');
@@ -218,6 +220,7 @@ class ModuleParser {
   Module& module_;
   Lexer lexer_;
   Allowance symbols_{"a module", limits::symbols, "symbols"};
+  Allowance parameters_{"a module", limits::parameters, "parameters"};
   Allowance initial_bytes_{"a module", limits::module_bytes, "bytes of initial values"};
 };
 

@@ -1,6 +1,8 @@
 // Liveness by walking back from each read, then a linear scan.
 #include "cpu_driver/ptx/register_packing.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <queue>
 
@@ -70,7 +72,11 @@ void RegisterPacker::extend_lives(uint32_t line) {
       }
       work += predecessors_[block].size();
     }
-    if (work > limits::liveness_steps) invalid_ptx(line, "too many registers live through too many blocks");
+    if (work > limits::liveness_steps) {
+      invalid_ptx(
+          line, fmt::format("a function's registers live across more than {} edges of its flow graph in all",
+                            limits::liveness_steps));
+    }
   }
 }
 

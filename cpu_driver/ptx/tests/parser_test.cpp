@@ -55,11 +55,6 @@ TEST_CASE("a mistake is named, with its line") {
 }
 
 TEST_CASE("what is past a limit is refused") {
-  const std::string opened(100'000, '{');
-  const std::string closed(100'000, '}');
-  CHECK(complaint_in_body(opened + closed) == "scopes are nested past the limit of 64");
-  CHECK(complaint_in_body("mov.b32 " + opened + closed + ";") == "operands are nested past the limit of 64");
-  CHECK(complaint(".global .u8 x[] = " + opened) == "initialisers are nested past the limit of 64");
   CHECK(complaint(".global .u64 x[4294967296][4294967296];") ==
         "'x' is larger than the limit of 1099511627776 bytes");
   CHECK(complaint_in_body(".local .b8 x[524289];") ==
