@@ -86,6 +86,26 @@ TEST_CASE("no lookup leaves its texture, even one of another geometry") {
   CHECK(strays == 0);
 }
 
+TEST_CASE("a texture of which its allocation holds nothing gives zeros") {
+  FencedTexture fenced{0, 1, 1, 0};
+  fenced.texture.resource = CU_RESOURCE_TYPE_PITCH2D;
+  fenced.texture.sampling.flags = CU_TRSF_NORMALIZED_COORDINATES;
+  const Sampler sampler{fenced.texture, {2}};
+  CHECK(sampler.sample({{0.5F, 0.5F}}, std::nullopt) == Texel{});
+  CHECK(sampler.gather({{0.5F, 0.5F}}, 0) == Texel{});
+}
+
+TEST_CASE("the longest texture over linear memory overflows no index") {
+  Texture texture{
+      .resource = CU_RESOURCE_TYPE_LINEAR,
+      .sampling = {.addressMode = {CU_TR_ADDRESS_MODE_MIRROR}, .flags = CU_TRSF_NORMALIZED_COORDINATES},
+      .levels = {{.element_size = 4, .width = 1 << 30}}};
+  CHECK(Sampler{texture, {2}}.gather({{-0.5F}}, 0) == Texel{});
+  texture.format = CU_AD_FORMAT_BC4_UNORM;
+  texture.levels = {{.element_size = 8, .width = 1 << 29}};
+  CHECK(Sampler{texture, {1}}.size_of(0)[0] == 1 << 30);
+}
+
 TEST_CASE("the short way for interior texels gives the sampler's bits") {
   std::mt19937 random{2};
   FencedTexture fenced{7, 6, 1, 0};

@@ -9,6 +9,10 @@ namespace opencudart::cpu {
 namespace {
 
 constexpr unsigned cube_faces = 6;
+constexpr size_t most_texels = size_t{1} << 30;  // Only linear memory of compressed blocks can have more.
+
+// A texture is cut off at the end of its allocation, which may leave nothing.
+bool is_empty(const Texture& texture) { return texture.levels[0].width == 0; }
 
 // Brings a coordinate, in texels, near enough to the texture to be counted in integers.
 double reduced(double texels, int32_t size, CUaddress_mode mode) {
@@ -37,7 +41,7 @@ std::optional<int32_t> addressed(int32_t index, int32_t size, CUaddress_mode mod
 Indices Sampler::size_of(size_t level) const {
   const TexelGrid& grid = texture_.levels[level];
   const bool has_slices = (texture_.array_flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP)) == 0;
-  return {static_cast<int32_t>(grid.width * texels_.block_side()),
+  return {static_cast<int32_t>(std::min(grid.width * texels_.block_side(), most_texels)),
           static_cast<int32_t>(grid.height * texels_.block_side()),
           static_cast<int32_t>(has_slices ? grid.depth : 1)};
 }
@@ -139,6 +143,7 @@ Texel Sampler::sample(const Lookup& lookup, std::optional<float> wanted_level) c
     const double index = std::floor(reduced(lookup.coordinates[0], size_of(0)[0], CU_TR_ADDRESS_MODE_BORDER));
     return fetch({static_cast<int32_t>(index)}, 0);
   }
+  if (is_empty(texture_)) return {};
   const auto [level, coarser_weight] = std::div(allowed_level(wanted_level), weight_steps);
   if (coarser_weight == 0 && !filters(texture_.sampling.filterMode))
     return texel_at(footprint(lookup, level, false), 0);
@@ -149,7 +154,8 @@ Texel Sampler::sample(const Lookup& lookup, std::optional<float> wanted_level) c
 }
 
 Texel Sampler::gather(const Lookup& lookup, unsigned channel) const {
-  if (size_of(0)[0] == 0) return {};
+  // Linear memory has no address modes, and can be too long for their arithmetic.
+  if (texture_.resource == CU_RESOURCE_TYPE_LINEAR || is_empty(texture_)) return {};
   const Footprint found = footprint(lookup, 0, true);
   const auto at = [&](unsigned corner) { return texel_at(found, corner)[channel]; };
   return {at(0b10), at(0b11), at(0b01), at(0b00)};
