@@ -40,11 +40,16 @@ const Region& region_at(const Warp& warp, Address address, const Access& access,
 std::byte* locate_lane(Warp& warp, unsigned lane, Address address, uint64_t size, uint64_t alignment,
                        const Access& access) {
   Region spare;
-  const Region& region = region_at(warp, address, access, spare);
-  if (address % alignment != 0 || !region.holds(address, size) || (access.writes && !region.writable)) {
+  const Region* region = &region_at(warp, address, access, spare);
+  if (!region->holds(address, size)) {
+    // Another worker may have freed the block that is cached, and a longer one may have taken its place.
+    warp.regions().forget_stale();
+    region = &region_at(warp, address, access, spare);
+  }
+  if (address % alignment != 0 || !region->holds(address, size) || (access.writes && !region->writable)) {
     raise_bad_access(warp, lane, address, size, alignment, access.writes);
   }
-  return region.bytes + (address - region.begin) + size_t{lane} * region.lane_stride;
+  return region->bytes + (address - region->begin) + size_t{lane} * region->lane_stride;
 }
 
 [[gnu::noinline]] Pattern locate_singly(Warp& warp, Row addresses, const Access& access, Pointers& pointers) {
@@ -136,9 +141,11 @@ Pattern locate_warp(Warp& warp, Row row, const Access& access, Pointers& pointer
   if (active == all_lanes) {
     for (unsigned lane = 0; lane < warp_size; ++lane) out[lane] = bounds.pointer(addresses[lane] + to_offset);
   } else {
+    // The idle lanes follow the first active one. Any other element may be one that another thread is
+    // writing.
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       const T if_active = (active & lane_bits<T>[lane]) != 0 ? ~T{0} : 0;
-      out[lane] = bounds.pointer((addresses[lane] + to_offset) & if_active);
+      out[lane] = bounds.pointer(((addresses[lane] - origin) & if_active) + origin + to_offset);
     }
   }
   if (!bounds.all_fit(size)) return locate_singly(warp, row, access, pointers);

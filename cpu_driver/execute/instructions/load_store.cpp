@@ -1,5 +1,4 @@
-// Loads, stores and fences. The host orders its loads and stores at least as strictly as .acquire and
-// .release ask.
+// Loads, stores and fences. Those through which threads may signal to one another are the host's atomics.
 #include <atomic>
 
 #include "cpu_driver/execute/instructions/lanewise.hpp"
@@ -16,8 +15,25 @@ using Unit =
 template <typename T, size_t count>
 std::array<T, count> read_unit(const std::byte* from) {
   using Whole = Unit<sizeof(T) * count>;
-  const Whole whole = *reinterpret_cast<const volatile Whole*>(from);
+  const auto* unit = reinterpret_cast<const volatile Whole*>(from);
+  Whole whole;
+  if constexpr (sizeof whole <= sizeof(Wide)) {
+    whole = __atomic_load_n(unit, __ATOMIC_ACQUIRE);
+  } else {
+    whole = *unit;  // The compiler would make a call of it, but on x86-64 any load acquires.
+  }
   return std::bit_cast<std::array<T, count>>(whole);
+}
+
+template <typename T, size_t count>
+void write_unit(std::byte* to, const std::array<T, count>& elements) {
+  using Whole = Unit<sizeof(T) * count>;
+  auto* unit = reinterpret_cast<volatile Whole*>(to);
+  if constexpr (sizeof(Whole) <= sizeof(Wide)) {
+    __atomic_store_n(unit, std::bit_cast<Whole>(elements), __ATOMIC_RELEASE);
+  } else {
+    *unit = std::bit_cast<Whole>(elements);
+  }
 }
 
 template <typename T>
@@ -55,7 +71,7 @@ void load_one(Warp& warp, const Op& op) {
 }
 
 template <typename T, size_t count>
-void load_vector(Warp& warp, const Op& op) {
+void load_units(Warp& warp, const Op& op) {
   const Pointers pointers = op.detail.as<Access>().locate_each(warp, op.source());
   std::array<Stored<T>*, count> rows;
   for (size_t i = 0; i < count; ++i) rows[i] = warp.row<Stored<T>>(op.result(i));
@@ -86,15 +102,14 @@ void store_one(Warp& warp, const Op& op) {
 }
 
 template <typename T, size_t count>
-void store_vector(Warp& warp, const Op& op) {
-  using Whole = Unit<sizeof(T) * count>;
+void store_units(Warp& warp, const Op& op) {
   const Pointers pointers = op.detail.as<Access>().locate_each(warp, op.rows[0]);
   std::array<const Stored<T>*, count> rows;
   for (size_t i = 0; i < count; ++i) rows[i] = warp.row<Stored<T>>(op.rows[1 + i]);
   for (const unsigned lane : LanesOf{warp.active}) {
     std::array<T, count> elements;
     for (size_t i = 0; i < count; ++i) elements[i] = static_cast<T>(rows[i][lane]);
-    *reinterpret_cast<volatile Whole*>(pointers[lane]) = std::bit_cast<Whole>(elements);
+    write_unit(pointers[lane], elements);
   }
 }
 
@@ -116,20 +131,27 @@ struct Shape {
   [[nodiscard]] Width width() const { return width_of(element); }
 };
 
+bool is_strong(const Decoder& d) {
+  return d.has("volatile") || d.has("relaxed") || d.has("acquire") || d.has("release");
+}
+
+// Only one host thread sees a block's shared memory.
+bool needs_atomic(const Decoder& d) { return is_strong(d) && d.space() != ptx::Space::shared; }
+
 template <typename T>
-Handler loader(unsigned count) {
+Handler loader(unsigned count, bool atomic) {
   if constexpr (sizeof(T) <= 4) {
-    if (count == 4) return load_vector<T, 4>;
+    if (count == 4) return load_units<T, 4>;
   }
-  return count == 2 ? load_vector<T, 2> : vectorised<load_one<T>>();
+  return count == 2 ? load_units<T, 2> : atomic ? load_units<T, 1> : vectorised<load_one<T>>();
 }
 
 template <typename T>
-Handler storer(unsigned count) {
+Handler storer(unsigned count, bool atomic) {
   if constexpr (sizeof(T) <= 4) {
-    if (count == 4) return store_vector<T, 4>;
+    if (count == 4) return store_units<T, 4>;
   }
-  return count == 2 ? store_vector<T, 2> : vectorised<store_one<T>>();
+  return count == 2 ? store_units<T, 2> : atomic ? store_units<T, 1> : vectorised<store_one<T>>();
 }
 
 template <typename Choose>
@@ -160,12 +182,11 @@ void decode_load(Decoder& d) {
   const Values results = d.results(d.operand(0), shape.width(), shape.count, is_signed);
   if (load_invariant(d, shape, results)) return;
   const auto [addresses, access] = d.memory(d.operand(1), d.space(), shape.bytes(), false);
-  const auto choose = [&]<typename T>(T) { return loader<T>(shape.count); };
+  const auto choose = [&]<typename T>(T) { return loader<T>(shape.count, needs_atomic(d)); };
   const Handler handler = is_signed && shape.element.bytes < 4
                               ? for_type<int8_t, int16_t>(shape.element, choose)
                               : for_size(shape.element, choose);
-  d.emit(handler, results, {addresses}, access).polls =
-      d.has("volatile") || d.has("relaxed") || d.has("acquire") || d.has("cg") || d.has("cv");
+  d.emit(handler, results, {addresses}, access).polls = is_strong(d) || d.has("cg") || d.has("cv");
 }
 
 void decode_store(Decoder& d) {
@@ -173,7 +194,8 @@ void decode_store(Decoder& d) {
   const auto [addresses, access] = d.memory(d.operand(0), d.space(), shape.bytes(), true);
   Values sources = d.sources(d.operand(1), shape.width(), shape.count);
   sources.insert(sources.begin(), addresses);
-  d.emit(for_size(shape.element, [&]<typename T>(T) { return storer<T>(shape.count); }), {}, sources, access);
+  const auto choose = [&]<typename T>(T) { return storer<T>(shape.count, needs_atomic(d)); };
+  d.emit(for_size(shape.element, choose), {}, sources, access);
 }
 
 void decode_access(Decoder& d) {

@@ -41,6 +41,27 @@ TEST_CASE("launches from different threads may wait for one another") {
   for (auto& launch : launches) CHECK(launch.get().status == CUDA_SUCCESS);
 }
 
+// What these two can get wrong shows under ThreadSanitizer.
+TEST_CASE("a flag carries plain data from one launch to another") {
+  const Rig rig{
+      "mov.u32 r, %ntid.y; setp.eq.u32 p, r, 1; @p bra wait; st.u32 [cells+4], 7; "
+      "st.release.gpu.u32 [cells], 1; ret; "
+      "wait: ld.acquire.gpu.u32 r, [cells]; setp.eq.u32 p, r, 0; @p bra wait; "
+      "ld.u32 r, [cells+4]; st.u32 [cells+8], r;"};
+  auto reader = std::async(std::launch::async, [&] { return rig.run({}); });
+  CHECK(rig.run({.block = {1, 2, 1}}).status == CUDA_SUCCESS);
+  CHECK(reader.get().status == CUDA_SUCCESS);
+  CHECK(rig.cell(2) == 7);
+}
+
+TEST_CASE("the idle lanes of a load touch nothing that another thread may be writing") {
+  const Rig rig{"ld.u32 r, [own+4]; add.u32 r, r, 1; st.u32 [own+4], r;"};
+  auto launch = std::async(std::launch::async, [&] { return rig.run({.block = {5, 1, 1}}); });
+  rig.cell(0) = 9;
+  CHECK(launch.get().status == CUDA_SUCCESS);
+  CHECK(rig.cell(5) == 1);
+}
+
 TEST_CASE("each thread may wait for the next, even with plain loads") {
   const Rig rig{
       "wait: ld.u32 r, [own+4]; setp.eq.u32 p, r, 0; @p bra wait; add.u32 r, r, 1; st.u32 [own], r;"};
