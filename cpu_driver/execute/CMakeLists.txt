@@ -27,4 +27,7 @@ if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_execute_tests
     SOURCES tests/checking_test.cpp tests/minifloat_test.cpp tests/scheduling_test.cpp tests/texture_test.cpp
     LIBRARIES cpu_execute)
+  # The trap looks at operands before their form's decoder does. A process reads its setting once.
+  add_test(NAME cpu_execute_tests_trapping COMMAND cpu_execute_tests "--test-case=an instruction whose *")
+  set_tests_properties(cpu_execute_tests_trapping PROPERTIES ENVIRONMENT OPENCUDART_CPU_TRAP_NAN=1)
 endif()

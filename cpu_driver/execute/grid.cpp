@@ -200,7 +200,11 @@ void Grid::stop(CUresult status, std::string_view report) {
   const std::scoped_lock lock{mutex_};
   if (stopped_.exchange(true)) return;
   result_.status = status;
-  result_.report += report;
+  try {
+    result_.report += report;
+  } catch (const std::bad_alloc&) {
+    return;  // The status must do without its report.
+  }
 }
 
 void Grid::print(std::string_view text) const {

@@ -89,10 +89,14 @@ void Program::Contents::add_kernel(uint32_t function) {
 void Program::Contents::add_variable(uint32_t linked_variable) {
   const auto& variable = linked.variables()[linked_variable];
   for (const ptx::Relocation& relocation : variable->relocations) {
+    const std::optional<ptx::Symbol> symbol = linked.resolve(variable.module, relocation.symbol);
     // A table of virtual functions may name one that is declared only. Calling it faults.
-    if (!linked.resolve(variable.module, relocation.symbol) &&
-        !linked.declares(variable.module, relocation.symbol)) {
+    if (!symbol && !linked.declares(variable.module, relocation.symbol)) {
       ptx::invalid_ptx(variable->line, fmt::format("'{}' is not defined", relocation.symbol));
+    }
+    if (symbol && !symbol->is_function && linked.variables()[symbol->index]->space == ptx::Space::shared) {
+      ptx::invalid_ptx(variable->line, fmt::format("'{}' is shared, so it has no address to initialise with",
+                                                   relocation.symbol));
     }
   }
   const auto kind = variable->managed                         ? Variable::Kind::managed

@@ -18,7 +18,9 @@ Frame& FramePool::make(const Routine& routine) {
 }
 
 Warp::Warp(Block& block, unsigned index)
-    : block_(block),
+    : words{},  // A shuffle may read a lane that has left nothing.
+      wides{},
+      block_(block),
       grid_(block.worker().grid),
       regions_(block.worker().regions),
       frames_(block.worker().frames),

@@ -30,6 +30,7 @@ Decoded Decoder::decode() {
   const FormTable::Decode decode_form = form_table().find(instruction_);
   if (decode_form == nullptr) unsupported("unsupported instruction");
   const Values findings = watch_sources(*this);
+  operands_used_ = 0;  // The trap looks at them all, even those that the form has no place for.
   decode_form(*this);
   if (operands_used_ < operand_count() || (has_second_result() && !second_result_used_)) {
     reject("too many operands");

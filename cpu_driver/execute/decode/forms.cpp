@@ -2,6 +2,7 @@
 #include "cpu_driver/execute/decode/forms.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace opencudart::cpu {
 namespace {
@@ -14,6 +15,11 @@ std::vector<std::string> split(std::string_view text, char separator) {
     text.remove_prefix(std::min(length + 1, text.size()));
   }
   return pieces;
+}
+
+bool names_type(std::string_view modifier) {
+  constexpr std::array<std::string_view, 7> of_elements{"e4m3", "e5m2", "s4", "u4", "s2", "u2", "b1"};
+  return ptx::find_type(modifier) || std::ranges::count(of_elements, modifier) != 0;
 }
 
 std::string form_name(const std::string& pattern, size_t slot, std::string_view choice) {
@@ -41,11 +47,12 @@ const FormTable::Pattern* FormTable::match(const ptx::Instruction& instruction, 
     const std::vector<Slot>& slots = patterns_[index].slots;
     filling.assign(slots.size(), {});
     filling[0] = instruction.opcode;
+    size_t last_type = 0;  // Decoders know a type by its position, and size their rows and matrices by it.
     const auto fill = [&](std::string_view modifier) {
       for (size_t slot = 1; slot < slots.size(); ++slot) {
         if (!filling[slot].empty() || std::ranges::count(slots[slot].choices, modifier) == 0) continue;
         filling[slot] = modifier;
-        return true;
+        return !names_type(modifier) || std::exchange(last_type, slot) < slot;
       }
       return false;
     };

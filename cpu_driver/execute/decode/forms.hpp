@@ -15,8 +15,8 @@ class FormTable {
  public:
   using Decode = void (*)(Decoder&);
 
-  // A pattern is a list of slots, the opcode's first, as in "add|sub rn|rz? ftz? f32". Each modifier of an
-  // instruction takes the first empty slot that offers it, so order matters only among like ones. A slot may
+  // A pattern is a list of slots, the opcode's first, as in "add|sub rn|rz? ftz? f32". Each modifier takes
+  // the first empty slot that offers it, so order matters only among like ones, and among types. A slot may
   // be left empty if it ends with '?', or starts with '~', which marks a hint that changes nothing here.
   void add(std::string_view pattern, Decode decode);
 

@@ -79,7 +79,8 @@ Value KernelBuilder::row_for(const Invariant& invariant) {
     BankLayout& layout = code_->banks[static_cast<size_t>(bank)];
     if (layout.size > ptx::limits::module_bytes) {
       rows_.erase(entry);
-      throw LoadError(CUDA_ERROR_INVALID_PTX, "it has too many different constants");
+      throw LoadError(CUDA_ERROR_INVALID_PTX, fmt::format("its different literals take more than {} bytes",
+                                                          ptx::limits::module_bytes / warp_size));
     }
     entry->second = {invariant.width, bank, layout.size};
     layout.rows.emplace_back(layout.size, invariant);
@@ -102,7 +103,7 @@ Value KernelBuilder::shared_address(const ptx::Declaration& variable, uint64_t a
   }
   if (!shared_offsets_.contains(&variable)) {
     const uint64_t offset = ptx::align_up(shared_end_, variable.alignment);
-    if (offset + variable.size > ptx::limits::shared_bytes) {
+    if (offset + variable.size > Code::reserved_shared_bytes + ptx::limits::shared_bytes) {
       ptx::invalid_ptx(variable.line, fmt::format("'{}' takes shared memory past the limit of {} bytes",
                                                   variable.name, ptx::limits::shared_bytes));
     }

@@ -52,6 +52,7 @@ uint64_t Decoder::immediate(size_t index) {
 
 Value Decoder::resized(Value value, Width width, bool is_signed) {
   if (value.width == width) return value;
+  if (width == Width::predicate) reject("an operand must be a predicate");
   if (width == Width::word) return compute(lanewise<low_word>(), {value});
   return compute(is_signed ? lanewise<sign_extended>() : lanewise<zero_extended>(), {value});
 }

@@ -22,14 +22,19 @@ const CallSite& site_of(const Warp& warp, const Op& call) {
   return warp.grid().code.calls[call.detail.as<Call>().site];
 }
 
+// A thread whose slots are all empty has no local memory, and memcpy may not be given null.
+void copy_slot(void* to, const void* from, size_t size) {
+  if (size != 0) std::memcpy(to, from, size);
+}
+
 // The two sides may disagree when a pointer has the wrong type. Nothing outside either's slots is touched.
 void pass(Warp& warp, const Frame& from, std::span<const ptx::Slot> given, const Frame& to,
           std::span<const ptx::Slot> wanted) {
   for (size_t i = 0; i < std::min(given.size(), wanted.size()); ++i) {
     for (const unsigned lane : LanesOf{warp.active}) {
       std::byte* const memory = warp.local_memory(lane);
-      std::memcpy(memory + to.base + wanted[i].offset, memory + from.base + given[i].offset,
-                  std::min(given[i].size, wanted[i].size));
+      copy_slot(memory + to.base + wanted[i].offset, memory + from.base + given[i].offset,
+                std::min(given[i].size, wanted[i].size));
     }
   }
 }
@@ -69,16 +74,16 @@ void call_builtin(Warp& warp, const Op& op) {
   BuiltinCall call{warp};
   for (const unsigned lane : LanesOf{warp.active}) {
     for (size_t i = 0; i < std::min(site.arguments.size(), call.arguments.size()); ++i) {
-      std::memcpy(&call.arguments[i][lane],
-                  warp.local_memory(lane) + warp.frame().base + site.arguments[i].offset,
-                  std::min<size_t>(site.arguments[i].size, sizeof(Wide)));
+      copy_slot(&call.arguments[i][lane],
+                warp.local_memory(lane) + warp.frame().base + site.arguments[i].offset,
+                std::min<size_t>(site.arguments[i].size, sizeof(Wide)));
     }
   }
   op.detail.as<Call>().builtin(call);
   if (site.results.empty()) return;
   for (const unsigned lane : LanesOf{warp.active}) {
-    std::memcpy(warp.local_memory(lane) + warp.frame().base + site.results[0].offset, &call.results[lane],
-                std::min<size_t>(site.results[0].size, sizeof(Wide)));
+    copy_slot(warp.local_memory(lane) + warp.frame().base + site.results[0].offset, &call.results[lane],
+              std::min<size_t>(site.results[0].size, sizeof(Wide)));
   }
 }
 

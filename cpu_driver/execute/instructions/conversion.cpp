@@ -280,7 +280,6 @@ void add_conversion_forms(FormTable& table) {
   const std::string integers = " u8|u16|u32|u64|s8|s16|s32|s64";
   const std::string floats = " f16|bf16|f32|f64";
   table.add("cvt sat?" + integers + integers, decode_between_integers);
-  // The next two differ only in the order of their types, but each has its own kind of rounding.
   table.add("cvt rn|rz|rm|rp ftz? sat?" + floats + integers, decode_from_integer);
   table.add("cvt rni|rzi|rmi|rpi ftz? sat?" + integers + floats, decode_to_integer);
   table.add("cvt rn|rz|rm|rp|rni|rzi|rmi|rpi? ftz? sat?" + floats + floats, decode_between_floats);

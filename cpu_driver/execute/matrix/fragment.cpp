@@ -90,7 +90,11 @@ Fragment fragment_of(const Decoder& decoder, Role role, size_t type_index) {
     if (modifier == "row" || modifier == "col") by_rows.push_back(modifier == "row");
     if (modifier.starts_with('m') && modifier != "mma") shape = modifier;
   }
-  if (types.size() == 2) types.insert(types.begin() + 1, 2, Element::f16);  // wmma.mma leaves halves unnamed.
+  const bool names_only_sums = types.size() == 2;  // As wmma.mma does when the factors are halves.
+  const Element element = !names_only_sums    ? types[type_index]
+                          : role != Role::sum ? Element::f16
+                          : type_index == 0   ? types.front()
+                                              : types.back();
   auto family = decoder.is("wmma") ? Fragment::Family::wmma : Fragment::Family::mma;
   if (decoder.is("mma") && shape == "m8n8k4" && decoder.has("f16")) {
     const bool is_transposed = role == Role::a ? !by_rows[0] : role == Role::b && by_rows[1];
@@ -98,7 +102,7 @@ Fragment fragment_of(const Decoder& decoder, Role role, size_t type_index) {
   }
   return {family,
           role,
-          types[type_index],
+          element,
           static_cast<uint8_t>(extent(shape, 'm')),
           static_cast<uint8_t>(extent(shape, 'n')),
           extent(shape, 'k')};

@@ -8,14 +8,16 @@
 
 #include "cpu_driver/execute/device_heap.hpp"
 #include "cpu_driver/execute/tests/rig.hpp"
+#include "cpu_driver/ptx/tests/memory_cap.hpp"
+#include "cpu_driver/ptx/tests/repeated.hpp"
 
 using namespace opencudart::cpu;
 using namespace testing;
 
 namespace {
 
-std::string complaint(const std::string& body) {
-  return refusal_of([&] { Rig{body}; }).message;
+std::string complaint(const std::string& body, const std::string& functions = "") {
+  return refusal_of([&] { Rig{body, functions}; }).message;
 }
 
 }  // namespace
@@ -24,23 +26,50 @@ TEST_CASE("an instruction whose operands do not fit is refused, by name and line
   const std::string place = "kernel k: PTX line 5: ";
   CHECK(complaint("add.u32 r, r;") == place + "add.u32: too few operands");
   CHECK(complaint("min.f32 r, r, r, r;") == place + "min.f32: too many operands");
+  CHECK(complaint("add.f32 r, r, r, r;") == place + "add.f32: too many operands");
   CHECK(complaint("add.u64 x, x, r;") == place + "add.u64: 'r' has the wrong size");
   CHECK(complaint("add.u32 1, r, r;") == place + "add.u32: a result must be a register");
   CHECK(complaint("add.u32 r, r, nothing;") == place + "add.u32: 'nothing' is not defined");
   CHECK(complaint("ld.v4.u32 {r, s}, [own];") == place + "ld.v4.u32: an operand must have 4 elements");
   CHECK(complaint("bra nowhere;") == place + "bra: 'nowhere' is not a label");
   CHECK(complaint("add.fast.u32 r, r, r;") == place + "add.fast.u32: unsupported instruction");
+  CHECK(complaint("vote.sync.all.pred p, %laneid, -1;") ==
+        place + "vote.sync.all.pred: an operand must be a predicate");
   CHECK(complaint("call missing;") == "PTX line 5: 'missing' is not defined");
 }
 
-TEST_CASE("too many live registers are refused") {
-  std::string writes = ".reg .b64 v<17000>;";
-  std::string reads;
-  for (int i = 0; i < 17000; ++i) {
-    writes += fmt::format("neg.s64 v{}, x;", i);
-    reads += fmt::format("st.u64 [own], v{};", i);
-  }
-  CHECK(complaint(writes + reads).ends_with("live at once take more than 131072 bytes a thread"));
+TEST_CASE("an instruction whose types are out of order is refused") {
+  CHECK(complaint("cvt.rn.s32.f32 r, r;").ends_with("unsupported instruction"));
+  // Read by position, these would put 4,096 bits in a matrix of 512 floats.
+  CHECK(complaint("mma.sync.aligned.m16n8k256.row.col.b1.b1.s32.s32.xor.popc {}, {r, r, r, r}, {" +
+                  repeated("r, ", 63) + "r}, {r, r, r, r};")
+            .ends_with("unsupported instruction"));
+}
+
+TEST_CASE("too many live registers are refused under a memory cap") {
+  const std::string body =
+      ".reg .b64 v<17000>;" + repeated("neg.s64 v#, x;", 17000) + repeated("st.u64 [own], v#;", 17000);
+  const MemoryCap cap{64};
+  CHECK(complaint(body).ends_with("live at once take more than 131072 bytes a thread"));
+}
+
+TEST_CASE("shared memory and parameters may reach their limits, but not pass them") {
+  CHECK(complaint(".shared .b8 tile[262144]; st.u8 [tile], 1;").empty());
+  CHECK(complaint(".shared .b8 tile[262145]; st.u8 [tile], 1;").ends_with("past the limit of 262144 bytes"));
+  CHECK(complaint("", ".entry other(.param .b8 all[32764]) {}").empty());
+  CHECK(complaint("", ".entry other(.param .b8 all[32765]) {}").ends_with("take more than 32764 bytes"));
+}
+
+TEST_CASE("an initialiser may not take a shared variable's address") {
+  CHECK(complaint("", ".shared .b32 tile; .global .u64 pointer = generic(tile);") ==
+        "PTX line 7: 'tile' is shared, so it has no address to initialise with");
+}
+
+TEST_CASE("a call may pass slots of no size") {
+  const Rig rig{".param .b8 none[]; call (none), f, (none); call (none), malloc, (none); st.u32 [own], 1;",
+                ".func (.param .b8 out[]) f(.param .b8 in[]) {}"};
+  CHECK(rig.run({}).status == CUDA_SUCCESS);
+  CHECK(rig.cell(0) == 1);
 }
 
 TEST_CASE("a function that cannot run fails only the calls that reach it through a pointer") {
@@ -108,6 +137,16 @@ TEST_CASE("the device heap runs out, and is whole again once its blocks are free
   CHECK(aligned == small + 256);
   CHECK((heap.free(small) && heap.free(aligned)));
   CHECK(heap.allocate(4080) != 0);
+}
+
+TEST_CASE("a block of the heap may be used whole after another thread freed a shorter one at its address") {
+  DeviceHeap heap{4096, allocate_zeroed};
+  const Address block = heap.allocate(12);
+  const Rig rig{fmt::format(
+      "mov.u64 x, {}; st.u32 [x], 1; call cudaGraphSetConditional, (0, 0); st.u64 [x+8], x;", block)};
+  // The callback stands for another worker, and acts in the middle of this one's turn.
+  const auto replace = [&](uint64_t, uint32_t) { return heap.free(block) && heap.allocate(16) == block; };
+  CHECK(rig.run({.heap = &heap, .set_conditional = replace}).report == "");
 }
 
 TEST_CASE("damaged PTX is refused or runs, but never brings the process down") {
