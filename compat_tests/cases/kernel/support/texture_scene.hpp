@@ -26,7 +26,6 @@ struct TextureGeometry {
   Shape mipmapped;  // Powers of two, for three levels.
 
   [[nodiscard]] bool cube() const { return name.ends_with("cube"); }
-  [[nodiscard]] bool layered() const { return name.starts_with('a'); }
 };
 
 const std::vector<TextureGeometry>& texture_geometries();
