@@ -1,6 +1,6 @@
 opencudart_part(cpu_execute
-  access.cpp block.cpp builtins.cpp device_heap.cpp device_printf.cpp grid.cpp instance.cpp launch.cpp
-  minifloat.cpp program.cpp regions.cpp report.cpp special_registers.cpp vectorised.cpp warp.cpp
+  access.cpp background_thread.cpp block.cpp builtins.cpp device_heap.cpp device_printf.cpp grid.cpp instance.cpp
+  launch.cpp minifloat.cpp program.cpp regions.cpp report.cpp special_registers.cpp vectorised.cpp warp.cpp
   decode/decoder.cpp decode/forms.cpp decode/kernel_builder.cpp decode/nan_trap.cpp decode/operands.cpp
   decode/routine_builder.cpp
   instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp

@@ -1,14 +1,13 @@
 // The pool of threads that help each launch's own thread with its blocks.
 #include "cpu_driver/execute/launch.hpp"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <thread>
 
+#include "cpu_driver/execute/background_thread.hpp"
 #include "cpu_driver/execute/grid.hpp"
 #include "cpu_driver/execute/program_contents.hpp"
 #include "settings/settings.hpp"
@@ -48,25 +47,12 @@ class Helpers {
     unsigned helpers = 0;
   };
 
-  // The program's signals are not for our threads, apart from those that a thread causes itself.
+  // If it fails, the launch's own thread can do it all.
   bool start_thread() {
-    sigset_t blocked;
-    sigset_t saved;
-    sigfillset(&blocked);
-    for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, own);
-    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-    bool started = true;
-    try {
-      std::thread{&Helpers::serve, this}.detach();
-    } catch (const std::exception&) {
-      started = false;  // The launch's own thread can do it all.
-    }
-    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
-    return started;
+    return start_background_thread("opencudart-work", [this] { serve(); });
   }
 
   [[noreturn]] void serve() {
-    pthread_setname_np(pthread_self(), "opencudart-work");
     std::unique_lock lock{mutex_};
     for (;;) {
       work_offered_.wait(lock, [&] { return !open_jobs_.empty(); });
