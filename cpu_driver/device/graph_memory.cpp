@@ -64,14 +64,19 @@ Job GraphMemory::allocate() {
     usage.reserved.set(std::max(usage.reserved.current, usage.used.current));
     self_while_allocated_ = shared_from_this();
   }
-  return {.settle = [self = shared_from_this()] { allocations().insert(self->allocation_); }};
+  ++allocations_made_;
+  return {.settle = [self = shared_from_this()] {
+    ++self->allocations_run_;
+    allocations().insert(self->allocation_);
+  }};
 }
 
 Job GraphMemory::free() {
   const auto self = shared_from_this();
   if (is_allocated()) graph_memory_usage(allocation_.device).allocated_bytes -= allocation_.size;
   self_while_allocated_.reset();
-  return {.settle = [self] {
+  return {.settle = [self, made = allocations_made_] {
+    if (self->allocations_run_ > made) return;
     allocations().remove(self->address());
     device_arena().discard(self->address(), self->allocation_.size);
   }};

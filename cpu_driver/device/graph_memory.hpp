@@ -34,6 +34,9 @@ class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
   std::vector<CUmemAccessDesc> access_;
   Allocation allocation_;
   std::shared_ptr<GraphMemory> self_while_allocated_;  // An allocation outlives its graph.
+  // Counts of allocate() calls and of their jobs. A free can run after a later allocation, and must spare it.
+  std::uint64_t allocations_made_ = 0;
+  std::uint64_t allocations_run_ = 0;
 };
 
 struct GraphMemoryUsage {

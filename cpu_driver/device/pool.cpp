@@ -70,8 +70,9 @@ std::pair<Address, TaskPtr> Pool::find_block(const Stream& stream, std::size_t c
 
 Address Pool::allocate(Stream& stream, std::size_t size) {
   const int device = is_on_device() ? properties.location.id : stream.context->device;
-  const std::size_t limit =
-      properties.maxSize == 0 ? total_memory() : round_up(properties.maxSize, reservation_step);
+  const std::size_t limit = properties.maxSize == 0
+                                ? total_memory()
+                                : round_up(std::min(properties.maxSize, arena().size()), reservation_step);
   require(size <= total_memory() && live_bytes_ + size <= limit, CUDA_ERROR_OUT_OF_MEMORY,
           "{} bytes were asked of a pool that has {} of {} in use", size, live_bytes_, limit);
   const auto [address, freed] = find_block(stream, capacity_for(size));
@@ -93,10 +94,11 @@ Address Pool::allocate(Stream& stream, std::size_t size) {
   if (is_done(freed)) {
     allocations().insert(allocation);
   } else {
-    enqueue(stream, {.settle = [allocation, pool = shared_from_this()] {
-              allocations().insert(allocation);
-              allocations().set_access(allocation.address, pool->access_.readers, pool->access_.writers);
-            }});
+    const auto occupy = [allocation, pool = shared_from_this()] {
+      allocations().insert(allocation);
+      allocations().set_access(allocation.address, pool->access_.readers, pool->access_.writers);
+    };
+    late_entries_[address] = enqueue(stream, {.settle = occupy});
   }
   return address;
 }
@@ -107,8 +109,11 @@ void Pool::free(const Allocation& allocation, Stream* stream) {
     allocations().remove(allocation.address);
     self->arena().discard(allocation.address, allocation.size);
   };
+  // Until a late entry is made, the address is still that of the block's earlier life.
+  const auto entry = late_entries_.extract(allocation.address);
+  const Tasks after{entry.empty() ? nullptr : entry.mapped()};
   const TaskPtr freed =
-      stream != nullptr ? enqueue(*stream, {.settle = vacate}) : submit({}, {.settle = vacate});
+      stream != nullptr ? enqueue(*stream, {.settle = vacate}, after) : submit(after, {.settle = vacate});
   freed_blocks_.push_back(
       {allocation.address, capacity_for(allocation.size), stream != nullptr ? stream->id : 0, freed});
   release_freed_blocks(freed_blocks_kept);

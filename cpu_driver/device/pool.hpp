@@ -39,7 +39,7 @@ class Pool : public Handled<CUmemoryPool, CUDA_ERROR_INVALID_VALUE>,
   ~Pool();
 
   [[nodiscard]] Address allocate(Stream& stream, std::size_t size);
-  // With no stream, it takes effect at once.
+  // With no stream, it takes effect as soon as the allocation has.
   void free(const Allocation& allocation, Stream* stream);
   void trim(std::size_t bytes_to_keep);
   void set_access(const AccessList& changed);
@@ -69,6 +69,7 @@ class Pool : public Handled<CUmemoryPool, CUDA_ERROR_INVALID_VALUE>,
   AccessList access_;
   std::size_t live_bytes_ = 0;
   std::deque<FreedBlock> freed_blocks_;
+  std::map<Address, TaskPtr> late_entries_;  // For blocks that were handed out before their last free ran.
 };
 
 using PoolPtr = std::shared_ptr<Pool>;
