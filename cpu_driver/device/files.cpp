@@ -1,10 +1,15 @@
 // Reading and writing whole files.
 #include "cpu_driver/device/files.hpp"
 
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 
 #include "cpu_driver/device/refusal.hpp"
+#include "cpu_driver/device/scheduler.hpp"
+#include "cpu_driver/ptx/limits.hpp"
 #include "cpu_driver/ptx/printable.hpp"
 
 namespace opencudart::cpu {
@@ -22,12 +27,22 @@ File open_file(const char* path, const char* mode, CUresult otherwise) {
 }  // namespace
 
 std::string read_file(const char* path) {
+  const Unlocked unlocked;
   const File file = open_file(path, "rbe", CUDA_ERROR_FILE_NOT_FOUND);
+  struct stat status{};
+  fstat(fileno(file.get()), &status);
+  // A pipe or a device has no size, and may have no end.
+  const std::size_t most = std::max<std::size_t>(status.st_size, ptx::limits::module_bytes);
+  const std::string shown = ptx::printable(path);
   std::string contents;
   char chunk[1 << 14];
-  while (std::feof(file.get()) == 0 && std::ferror(file.get()) == 0)
-    contents.append(chunk, std::fread(chunk, 1, sizeof chunk, file.get()));
-  require(std::ferror(file.get()) == 0, CUDA_ERROR_FILE_NOT_FOUND, "cannot read {}", ptx::printable(path));
+  while (std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    const std::size_t length = std::fread(chunk, 1, sizeof chunk, file.get());
+    require(contents.size() + length <= most, CUDA_ERROR_INVALID_IMAGE, "{} has not ended after {} MiB",
+            shown, most >> 20);
+    contents.append(chunk, length);
+  }
+  require(std::ferror(file.get()) == 0, CUDA_ERROR_FILE_NOT_FOUND, "cannot read {}", shown);
   return contents;
 }
 
