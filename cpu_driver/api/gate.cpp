@@ -21,7 +21,7 @@ CUresult run_and_log(Needs needs, const char* function, Body body) {
   try {
     return needs == Needs::nothing ? body.call(body.closure) : run_locked(needs, body);
   } catch (const Refusal& refusal) {
-    if (phase() != Phase::forked) log_error(function, refusal.reason);
+    log_error(function, refusal.reason);
     return refusal.code;
   }
 }

@@ -1,6 +1,8 @@
 // A ring of the last log lines, and those who want to hear of new ones.
 #include "cpu_driver/device/log.hpp"
 
+#include <pthread.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
@@ -8,6 +10,7 @@
 #include <mutex>
 
 #include "cpu_driver/device/handles.hpp"
+#include "settings/settings.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -16,61 +19,69 @@ constexpr std::size_t lines_kept = 100;
 
 std::FILE* open_log_file() {
   const char* path = secure_getenv("CUDA_LOG_FILE");
-  if (path == nullptr) return nullptr;
+  if (path == nullptr || *path == '\0') return nullptr;
   if (path == std::string_view{"stdout"}) return stdout;
-  return path == std::string_view{"stderr"} ? stderr : std::fopen(path, "ae");
+  std::FILE* file = path == std::string_view{"stderr"} ? stderr : std::fopen(path, "ae");
+  if (file == nullptr) settings::warn(fmt::format("ignoring CUDA_LOG_FILE: cannot open {}", path));
+  return file;
 }
 
 struct Log {
-  std::mutex mutex;
   std::deque<std::string> lines;
   CUlogIterator end = 0;
   std::map<std::uintptr_t, std::pair<CUlogsCallback, void*>> callbacks;
   std::uintptr_t last_callback = 0;
-  std::FILE* file = open_log_file();
+  std::FILE* const file = open_log_file();
 };
+
+// It guards the Log from before its construction, and fork takes it: a child may use the log.
+constinit std::mutex mutex;
+
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
 
 }  // namespace
 
 void log_error(std::string_view function, std::string_view reason) {
-  Log& log = immortal<Log>();
   std::string message = fmt::format("{}: {}", function, reason);
-  std::unique_lock lock{log.mutex};
-  log.lines.push_back(fmt::format("[CUDA][E] {}\n", message));
+  const std::string line = fmt::format("[CUDA][E] {}\n", message);
+  std::unique_lock lock{mutex};
+  Log& log = immortal<Log>();
+  log.lines.push_back(line);
   ++log.end;
   if (log.lines.size() > lines_kept) log.lines.pop_front();
-  if (log.file != nullptr) {
-    std::fputs(log.lines.back().c_str(), log.file);
-    std::fflush(log.file);
-  }
   const auto callbacks = log.callbacks;
   lock.unlock();
+  if (log.file != nullptr) {
+    std::fputs(line.c_str(), log.file);
+    std::fflush(log.file);
+  }
   for (const auto& [handle, callback] : callbacks)
     callback.first(callback.second, CU_LOG_LEVEL_ERROR, message.data(), message.size());
 }
 
 CUlogsCallbackHandle add_log_callback(CUlogsCallback callback, void* data) {
+  const std::scoped_lock lock{mutex};
   Log& log = immortal<Log>();
-  const std::scoped_lock lock{log.mutex};
   log.callbacks[++log.last_callback] = {callback, data};
   return reinterpret_cast<CUlogsCallbackHandle>(log.last_callback);
 }
 
 bool remove_log_callback(CUlogsCallbackHandle handle) {
+  const std::scoped_lock lock{mutex};
   Log& log = immortal<Log>();
-  const std::scoped_lock lock{log.mutex};
   return log.callbacks.erase(reinterpret_cast<std::uintptr_t>(handle)) != 0;
 }
 
 CUlogIterator log_end() {
+  const std::scoped_lock lock{mutex};
   Log& log = immortal<Log>();
-  const std::scoped_lock lock{log.mutex};
   return log.end;
 }
 
 std::optional<std::string> log_text(CUlogIterator first, std::size_t capacity) {
+  const std::scoped_lock lock{mutex};
   Log& log = immortal<Log>();
-  const std::scoped_lock lock{log.mutex};
   const std::size_t wanted = first < log.end ? log.end - first : 0;
   std::string text;
   std::size_t taken = 0;
