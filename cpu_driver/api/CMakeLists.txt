@@ -1,14 +1,15 @@
 add_library(opencudart_cpu_driver SHARED
-  arrays.cpp context.cpp copies.cpp device.cpp entry_points.cpp errors.cpp execution.cpp gate.cpp
-  graph_nodes.cpp graphs.cpp initialization.cpp memory.cpp module.cpp older_forms.cpp pools.cpp streams.cpp
-  unified_addressing.cpp virtual_memory.cpp)
+  arrays.cpp context.cpp copies.cpp device.cpp entry_points.cpp errors.cpp events.cpp execution.cpp gate.cpp
+  graph_execution.cpp graph_nodes.cpp graphs.cpp initialization.cpp memory.cpp module.cpp older_forms.cpp pools.cpp
+  streams.cpp unified_addressing.cpp virtual_memory.cpp)
 target_link_libraries(opencudart_cpu_driver PRIVATE cpu_device)
 opencudart_guest_library(opencudart_cpu_driver ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(opencudart_cpu_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${OPENCUDART_LIBRARY_DIR}/cpu)
 
 if(OPENCUDART_BUILD_TESTS)
-  opencudart_unit_test(cpu_driver_api_tests SOURCES tests/behaviour_test.cpp tests/settings_test.cpp
+  opencudart_unit_test(cpu_driver_api_tests
+    SOURCES tests/behaviour_test.cpp tests/extremes_test.cpp tests/lifetime_test.cpp tests/settings_test.cpp
     LIBRARIES opencudart_cpu_driver Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_definitions(cpu_driver_api_tests PRIVATE
     NM="${CMAKE_NM}" STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so")

@@ -143,14 +143,15 @@ CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resou
     require_unsafe_call_allowed();
     const ContextPtr context = current_context();
     CUtexObject& result = required(texture);
-    result = create_texture(*context, required(resource), required(sampling), view);
+    result = create_texture(context, required(resource), required(sampling), view);
   });
 }
 
 CUresult cuTexObjectDestroy(CUtexObject texture) {
   return enter([&] {
     require_unsafe_call_allowed();
-    destroy_texture(*current_context(), texture);
+    current_context();
+    destroy_texture(texture);
   });
 }
 
@@ -182,14 +183,15 @@ CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* res
     require_unsafe_call_allowed();
     const ContextPtr context = current_context();
     CUsurfObject& result = required(surface);
-    result = create_surface(*context, required(resource));
+    result = create_surface(context, required(resource));
   });
 }
 
 CUresult cuSurfObjectDestroy(CUsurfObject surface) {
   return enter([&] {
     require_unsafe_call_allowed();
-    destroy_surface(*current_context(), surface);
+    current_context();
+    destroy_surface(surface);
   });
 }
 

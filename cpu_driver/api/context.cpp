@@ -28,8 +28,8 @@ void set_primary_flags(CUdevice device, unsigned flags) {
 
 void deactivate_primary_context(CUdevice device) {
   PrimaryContext& primary = primary_context(device);
+  primary.flags = 0;  // First: another thread may set them anew while this one waits.
   if (const auto active = try_lookup<Context>(primary.handle)) destroy_context(active);
-  primary.flags = 0;
 }
 
 void destroy_user_context(const ContextPtr& context) {
@@ -223,9 +223,7 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
   return enter([&] {
     const ContextPtr context = usable_context(handle);
     require_no_capture(*context);
-    wait(submit(pending_work(*context)));
-    trim_pools_to_thresholds();
-    report_progress(*context);
+    synchronize(*context, pending_work(*context));
   });
 }
 

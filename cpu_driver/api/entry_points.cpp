@@ -23,7 +23,7 @@ struct PerThread;
 template <typename... Arguments, CUresult (*function)(Arguments...)>
 struct PerThread<function> {
   static CUresult call(Arguments... arguments) {
-    const ScopedValue per_thread{this_thread().default_stream_is_per_thread, true};
+    const ScopedValue per_thread{default_stream_is_per_thread, true};
     return function(arguments...);
   }
 };

@@ -27,7 +27,7 @@ struct Body {
 
 CUresult pass_gate(Needs needs, const char* function, Body body) noexcept;
 
-// Runs an entry point's body, which returns nothing or a result that is no error, and otherwise refuses.
+// Runs an entry point's body, which returns nothing or a result. An error of its own, it refuses.
 template <Needs needs = Needs::driver, typename Closure>
 CUresult enter(const Closure& body, const char* function = __builtin_FUNCTION()) {
   const auto call = [](const void* erased) {

@@ -162,12 +162,14 @@ CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID id,
 
 CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode to, CUgraphNode from) {
   return enter([&] {
-    KernelCall& target = operation_of<KernelCall>(to);
+    KernelCall changed = operation_of<KernelCall>(to);
     const KernelCall& source = operation_of<KernelCall>(from);
-    const ContextPtr& context = target.function->context;
+    const ContextPtr& context = changed.function->context;
     require(context == source.function->context && !context->fault_reported,
             "the nodes do not share a sound context");
-    target.attributes = source.attributes;
+    changed.attributes = source.attributes;
+    check_shape(changed);
+    operation_of<KernelCall>(to).attributes = changed.attributes;
   });
 }
 

@@ -1,12 +1,10 @@
-// The manual's Graph Management, apart from the nodes' parameters: shape, instantiation, memory and user
-// objects.
+// The graphs of the manual's Graph Management: their shape, and the user objects that they hold.
 #include <algorithm>
 #include <climits>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/executable_graph.hpp"
 #include "cpu_driver/device/files.hpp"
+#include "cpu_driver/device/graph.hpp"
 
 using namespace opencudart::cpu;
 
@@ -64,23 +62,6 @@ void change_edges(const Graph& graph, const CUgraphNode* from, const CUgraphNode
 void require_no_memory_nodes(const Graph& graph) {
   require(!has_memory_nodes(graph), CUDA_ERROR_NOT_SUPPORTED,
           "nothing can be removed from a graph with memory nodes");
-}
-
-Node& switchable_twin(CUgraphExec executable, CUgraphNode node) {
-  Node& twin = lookup<ExecutableGraph>(executable)->twin_of(node);
-  require(twin.type() <= CU_GRAPH_NODE_TYPE_MEMSET, "only kernel, copy and set nodes can be switched off");
-  return twin;
-}
-
-Gauge& gauge_for(CUdevice device, CUgraphMem_attribute attribute) {
-  GraphMemoryUsage& usage = graph_memory_usage(device);
-  require(static_cast<unsigned>(attribute) <= CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH,
-          "no such graph memory attribute");
-  return attribute <= CU_GRAPH_MEM_ATTR_USED_MEM_HIGH ? usage.used : usage.reserved;
-}
-
-bool is_high_water_mark(CUgraphMem_attribute attribute) {
-  return attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH || attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
 }
 
 unsigned checked_references(unsigned count) {
@@ -213,101 +194,6 @@ CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgrap
 
 CUresult cuGraphDebugDotPrint(CUgraph graph, const char* path, unsigned flags) {
   return enter([&] { write_file(path, dot_text(*lookup<Graph>(graph), flags)); });
-}
-
-CUresult cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, unsigned long long flags) {
-  if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) != 0)
-    return enter([] { refuse(CUDA_ERROR_INVALID_VALUE, "an upload needs a stream"); });
-  CUDA_GRAPH_INSTANTIATE_PARAMS parameters{.flags = flags};
-  return cuGraphInstantiateWithParams(executable, graph, &parameters);
-}
-
-CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
-                                      CUDA_GRAPH_INSTANTIATE_PARAMS* parameters) {
-  return enter([&] {
-    CUDA_GRAPH_INSTANTIATE_PARAMS& outcome = required(parameters);
-    outcome.result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
-    outcome.hErrNode_out = nullptr;
-    CUgraphExec& result = required(executable);
-    current_context();
-    require_unsafe_call_allowed();
-    require_flags(outcome.flags, CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
-                                     CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD |
-                                     CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH |
-                                     CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-    require((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0, CUDA_ERROR_NOT_SUPPORTED,
-            "kernels cannot launch graphs on the CPU driver");
-    if ((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) != 0)
-      stream_outside_capture(outcome.hUploadStream);
-    result = instantiate(*lookup<Graph>(graph), outcome);
-    outcome.result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
-  });
-}
-
-CUresult cuGraphExecGetFlags(CUgraphExec executable, cuuint64_t* flags) {
-  return enter([&] {
-    required(flags) =
-        lookup<ExecutableGraph>(executable)->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
-  });
-}
-
-CUresult cuGraphExecDestroy(CUgraphExec executable) {
-  return enter([&] {
-    require_unsafe_call_allowed();
-    withdraw(*lookup<ExecutableGraph>(executable));
-  });
-}
-
-CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo* info) {
-  return enter([&] {
-    const auto outcome = update_graph(*lookup<ExecutableGraph>(executable), *lookup<Graph>(graph));
-    store_if_wanted(info, outcome);
-    require(outcome.result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
-            "the graphs differ too much: reason {}", static_cast<int>(outcome.result));
-  });
-}
-
-CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned enabled) {
-  return enter([&] { switchable_twin(executable, node).enabled = enabled != 0; });
-}
-
-CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigned* enabled) {
-  return enter([&] { required(enabled) = switchable_twin(executable, node).enabled ? 1 : 0; });
-}
-
-// An executable graph is already where it runs.
-CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
-  return enter([&] {
-    lookup<ExecutableGraph>(executable);
-    stream_outside_capture(stream);
-  });
-}
-
-CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream) {
-  return enter([&] {
-    wait_for_room();
-    const auto executable = lookup<ExecutableGraph>(handle);
-    launch_graph(*executable, *stream_outside_capture(stream));
-  });
-}
-
-CUresult cuDeviceGraphMemTrim(CUdevice device) {
-  return enter([&] { graph_memory_usage(device).trim(); });
-}
-
-CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void* value) {
-  return enter([&] {
-    const Gauge& gauge = gauge_for(device, attribute);
-    required(static_cast<cuuint64_t*>(value)) = is_high_water_mark(attribute) ? gauge.high : gauge.current;
-  });
-}
-
-CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void* value) {
-  return enter([&] {
-    Gauge& gauge = gauge_for(device, attribute);
-    require(is_high_water_mark(attribute), "only a high-water mark can be set");
-    gauge.reset_high(required(static_cast<cuuint64_t*>(value)));
-  });
 }
 
 CUresult cuUserObjectCreate(CUuserObject* handle, void* data, CUhostFn destroy, unsigned references,

@@ -10,8 +10,6 @@ using namespace opencudart::cpu;
 
 namespace {
 
-constexpr size_t page_size = 4096;
-
 Address allocate_in_current_context(MemoryKind kind, size_t size, unsigned flags = 0) {
   const ContextPtr context = current_context();
   require_unsafe_call_allowed();
@@ -34,10 +32,7 @@ Allocation allocation_to_free(Address address) {
   if (owner) require_usable(*owner);
   if (!found) current_context();
   require_unsafe_call_allowed();
-  const Allocation allocation = memory_at(address);
-  require(allocation.address == address, "{:#x} is inside the allocation at {:#x}", address,
-          allocation.address);
-  return allocation;
+  return memory_starting_at(address);
 }
 
 void free_nothing() {
@@ -105,7 +100,8 @@ CUresult cuMemFree(CUdeviceptr address) {
       case MemoryKind::graph: {
         const auto memory = GraphMemory::at(address);
         require(memory->is_allocated(), "no launch has allocated {:#x}", address);
-        submit(pending_work(*current_context()), memory->free());
+        const Tasks users = pending_work(*current_context());  // It may refuse, so it comes first.
+        submit(users, memory->free());
         return;
       }
       default:

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "cpu_driver/device/refusal.hpp"
+#include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/device/thread_state.hpp"
 
 namespace opencudart::cpu::older {
@@ -21,7 +21,7 @@ CUmemLocation location_of(CUdevice device) {
 // Unlike today's batches, these take a null stream from a per-thread twin. One that they refuse leaves
 // `failed` as it was.
 CUstream begin_batch(CUstream stream, size_t* failed) {
-  if (stream == nullptr && this_thread().default_stream_is_per_thread) stream = CU_STREAM_PER_THREAD;
+  if (stream == nullptr && default_stream_is_per_thread) stream = CU_STREAM_PER_THREAD;
   if (stream != nullptr && stream != CU_STREAM_LEGACY) store_if_wanted(failed, no_one_copy);
   return stream;
 }
@@ -151,11 +151,17 @@ CUresult GraphAddDependencies_v10000(CUgraph graph, const CUgraphNode* from, con
 
 CUresult GraphRemoveDependencies_v10000(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
                                         size_t count) {
-  if (from == nullptr || to == nullptr) return cuGraphRemoveDependencies(graph, from, to, nullptr, count);
-  // This form removes an edge whatever data it has.
-  std::vector<CUgraphEdgeData> data(count);
-  std::transform(from, from + count, to, data.begin(), data_of_edge);
-  return cuGraphRemoveDependencies(graph, from, to, data.data(), count);
+  if (from == nullptr || to == nullptr || count == 0)
+    return cuGraphRemoveDependencies(graph, from, to, nullptr, count);
+  // This form removes an edge whatever data it has. Finding that out allocates, hence the gate.
+  return enter<Needs::nothing>([&] {
+    CUresult result = CUDA_SUCCESS;
+    for (size_t i = 0; i < count && result == CUDA_SUCCESS; ++i) {
+      const CUgraphEdgeData data = data_of_edge(from[i], to[i]);
+      result = cuGraphRemoveDependencies(graph, from + i, to + i, &data, 1);
+    }
+    return result;
+  });
 }
 
 CUresult GraphInstantiate_v10000(CUgraphExec* executable, CUgraph graph, CUgraphNode* failed, char* log,

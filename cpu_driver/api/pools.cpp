@@ -75,9 +75,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     const StreamPtr stream = stream_for_work(handle);
     if (address == 0) return;
     if (stream->capture) return issue(*stream, MemoryFree{GraphMemory::at(address)});
-    const Allocation allocation = memory_at(address);
-    require(allocation.address == address, "{:#x} is inside the allocation at {:#x}", address,
-            allocation.address);
+    const Allocation allocation = memory_starting_at(address);
     require_unsafe_call_allowed();
     switch (allocation.kind) {
       case MemoryKind::pool: return pool_of(allocation)->free(allocation, stream.get());

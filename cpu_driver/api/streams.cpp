@@ -1,4 +1,4 @@
-// The manual's Stream Management, Event Management and Stream Memory Operations.
+// The manual's Stream Management and Stream Memory Operations.
 #include <algorithm>
 
 #include "cpu_driver/api/gate.hpp"
@@ -25,40 +25,15 @@ StreamPtr stream_to_watch(CUstream handle) {
 // The legacy stream is not idle while a blocking stream works.
 Tasks work_of(const Stream& stream) { return stream.is_legacy() ? predecessors(stream) : Tasks{stream.tail}; }
 
-EventPtr usable_event(CUevent handle) {
-  EventPtr event = lookup<Event>(handle);
-  require_usable(*event->context);
-  return event;
-}
-
-EventPtr event_to_watch(CUevent handle) {
-  EventPtr event = usable_event(handle);
-  require_uncaptured(*event);
-  require_unsafe_call_allowed();
-  return event;
-}
-
-void synchronize(Context& context, const Tasks& work) {
-  wait(submit(work));
-  trim_pools_to_thresholds();
-  report_progress(context);
-}
-
-CUresult query(Context& context, const Tasks& work) {
-  const bool done = std::ranges::all_of(work, is_done);
-  report_progress(context);
-  return done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
-}
-
 // Unlike a host function, a callback runs even after a fault, and is told of it.
 Job callback_job(const ContextPtr& context, CUstreamCallback callback, CUstream stream, void* data) {
   return {.run = [=] {
     std::unique_lock lock{state_lock()};
     flush_kernel_output(*context);
     const CUresult status = context->fault;
+    if (status == CUDA_SUCCESS && context->halted) return;  // The process is exiting.
     lock.unlock();
-    if (status != CUDA_SUCCESS || !context->halted)
-      call_host_function([&] { callback(stream, status, data); });
+    call_host_function([&] { callback(stream, status, data); });
   }};
 }
 
@@ -247,73 +222,6 @@ CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode* depende
     const Frontier given = frontier_in(*stream->capture->graph, dependencies, edges, count);
     if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) stream->frontier = {};
     stream->frontier.merge(given);
-  });
-}
-
-CUresult cuEventCreate(CUevent* handle, unsigned flags) {
-  return enter([&] {
-    const auto event = std::make_shared<Event>();
-    event->context = current_context();
-    event->flags = flags;
-    CUevent& result = required(handle);
-    require_flags(flags, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS);
-    require((flags & CU_EVENT_INTERPROCESS) == 0 || (flags & CU_EVENT_DISABLE_TIMING) != 0,
-            "an interprocess event cannot keep time");
-    result = publish(event);
-  });
-}
-
-CUresult cuEventDestroy(CUevent event) {
-  return enter<Needs::driver_even_in_callback>([&] { withdraw(*usable_event(event)); });
-}
-
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-  return cuEventRecordWithFlags(event, stream, CU_EVENT_RECORD_DEFAULT);
-}
-
-CUresult cuEventRecordWithFlags(CUevent recorded, CUstream handle, unsigned flags) {
-  return enter([&] {
-    const StreamPtr stream = stream_for_work(handle);
-    const EventPtr event = lookup<Event>(recorded);
-    require_flags(flags, CU_EVENT_RECORD_EXTERNAL);
-    if (flags == CU_EVENT_RECORD_DEFAULT) return record_event(*event, *stream);
-    require(stream->capture != nullptr, CUDA_ERROR_ILLEGAL_STATE,
-            "an external record is for a stream that is being captured");
-    issue(*stream, EventRecord{event});
-  });
-}
-
-CUresult cuEventQuery(CUevent handle) {
-  return enter<Needs::driver_even_in_callback>([&] {
-    const EventPtr event = event_to_watch(handle);
-    return query(*event->context, {event->point});
-  });
-}
-
-CUresult cuEventSynchronize(CUevent handle) {
-  return enter([&] {
-    const EventPtr event = event_to_watch(handle);
-    synchronize(*event->context, {event->point});
-  });
-}
-
-CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
-  return enter([&] {
-    require(milliseconds != nullptr, CUDA_ERROR_INVALID_HANDLE, "the result pointer is null");
-    const EventPtr events[] = {usable_event(start), usable_event(end)};
-    require(events[0]->context == events[1]->context, CUDA_ERROR_INVALID_HANDLE,
-            "the events are in different contexts");
-    for (const EventPtr& event : events) {
-      require_uncaptured(*event);
-      require(event->point != nullptr, CUDA_ERROR_INVALID_HANDLE, "an event was never recorded");
-      require((event->flags & CU_EVENT_DISABLE_TIMING) == 0, CUDA_ERROR_INVALID_HANDLE,
-              "an event keeps no time");
-    }
-    if (!events[0]->point->done || !events[1]->point->done) return CUDA_ERROR_NOT_READY;
-    *milliseconds = std::chrono::duration<float, std::milli>{events[1]->point->finish_time -
-                                                             events[0]->point->finish_time}
-                        .count();
-    return CUDA_SUCCESS;
   });
 }
 

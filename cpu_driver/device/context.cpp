@@ -1,9 +1,12 @@
 // Finds contexts from handles, and keeps their faults and their output.
 #include "cpu_driver/device/context.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 
+#include "cpu_driver/device/pool.hpp"
+#include "cpu_driver/device/process.hpp"
 #include "cpu_driver/device/stream.hpp"
 #include "cpu_driver/device/thread_state.hpp"
 
@@ -15,6 +18,8 @@ using PrimaryContexts = std::map<CUdevice, PrimaryContext>;
 using DestroyedContexts = std::map<CUcontext, ContextTraits>;
 
 }  // namespace
+
+std::vector<ContextPtr>& working_contexts() { return immortal<std::vector<ContextPtr>>(); }
 
 PrimaryContext& primary_context(CUdevice device) {
   return immortal<PrimaryContexts>()[device_at(device).ordinal];
@@ -78,6 +83,19 @@ void report_progress(Context& context) {
   flush_kernel_output(context);
   context.fault_reported = context.fault != CUDA_SUCCESS;
   require(!context.fault_reported, context.fault, "a kernel in this context failed");
+  require(phase() != Phase::exited, CUDA_ERROR_DEINITIALIZED, "the process is exiting");
+}
+
+void synchronize(Context& context, const Tasks& work) {
+  wait(submit(work));
+  trim_pools_to_thresholds();
+  report_progress(context);
+}
+
+CUresult query(Context& context, const Tasks& work) {
+  const bool done = std::ranges::all_of(work, is_done);
+  report_progress(context);
+  return done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 Tasks pending_work(const Context& context) {

@@ -39,8 +39,8 @@ struct Context : Handled<CUcontext, CUDA_ERROR_INVALID_CONTEXT> {
   std::set<std::shared_ptr<Context>> peers;  // Those whose memory this one may use.
 
   std::shared_ptr<Stream> legacy_stream;
-  std::vector<std::shared_ptr<Stream>>
-      streams;      // With the legacy stream, and destroyed ones that still work.
+  // With the legacy stream, and destroyed ones that still work.
+  std::vector<std::shared_ptr<Stream>> streams;
   TaskPtr barrier;  // All later work follows it.
 
   // A fault halts the context's work at once. The program learns of it when it next waits or asks, and from
@@ -52,6 +52,9 @@ struct Context : Handled<CUcontext, CUDA_ERROR_INVALID_CONTEXT> {
 };
 
 using ContextPtr = std::shared_ptr<Context>;
+
+// Those that may have work. One that is being destroyed has lost its handle, but stays until its work ends.
+std::vector<ContextPtr>& working_contexts();
 
 // A device's primary context, active or not.
 struct PrimaryContext {
@@ -96,8 +99,12 @@ inline void check_bank_size(CUsharedconfig config) {
 
 void record_fault(Context& context, CUresult fault);
 void flush_kernel_output(Context& context);
-// What a wait or a query does last: writes the kernels' output, then refuses if there has been a fault.
+// What a wait or a query does last: writes the kernels' output, then refuses if there has been a fault,
+// or if the process's exit may have cut the work short.
 void report_progress(Context& context);
+// The two ways in which a program learns how far work is. The first gives up the lock while it waits.
+void synchronize(Context& context, const Tasks& work);
+CUresult query(Context& context, const Tasks& work);
 
 // Everything that the context has been given so far.
 Tasks pending_work(const Context& context);

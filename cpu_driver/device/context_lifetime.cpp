@@ -17,7 +17,7 @@ ContextPtr make_context(CUdevice device, unsigned flags) {
   context->device = device;
   context->flags = flags;
   context->legacy_stream = create_stream(context, CU_STREAM_DEFAULT, least_priority);
-  return context;
+  return working_contexts().emplace_back(context);
 }
 
 template <typename Object>
@@ -50,6 +50,7 @@ void destroy_context(const ContextPtr& context) {
   remember_destroyed(*context);
   context->destroyed = true;
   wait(submit(pending_work(*context)));
+  std::erase(working_contexts(), context);
   context->halted = true;
   flush_kernel_output(*context);
 
@@ -58,7 +59,7 @@ void destroy_context(const ContextPtr& context) {
   context->legacy_stream.reset();
   context->heap.reset();
   context->peers.clear();
-  for (const auto& other : all<Context>()) other->peers.erase(context);
+  for (const auto& other : working_contexts()) other->peers.erase(context);
   apply_peer_access();
 
   withdraw_those_of<Event>(context);
@@ -75,7 +76,7 @@ void destroy_context(const ContextPtr& context) {
 
 void apply_peer_access() {
   std::vector<DeviceSet> users(device_count());
-  for (const auto& context : all<Context>()) {
+  for (const auto& context : working_contexts()) {
     for (const auto& peer : context->peers) users[peer->device] |= device_bit(context->device);
   }
   for (int device = 0; device < device_count(); ++device) allocations().set_peers(device, users[device]);

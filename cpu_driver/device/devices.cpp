@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <string_view>
+#include <vector>
 
 #include "cpu_driver/device/handles.hpp"
 #include "cpu_driver/memory/allocations.hpp"
@@ -62,14 +64,8 @@ std::optional<int> slot_named(std::string_view entry, int slots) {
   return named;
 }
 
-}  // namespace
-
-CUuuid Device::uuid() const {
-  CUuuid uuid{{0, 'o', 'p', 'e', 'n', 'c', 'u', 'd', 'a', 'r', 't', '-', 'c', 'p', 'u'}};
-  uuid.bytes[0] = static_cast<char>(slot);
-  return uuid;
-}
-
+// The slots that a CUDA_VISIBLE_DEVICES value picks out of `slots`: numbers or UUID prefixes, up to the first
+// entry that names no device. Refuses a device that is named twice.
 std::vector<int> visible_slots(std::string_view list, int slots) {
   std::vector<int> visible;
   for (std::size_t start = 0; start < list.size();) {
@@ -82,6 +78,14 @@ std::vector<int> visible_slots(std::string_view list, int slots) {
     start = end + 1;
   }
   return visible;
+}
+
+}  // namespace
+
+CUuuid Device::uuid() const {
+  CUuuid uuid{{0, 'o', 'p', 'e', 'n', 'c', 'u', 'd', 'a', 'r', 't', '-', 'c', 'p', 'u'}};
+  uuid.bytes[0] = static_cast<char>(slot);
+  return uuid;
 }
 
 void discover_devices() {
@@ -102,10 +106,9 @@ const Architecture& architecture() { return immortal<Machine>().architecture; }
 
 int device_count() { return static_cast<int>(immortal<Machine>().devices.size()); }
 
-bool is_device(int ordinal) { return ordinal >= 0 && ordinal < device_count(); }
-
 const Device& device_at(CUdevice ordinal, CUresult otherwise) {
-  require(is_device(ordinal), otherwise, "there is no device {}; there are {}", ordinal, device_count());
+  require(ordinal >= 0 && ordinal < device_count(), otherwise, "there is no device {}; there are {}", ordinal,
+          device_count());
   return immortal<Machine>().devices[ordinal];
 }
 

@@ -5,8 +5,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
-#include <vector>
 
 namespace opencudart::cpu {
 
@@ -41,16 +39,11 @@ struct Device {
   [[nodiscard]] int pci_bus() const { return slot + 1; }
 };
 
-// The slots that a CUDA_VISIBLE_DEVICES value picks out of `slots`: numbers or UUID prefixes, up to the first
-// entry that names no device. Refuses a device that is named twice.
-std::vector<int> visible_slots(std::string_view list, int slots);
-
 // Reads the settings. Refuses if that leaves no device.
 void discover_devices();
 
 const Architecture& architecture();
 int device_count();
-bool is_device(int ordinal);
 const Device& device_at(CUdevice ordinal, CUresult otherwise = CUDA_ERROR_INVALID_DEVICE);
 
 // Every device reports the host's memory as its own; pages are committed only when touched.

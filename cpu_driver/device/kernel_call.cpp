@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
-#include <shared_mutex>
 
 #include "cpu_driver/device/occupancy.hpp"
 #include "cpu_driver/execute/launch.hpp"
@@ -12,9 +11,6 @@
 
 namespace opencudart::cpu {
 namespace {
-
-// Every running kernel shares it.
-struct RunningKernels : std::shared_mutex {};
 
 std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
 
@@ -53,25 +49,21 @@ const std::shared_ptr<DeviceHeap>& heap_of(Context& context) {
 void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 const SetConditional& set_conditional) {
   Context& context = *call.function->context;
-  LaunchResult result;
-  {
-    const std::shared_lock running{immortal<RunningKernels>()};
-    if (context.halted) return;
-    result = run({.instance = call.function->instance.get(),
-                  .kernel = call.function->code.index,
-                  .grid = call.grid,
-                  .block = call.block,
-                  .dynamic_shared_bytes = call.dynamic_shared_bytes,
-                  .parameters = call.parameters,
-                  .cooperative = call.attributes.is_cooperative(),
-                  .device = context.device,
-                  .multiprocessors = multiprocessors,
-                  .heap = heap,
-                  .stack_bytes = limits.stack_bytes,
-                  .printf_bytes = limits.printf_bytes,
-                  .set_conditional = set_conditional,
-                  .abandon = &context.halted});
-  }
+  if (context.halted) return;
+  const LaunchResult result = run({.instance = call.function->instance.get(),
+                                   .kernel = call.function->code.index,
+                                   .grid = call.grid,
+                                   .block = call.block,
+                                   .dynamic_shared_bytes = call.dynamic_shared_bytes,
+                                   .parameters = call.parameters,
+                                   .cooperative = call.attributes.is_cooperative(),
+                                   .device = context.device,
+                                   .multiprocessors = multiprocessors,
+                                   .heap = heap,
+                                   .stack_bytes = limits.stack_bytes,
+                                   .printf_bytes = limits.printf_bytes,
+                                   .set_conditional = set_conditional,
+                                   .abandon = &context.halted});
   std::fputs(result.report.c_str(), stderr);
   if (result.status == CUDA_SUCCESS && result.output.empty()) return;
   const std::scoped_lock lock{state_lock()};
@@ -127,12 +119,8 @@ std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** 
 Job job_for(KernelCall call, SetConditional set_conditional) {
   Context& context = *call.function->context;
   return {.run = [limits = context.limits, heap = heap_of(context), call = std::move(call),
-                  set = std::move(set_conditional)] { run_kernel(call, limits, heap.get(), set); }};
-}
-
-void wait_for_running_kernels() {
-  const Unlocked unlocked;
-  const std::scoped_lock alone{immortal<RunningKernels>()};
+                  set = std::move(set_conditional)] { run_kernel(call, limits, heap.get(), set); },
+          .delays_exit = true};
 }
 
 }  // namespace opencudart::cpu

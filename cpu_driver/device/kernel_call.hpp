@@ -26,7 +26,4 @@ using SetConditional = std::function<bool(std::uint64_t handle, std::uint32_t va
 
 Job job_for(KernelCall call, SetConditional set_conditional);
 
-// For the process's exit, once every context is halted. Gives up the lock while it waits.
-void wait_for_running_kernels();
-
 }  // namespace opencudart::cpu

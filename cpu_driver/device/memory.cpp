@@ -6,8 +6,7 @@
 namespace opencudart::cpu {
 namespace {
 
-constexpr std::size_t page_size = 4096;
-
+// By id, since an address comes round again.
 auto& all_notes() { return immortal<std::unordered_map<std::uint64_t, MemoryNotes>>(); }
 
 }  // namespace
@@ -33,7 +32,7 @@ void release_memory(const Allocation& allocation) {
 
 void release_when_idle(const Allocation& allocation) {
   Tasks users;
-  for (const auto& context : all<Context>()) {
+  for (const auto& context : working_contexts()) {
     if (allocation.readable_by(context->device)) users.push_back(submit(pending_work(*context)));
   }
   wait(submit(users));
@@ -59,16 +58,27 @@ Allocation memory_at(Address address) {
   refuse(CUDA_ERROR_INVALID_VALUE, "{:#x} is in no allocation", address);
 }
 
-void require_within(const Allocation& first, Address address, std::size_t size) {
-  const Address end = checked_sum(address, size);
+Allocation memory_starting_at(Address address) {
+  const Allocation allocation = memory_at(address);
+  require(allocation.address == address, "{:#x} is inside the allocation at {:#x}", address,
+          allocation.address);
+  return allocation;
+}
+
+Address end_of_run(const Allocation& first, Address enough) {
   Address covered = first.address + first.size;
-  while (covered < end && first.kind == MemoryKind::mapped) {
+  while (covered < enough && first.kind == MemoryKind::mapped) {
     const auto next = allocations().find(covered);
     if (!next || next->kind != MemoryKind::mapped) break;
     covered += next->size;
   }
-  require(end <= covered, "{} bytes at {:#x} run past the {} bytes of {} memory at {:#x}", size, address,
-          first.size, name_of(first.kind), first.address);
+  return covered;
+}
+
+void require_within(const Allocation& first, Address address, std::size_t size) {
+  const Address end = checked_sum(address, size);
+  require(end <= end_of_run(first, end), "{} bytes at {:#x} run past the {} bytes of {} memory at {:#x}",
+          size, address, first.size, name_of(first.kind), first.address);
 }
 
 ContextPtr owner_of(const Allocation& allocation) {
@@ -78,14 +88,14 @@ ContextPtr owner_of(const Allocation& allocation) {
   return nullptr;
 }
 
-MemoryNotes& notes_on(const Allocation& allocation) { return all_notes()[allocation.address]; }
+MemoryNotes& notes_on(const Allocation& allocation) { return all_notes()[allocation.id]; }
 
 bool has_synchronous_operations(const Allocation& allocation) {
-  const auto notes = all_notes().find(allocation.address);
+  const auto notes = all_notes().find(allocation.id);
   return notes != all_notes().end() && notes->second.synchronous_operations;
 }
 
-void forget_notes_on(const Allocation& allocation) { all_notes().erase(allocation.address); }
+void forget_notes_on(const Allocation& allocation) { all_notes().erase(allocation.id); }
 
 std::span<PageAdvice> advice_for(Address address, std::size_t size) {
   const Allocation allocation = memory_at(address);

@@ -10,6 +10,8 @@
 
 namespace opencudart::cpu {
 
+inline constexpr std::size_t page_size = 4096;
+
 // Refuses if there is no room.
 Allocation allocate_memory(const AllocationTable::Request& request);
 // Frees or unregisters at once. For plain, managed, pinned and registered memory.
@@ -23,7 +25,11 @@ std::map<Address, Allocation>& stream_ordered_memory();
 std::optional<Allocation> find_memory(Address address);
 // Refuses unless `address` is in an allocation.
 Allocation memory_at(Address address);
-// Refuses unless the whole range is in `first`, or in mappings that follow it with no gap.
+// Refuses unless `address` is the first byte of one.
+Allocation memory_starting_at(Address address);
+// Where `first` ends, with the mappings that follow it with no gap. It looks no further than `enough`.
+Address end_of_run(const Allocation& first, Address enough);
+// Refuses unless the whole range is in such a run.
 void require_within(const Allocation& first, Address address, std::size_t size);
 
 // The context that owns it. Null for memory of pools, graphs, mappings and libraries.

@@ -13,9 +13,11 @@ struct JobMaker {
 
   template <typename Work>
   [[nodiscard]] Job unless_halted(Work work) const {
-    return {.run = [owner = context, work = std::move(work)] {
-      if (!owner->halted) work(*owner);
-    }};
+    return {.run =
+                [owner = context, work = std::move(work)] {
+                  if (!owner->halted) work(*owner);
+                },
+            .delays_exit = true};
   }
 
   Job operator()(KernelCall& call) const { return job_for(std::move(call), set_conditional); }
@@ -35,13 +37,15 @@ struct JobMaker {
     return unless_halted([batch = std::move(batch)](Context& owner) { batch.run(owner.halted); });
   }
   Job operator()(HostCall& call) const {
-    return unless_halted([call](Context& owner) {
+    Job job = unless_halted([call](Context& owner) {
       {
         const std::scoped_lock lock{state_lock()};
         flush_kernel_output(owner);
       }
       call_host_function([&] { call.function(call.data); });
     });
+    job.delays_exit = false;  // The function may never return, or may itself call exit.
+    return job;
   }
   Job operator()(MemoryAllocation& allocation) const { return allocation.memory->allocate(); }
   Job operator()(MemoryFree& release) const { return release.memory->free(); }

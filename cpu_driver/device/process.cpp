@@ -7,7 +7,6 @@
 #include <cstdlib>
 
 #include "cpu_driver/device/context.hpp"
-#include "cpu_driver/device/kernel_call.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -18,9 +17,17 @@ std::atomic<Phase> current_phase{Phase::unstarted};
 void stop_driver() {
   if (Phase running = Phase::running; !current_phase.compare_exchange_strong(running, Phase::exited)) return;
   const std::scoped_lock lock{state_lock()};
-  for (const auto& context : all<Context>()) context->halted = true;
-  wait_for_running_kernels();
+  for (const auto& context : working_contexts()) context->halted = true;
+  wait_for_jobs_that_delay_exit();
 }
+
+// Until the driver runs, only cuInit takes the lock. One that has it now will never end in the child.
+void enter_child() {
+  if (phase() != Phase::unstarted || !std::unique_lock{state_lock(), std::try_to_lock})
+    current_phase = Phase::forked;
+}
+
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, enter_child);
 
 }  // namespace
 
@@ -29,7 +36,6 @@ Phase phase() { return current_phase.load(std::memory_order_acquire); }
 void start_driver() {
   if (phase() == Phase::running) return;
   discover_devices();
-  pthread_atfork(nullptr, nullptr, [] { current_phase = Phase::forked; });
   std::atexit(stop_driver);
   current_phase = Phase::running;
 }

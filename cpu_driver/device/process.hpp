@@ -6,7 +6,7 @@ namespace opencudart::cpu {
 enum class Phase {
   unstarted,
   running,
-  forked,  // A child of a running driver. It has none of the threads, and the lock may be held for ever.
+  forked,  // A child of a started driver. It has none of the threads, and the lock may be held for ever.
   exited,
 };
 

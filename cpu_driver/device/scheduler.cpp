@@ -1,15 +1,13 @@
 // The ready queue and its threads.
 #include "cpu_driver/device/scheduler.hpp"
 
-#include <pthread.h>
-
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <thread>
 #include <utility>
 
 #include "cpu_driver/device/handles.hpp"
+#include "cpu_driver/execute/background_thread.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -19,10 +17,11 @@ namespace {
 constexpr std::size_t most_threads = 128;
 constexpr std::size_t most_unfinished = std::size_t{1} << 16;
 
+// It needs no constructor, so a forked child can try it whatever its parent was doing.
+constinit std::mutex lock;
+
 class Scheduler {
  public:
-  std::mutex lock;
-
   TaskPtr submit(const Tasks& after, Job job) {
     auto task = std::make_shared<Task>();
     task->job = std::move(job);
@@ -47,6 +46,11 @@ class Scheduler {
       progress_.wait(lock, [this] { return unfinished_ <= most_unfinished / 2; });
   }
 
+  void wait_for_jobs_that_delay_exit() {
+    exiting_ = true;
+    progress_.wait(lock, [this] { return delaying_exit_ == 0; });
+  }
+
  private:
   // Whether the task now has anything to wait for.
   static bool follow(const TaskPtr& task, const Tasks& inputs) {
@@ -67,10 +71,15 @@ class Scheduler {
   }
 
   void perform(const TaskPtr& task) {
-    task->job.run_by_waiter = false;  // Others may wait for it too.
     if (const auto run = std::exchange(task->job.run, nullptr)) {
-      const Unlocked unlocked;
-      run();
+      // A waiter is the program's own thread, on which a signal handler may call exit.
+      const bool delays_exit = task->job.delays_exit && !task->job.run_by_waiter;
+      if (delays_exit) ++delaying_exit_;
+      {
+        const Unlocked unlocked;
+        run();
+      }
+      if (delays_exit && --delaying_exit_ == 0 && exiting_) progress_.notify_all();
     }
     const Tasks more = task->job.expand ? task->job.expand() : Tasks{};
     if (more.empty()) {
@@ -111,22 +120,8 @@ class Scheduler {
   }
 
   void add_thread() {
-    // The program's signals are for the program's threads. Faults cannot be deferred, so they stay open.
-    sigset_t blocked;
-    sigset_t previous;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    pthread_t thread{};
-    const auto serve = [](void* self) -> void* { static_cast<Scheduler*>(self)->serve(); };
-    const bool started = pthread_create(&thread, nullptr, serve, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-    if (!started) {
-      require(threads_ > 0, CUDA_ERROR_OPERATING_SYSTEM, "no thread can be started");
-      return;
-    }
-    pthread_setname_np(thread, "cuda-stream");
-    pthread_detach(thread);
+    if (!start_background_thread("cuda-stream", [this] { serve(); }))
+      return require(threads_ > 0, CUDA_ERROR_OPERATING_SYSTEM, "no thread can be started");
     ++threads_;
     ++idle_threads_;
   }
@@ -150,11 +145,13 @@ class Scheduler {
   std::size_t threads_ = 0;
   std::size_t idle_threads_ = 0;
   std::size_t unfinished_ = 0;
+  std::size_t delaying_exit_ = 0;
+  bool exiting_ = false;
 };
 
 }  // namespace
 
-std::mutex& state_lock() { return immortal<Scheduler>().lock; }
+std::mutex& state_lock() { return lock; }
 
 TaskPtr submit(const Tasks& after, Job job) { return immortal<Scheduler>().submit(after, std::move(job)); }
 
@@ -164,5 +161,7 @@ void wait(TaskPtr task) {  // NOLINT(performance-unnecessary-value-param)
 }
 
 void wait_for_room() { immortal<Scheduler>().wait_for_room(); }
+
+void wait_for_jobs_that_delay_exit() { immortal<Scheduler>().wait_for_jobs_that_delay_exit(); }
 
 }  // namespace opencudart::cpu

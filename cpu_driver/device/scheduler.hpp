@@ -32,6 +32,7 @@ struct Job {
   std::function<Tasks()> expand;  // With the lock: more tasks to wait for. Asked again until it gives none.
   std::function<void()> settle;   // With the lock, and brief.
   bool run_by_waiter = false;     // The submitter calls wait() at once, and runs the job on its own thread.
+  bool delays_exit = false;  // `run` may touch the program's memory, and ends soon once its context halts.
 };
 
 struct Task {
@@ -53,5 +54,8 @@ void wait(TaskPtr task);
 // Holds back a program that submits far faster than its work runs, as a GPU's full queue does.
 // Gives up the lock while it waits.
 void wait_for_room();
+
+// For the process's exit, once every context is halted. Gives up the lock while it waits.
+void wait_for_jobs_that_delay_exit();
 
 }  // namespace opencudart::cpu

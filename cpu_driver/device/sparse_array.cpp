@@ -156,6 +156,7 @@ Job plan_array_mapping(const CUarrayMapInfo& mapping, CUdevice device) {
   } else {
     require(mapping.resourceType == CU_RESOURCE_TYPE_ARRAY, "only arrays can be mapped");
     levels = {lookup<Array>(mapping.resource.array)};
+    require(levels.front()->storage != nullptr, "a planar array is used through its planes");
     require(!levels.front()->is_part, "a level is mapped through its mipmapped array");
   }
   Coverage coverage = covered(levels, mapping);

@@ -48,7 +48,7 @@ void destroy_stream(Stream& stream) {
 }
 
 StreamPtr find_stream(CUstream handle) {
-  if (handle == nullptr && this_thread().default_stream_is_per_thread) handle = CU_STREAM_PER_THREAD;
+  if (handle == nullptr && default_stream_is_per_thread) handle = CU_STREAM_PER_THREAD;
   if (handle == nullptr || handle == CU_STREAM_LEGACY) return current_context()->legacy_stream;
   if (handle == CU_STREAM_PER_THREAD) return per_thread_stream(current_context());
   auto stream = lookup<Stream>(handle);

@@ -26,8 +26,10 @@ void add_memory(Texture& texture, Address address, TexelGrid grid) {
   require(address % device_limit(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT) == 0,
           "{:#x} is not aligned for a texture", address);
   const Allocation allocation = memory_at(address);
-  // A GPU takes a texture that overruns its allocation. Here the part outside is cut off.
-  const std::size_t room = allocation.address + allocation.size - address;
+  // A GPU takes a texture that overruns its allocation. Here the part outside is cut off, but for one texel:
+  // the sampler needs that, and the alignment keeps it on a page of the allocation's.
+  const Address end = end_of_run(allocation, address + grid.size() + grid.width * grid.element_size);
+  const std::size_t room = std::max(end - address, grid.element_size);
   grid.width = std::min(grid.width, room / grid.element_size);
   if (grid.row_pitch != 0)
     grid.height = std::min(grid.height, (room - grid.width * grid.element_size) / grid.row_pitch + 1);
@@ -65,7 +67,6 @@ Texture texture_over(const CUDA_RESOURCE_DESC& resource) {
                   plane.height <= device_limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT),
               "a texture cannot be {} x {}", plane.width, plane.height);
       require(plane.pitchInBytes % device_limit(CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT) == 0 &&
-
                   plane.pitchInBytes <= device_limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH),
               "a pitch of {} does not suit the texture", plane.pitchInBytes);
       add_memory(texture, plane.devPtr,
@@ -158,49 +159,45 @@ const auto& record_in(const Records& records, std::uint64_t handle) {
 }
 
 template <typename Records, typename Table>
-void destroy(Records& records, Table& table, const Context& context, std::uint64_t handle) {
-  if (records.erase(handle) != 0)
-    submit(pending_work(context), {.settle = [&table, handle] { table.remove(handle); }});
+void destroy(Records& records, Table& table, std::uint64_t handle) {
+  if (const auto record = records.extract(handle))
+    submit(pending_work(*record.mapped().context), {.settle = [&table, handle] { table.remove(handle); }});
 }
 
 }  // namespace
 
-CUtexObject create_texture(const Context& context, const CUDA_RESOURCE_DESC& resource,
+CUtexObject create_texture(const ContextPtr& context, const CUDA_RESOURCE_DESC& resource,
                            const CUDA_TEXTURE_DESC& sampling, const CUDA_RESOURCE_VIEW_DESC* view) {
   Texture texture = texture_over(resource);
   if (view != nullptr && !texture.storage.empty()) apply_view(texture, *view);
   const CUDA_TEXTURE_DESC checked = texture.sampling = checked_sampling(texture, sampling);
   const CUtexObject handle = textures().insert(std::move(texture));
-  texture_records()[handle] = {context.id, resource, checked,
+  texture_records()[handle] = {context, resource, checked,
                                view != nullptr ? std::optional{*view} : std::nullopt};
   return handle;
 }
 
-CUsurfObject create_surface(const Context& context, const CUDA_RESOURCE_DESC& resource) {
+CUsurfObject create_surface(const ContextPtr& context, const CUDA_RESOURCE_DESC& resource) {
   require(resource.resType == CU_RESOURCE_TYPE_ARRAY && resource.flags == 0, "a surface needs an array");
   const auto storage = lookup<Array>(resource.res.array.hArray)->storage;
   require(storage != nullptr, "a planar array is used through its planes");
   const CUsurfObject handle = surfaces().insert({storage});
-  surface_records()[handle] = {context.id, resource};
+  surface_records()[handle] = {context, resource};
   return handle;
 }
 
 const TextureRecord& texture_record(CUtexObject texture) { return record_in(texture_records(), texture); }
 const SurfaceRecord& surface_record(CUsurfObject surface) { return record_in(surface_records(), surface); }
 
-void destroy_texture(const Context& context, CUtexObject texture) {
-  destroy(texture_records(), textures(), context, texture);
-}
-void destroy_surface(const Context& context, CUsurfObject surface) {
-  destroy(surface_records(), surfaces(), context, surface);
-}
+void destroy_texture(CUtexObject texture) { destroy(texture_records(), textures(), texture); }
+void destroy_surface(CUsurfObject surface) { destroy(surface_records(), surfaces(), surface); }
 
 void destroy_texture_objects_of(const Context& context) {
   std::erase_if(texture_records(), [&](const auto& entry) {
-    return entry.second.context == context.id && textures().remove(entry.first);
+    return entry.second.context.get() == &context && textures().remove(entry.first);
   });
   std::erase_if(surface_records(), [&](const auto& entry) {
-    return entry.second.context == context.id && surfaces().remove(entry.first);
+    return entry.second.context.get() == &context && surfaces().remove(entry.first);
   });
 }
 

@@ -16,10 +16,12 @@ struct ThreadState {
   std::vector<CUcontext> contexts;  // The last is current. It may have been destroyed since.
   std::map<std::uint64_t, std::weak_ptr<Stream>> streams;  // The per-thread default stream, by context id.
   CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
-
   bool in_host_function = false;
-  bool default_stream_is_per_thread = false;  // The call in progress came through a _ptsz or _ptds name.
 };
+
+// The call in progress came through a _ptsz or _ptds name. It is set outside the gate, where nothing may
+// throw, and so is no part of the state that this_thread() allocates.
+inline constinit thread_local bool default_stream_is_per_thread = false;
 
 // Usable from exit handlers and static destructors too.
 ThreadState& this_thread();

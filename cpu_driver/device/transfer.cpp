@@ -35,6 +35,7 @@ Operand linear_operand(Address address, std::size_t span, bool may_be_pageable) 
   if (!allocation) {
     require(address != 0, "an operand is null");
     require(!device_arena().contains(address), "{:#x} is a device address, but in no allocation", address);
+    checked_sum(address, span);
     return {.bytes = as_pointer(address)};
   }
   require_within(*allocation, address, span);

@@ -1,4 +1,5 @@
-// Copies and sets, checked and resolved to host bytes. Every form in the API is a special case of the 3D one.
+// Copies, sets and operations on words, checked and resolved to host bytes. Every form of copy in the API is
+// a special case of the 3D one.
 #pragma once
 
 #include "cpu_driver/device/memory.hpp"

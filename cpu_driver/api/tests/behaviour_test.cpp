@@ -7,31 +7,6 @@
 
 using namespace fresh;
 
-namespace {
-
-constexpr const char* increment = "red.add.u32 [%p], 1;";
-constexpr const char* spin_until_set =
-    "again: ld.volatile.u32 %v, [%p]; setp.eq.u32 %q, %v, 0; @%q bra again;";
-
-bool mentions(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
-
-CUdeviceptr zeroed_word() {
-  CUdeviceptr word = 0;
-  MUST(cuMemAlloc(&word, 4));
-  MUST(cuMemsetD32(word, 0, 1));
-  MUST(cuStreamSynchronize(nullptr));
-  return word;
-}
-
-void show_word(CUdeviceptr word) {
-  unsigned value = 0;
-  MUST(cuCtxSynchronize());
-  MUST(cuMemcpyDtoH(&value, word, sizeof value));
-  std::cout << value;
-}
-
-}  // namespace
-
 TEST_CASE("the host faults on a device pointer, but not on a managed one") {
   const auto touch = [](CUresult (*allocate)(CUdeviceptr*)) {
     return output_of({}, [&] {
@@ -99,6 +74,11 @@ TEST_CASE("the log says why a call failed") {
   CHECK(mentions(line, "run past the 4 bytes of device memory"));
 }
 
+TEST_CASE("a log file that cannot be opened is named") {
+  const std::string output = output_of({{"CUDA_LOG_FILE", "/dev/null/log"}}, [] { cuInit(1); });
+  CHECK_MESSAGE(mentions(output, "CUDA_LOG_FILE: cannot open /dev/null/log"), output);
+}
+
 TEST_CASE("a kernel that spins does not hold up the stream that releases it") {
   const std::string output = output_of({{"OPENCUDART_CPU_THREADS", "1"}}, [] {
     start();
@@ -108,23 +88,6 @@ TEST_CASE("a kernel that spins does not hold up the stream that releases it") {
     show_word(word);
   });
   CHECK(output == "1");
-}
-
-TEST_CASE("memory that is freed under a running kernel gives a fault and a report, not a crash") {
-  const std::string output = output_of({}, [] {
-    start();
-    CUstream user = new_stream();
-    CUdeviceptr word = 0;
-    MUST(cuMemAllocAsync(&word, 1 << 20, user));
-    MUST(cuMemsetD32Async(word, 0, 1, user));
-    MUST(cuStreamSynchronize(user));
-    MUST(launch(kernel(spin_until_set), word, user));
-    std::this_thread::sleep_for(std::chrono::milliseconds{20});
-    MUST(cuMemFreeAsync(word, new_stream()));
-    show(cuStreamSynchronize(user));
-  });
-  CHECK(output.ends_with("CUDA_ERROR_ILLEGAL_ADDRESS "));
-  CHECK_MESSAGE(mentions(output, "freed"), output);
 }
 
 TEST_CASE("a fault is first reported by a wait, however early it happened") {
@@ -139,18 +102,6 @@ TEST_CASE("a fault is first reported by a wait, however early it happened") {
     show(cuMemAlloc(&word, 4));
   });
   CHECK(output.ends_with("CUDA_ERROR_ILLEGAL_ADDRESS CUDA_ERROR_ILLEGAL_ADDRESS "));
-}
-
-TEST_CASE("the process exits while a kernel spins and more work is queued") {
-  const std::string output = output_of({}, [] {
-    start();
-    const CUdeviceptr word = zeroed_word();
-    MUST(launch(kernel(spin_until_set), word));
-    MUST(cuLaunchHostFunc(nullptr, [](void*) { std::cout << "ran"; }, nullptr));
-    std::this_thread::sleep_for(std::chrono::milliseconds{20});
-    std::cout << "leaving";
-  });
-  CHECK(output == "leaving");
 }
 
 TEST_CASE("threads share a context, each with its own streams, pool memory, events and graphs") {

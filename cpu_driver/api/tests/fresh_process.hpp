@@ -1,4 +1,5 @@
-// Runs part of a test in a process where the driver has not started, since it reads its settings once.
+// Runs part of a test in a process where the driver has not started, since it reads its settings once,
+// and sets the scenes that the tests share.
 #pragma once
 
 #include <cuda.h>
@@ -21,6 +22,8 @@ namespace fresh {
 
 using Environment = std::map<std::string, std::string>;
 
+inline constexpr unsigned time_limit = 120;  // In seconds, for a child that hangs.
+
 // Everything that `body` writes to stdout and stderr, then "[signal N]" or "[status N]" unless it exits with
 // 0.
 inline std::string output_of(const Environment& environment, const std::function<void()>& body) {
@@ -39,7 +42,7 @@ inline std::string output_of(const Environment& environment, const std::function
          {"CUDA_VISIBLE_DEVICES", "CUDA_LOG_FILE", "OPENCUDART_CPU_DEVICES", "OPENCUDART_CPU_CAPABILITY"})
       unsetenv(inherited);
     for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
-    alarm(120);
+    alarm(time_limit);
     body();
     std::exit(0);
   }
@@ -96,6 +99,36 @@ inline CUstream new_stream() {
   CUstream stream = nullptr;
   MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
   return stream;
+}
+
+inline constexpr const char* increment = "red.add.u32 [%p], 1;";
+inline constexpr const char* spin_until_set =
+    "again: ld.volatile.u32 %v, [%p]; setp.eq.u32 %q, %v, 0; @%q bra again;";
+
+inline bool mentions(const std::string& text, const char* part) {
+  return text.find(part) != std::string::npos;
+}
+
+inline CUdeviceptr zeroed_word() {
+  CUdeviceptr word = 0;
+  MUST(cuMemAlloc(&word, 4));
+  MUST(cuMemsetD32(word, 0, 1));
+  MUST(cuStreamSynchronize(nullptr));
+  return word;
+}
+
+inline void show_word(CUdeviceptr word) {
+  unsigned value = 0;
+  MUST(cuCtxSynchronize());
+  MUST(cuMemcpyDtoH(&value, word, sizeof value));
+  std::cout << value;
+}
+
+inline CUtexObject new_texture(const CUDA_RESOURCE_DESC& resource, unsigned flags = 0) {
+  const CUDA_TEXTURE_DESC sampling{.flags = flags | CU_TRSF_READ_AS_INTEGER};
+  CUtexObject texture = 0;
+  MUST(cuTexObjectCreate(&texture, &resource, &sampling, nullptr));
+  return texture;
 }
 
 }  // namespace fresh
