@@ -12,8 +12,8 @@ using namespace detail;
 
 namespace {
 
-// What each node needs to stay alive; under null, what was captured. These are not user objects, whose end
-// comes at no particular time and on a thread that cannot release them.
+// What each node needs to stay alive; under null, what was captured or cloned. These are not user objects,
+// whose end comes at no particular time and on a thread that cannot release them.
 using Needs = std::map<Node, std::vector<Hold>>;
 
 Needs& needs_of(const Hold& graph) {
@@ -21,22 +21,16 @@ Needs& needs_of(const Hold& graph) {
   return graph->state_as<Needs>();
 }
 
-// Throws if any has gone with its context. A child graph is copied, so its needs take its place.
-std::vector<Hold> needs_of(const Operation::Parts& parts) {
-  for (const Hold& hold : parts.needs) use(hold);
-  if (parts.node.type != CU_GRAPH_NODE_TYPE_GRAPH) return parts.needs;
+std::vector<Hold> all_needs_of(const Hold& graph) {
   std::vector<Hold> all;
-  for (const auto& [node, holds] : needs_of(parts.needs.front()))
-    all.insert(all.end(), holds.begin(), holds.end());
+  for (const auto& [node, holds] : needs_of(graph)) all.insert(all.end(), holds.begin(), holds.end());
   return all;
 }
 
-// A clone or an executable, which does not keep the original itself alive.
-template <typename Raw>
-Hold derive(const Graph& original, Kind kind, Raw raw) {
-  Hold made = own(original.context(), kind, raw);
-  needs_of(made) = needs_of(hold_of(original));
-  return made;
+// Throws if any has gone with its context. A child graph is copied, so its needs take its place.
+std::vector<Hold> needs_of(const Operation::Parts& parts) {
+  for (const Hold& hold : parts.needs) use(hold);
+  return parts.node.type == CU_GRAPH_NODE_TYPE_GRAPH ? all_needs_of(parts.needs.front()) : parts.needs;
 }
 
 void set_attributes(Node node, const Operation::Parts& parts) {
@@ -225,15 +219,20 @@ Result<> Graph::write_dot(const std::string& path, unsigned flags) const {
   return inside(*this, [&](const Resource&) { CU(GraphDebugDotPrint)(raw(), path.c_str(), flags); });
 }
 
+// A clone has nodes of its own. It may outlive the original's, whose addresses new nodes can then take.
 Result<Graph> Graph::clone() const {
   return inside(*this, [&](const Resource&) {
-    return Graph{derive(*this, Kind::graph, output(CU(GraphClone), raw()))};
+    const Hold made = own(context(), Kind::graph, output(CU(GraphClone), raw()));
+    needs_of(made)[nullptr] = all_needs_of(hold_of(*this));
+    return Graph{made};
   });
 }
 
 Result<GraphExec> Graph::instantiate(unsigned long long flags) const {
   return inside(*this, [&](const Resource&) {
-    return GraphExec{derive(*this, Kind::graph_exec, output(CU(GraphInstantiateWithFlags), raw(), flags))};
+    const Hold made = own(context(), Kind::graph_exec, output(CU(GraphInstantiateWithFlags), raw(), flags));
+    needs_of(made) = needs_of(hold_of(*this));
+    return GraphExec{made};
   });
 }
 

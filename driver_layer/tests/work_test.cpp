@@ -182,6 +182,22 @@ TEST_CASE("an executable is changed by node or by graph, and lets go of what it 
         "the nodes or the edges differ");
 }
 
+// Once the original has gone, a driver may give a node's address to a new one. Removing the original's node
+// through the clone is a sure way to show the clone that address again.
+TEST_CASE("a clone keeps what it inherited, whatever becomes of the addresses of the original's nodes") {
+  Graph original = *Graph::create(primary());
+  const Node node = *original.add(adding(counting_buffer(1), 1));
+  Graph clone = *original.clone();
+
+  const auto freed = SPY(table().MemFree);
+  OK(clone.remove(node));
+  original = {};
+  REQUIRE(freed.calls == 0);
+  CHECK(clone.nodes()->size() == 1);
+  clone = {};
+  CHECK(freed.successes == 1);
+}
+
 TEST_CASE("a conditional node loops until a kernel ends it") {
   const auto counter = counting_buffer(1);
   Graph graph = *Graph::create(primary());
