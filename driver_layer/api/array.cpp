@@ -46,8 +46,8 @@ CUDA_ARRAY3D_DESCRIPTOR describe(const ArrayShape& shape) {
   return array;
 }
 
-// Owns nothing until the checks have passed, so that a refused adoption leaves the array with its owner.
-Box whole_array(const Held& origin, Kind kind, CUarray array, Texel texel) {
+Box whole_array(Hold record, Texel texel) {
+  auto* array = record->as<CUarray>();
   const CUDA_ARRAY3D_DESCRIPTOR found = output(CU(Array3DGetDescriptor), array);
   require(Format{found.Format, found.NumChannels} == texel.format, "the array has ", found.NumChannels,
           " channels of format ", static_cast<int>(found.Format), ", and the type ", texel.format.channels,
@@ -56,18 +56,23 @@ Box whole_array(const Held& origin, Kind kind, CUarray array, Texel texel) {
   Extent extent = found.Width;
   if (found.Height != 0) extent = {found.Width, found.Height};
   if (found.Depth != 0) extent = {found.Width, std::max(found.Height, std::size_t{1}), found.Depth};
-  return {own(origin, kind, array), {.array = array, .element_size = texel.size, .extent = extent}};
+  return {std::move(record), {.array = array, .element_size = texel.size, .extent = extent}};
 }
 
 Result<Box> allocate_array(const Context& context, const ArrayShape& shape) {
   return inside(context, [&](const Resource&) {
     const CUDA_ARRAY3D_DESCRIPTOR description = describe(shape);
-    return whole_array(context, Kind::array, output(CU(Array3DCreate), &description), shape.texel);
+    return whole_array(own(context, Kind::array, output(CU(Array3DCreate), &description)), shape.texel);
   });
 }
 
+// Owns nothing until the checks have passed, so that a refused adoption leaves the array with its owner.
 Result<Box> wrap_array(const Context& context, Kind kind, CUarray array, Texel texel) {
-  return inside(context, [&](const Resource&) { return whole_array(context, kind, array, texel); });
+  return inside(context, [&](const Resource&) {
+    Box whole = whole_array(own(context, Kind::borrowed, array), texel);
+    hold_of(whole)->kind = kind;
+    return whole;
+  });
 }
 
 Result<Hold> allocate_mipmap(const Context& context, const ArrayShape& shape, unsigned levels) {
@@ -80,7 +85,7 @@ Result<Hold> allocate_mipmap(const Context& context, const ArrayShape& shape, un
 Result<Box> mipmap_level(const Held& mipmap, unsigned level, Texel texel) {
   return inside(mipmap, [&](const Resource& it) {
     CUarray array = output(CU(MipmappedArrayGetLevel), it.as<CUmipmappedArray>(), level);
-    return whole_array(mipmap, Kind::borrowed, array, texel);
+    return whole_array(own(mipmap, Kind::borrowed, array), texel);
   });
 }
 

@@ -8,6 +8,6 @@ namespace opencudart::driver::detail {
 CUDA_ARRAY3D_DESCRIPTOR describe(const ArrayShape& shape);
 
 // The whole of an array, as a region. Throws unless it has such texels. Its context must be current.
-Box whole_array(const Held& origin, Kind kind, CUarray array, Texel texel);
+Box whole_array(Hold record, Texel texel);
 
 }  // namespace opencudart::driver::detail

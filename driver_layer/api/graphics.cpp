@@ -48,7 +48,7 @@ Result<Memory> GraphicsMapping::mapped_buffer() const {
 Result<Box> GraphicsMapping::mapped_array(unsigned index, unsigned level, Texel texel) const {
   return inside(*this, [&](const Resource& it) {
     CUarray array = output(CU(GraphicsSubResourceGetMappedArray), it.as<CUgraphicsResource>(), index, level);
-    return whole_array(*this, Kind::borrowed, array, texel);
+    return whole_array(own(*this, Kind::borrowed, array), texel);
   });
 }
 

@@ -8,13 +8,15 @@ using namespace detail;
 
 namespace {
 
-// The record has the host's address, by which the memory is released. It comes first, so that this happens
-// if the device's address cannot be had.
-HostMemory own_host_memory(const Context& context, Kind kind, void* host, std::size_t bytes) {
+// The record has the host's address, by which the memory is released. If the device's address cannot be had,
+// new memory is released, and memory that was to be adopted stays its owner's.
+HostMemory own_host_memory(const Context& context, Kind kind, void* host, std::size_t bytes,
+                           bool is_adopted = false) {
   if (host == nullptr) return {no_memory(context), nullptr};
-  Hold made = own(context, kind, host);
+  Hold made = own(context, is_adopted ? Kind::borrowed : kind, host);
   const CUdeviceptr address =
       kind == Kind::device_memory ? made->raw : output(CU(MemHostGetDevicePointer), host, 0);
+  made->kind = kind;
   return {{std::move(made), address, bytes}, host};
 }
 
@@ -65,7 +67,7 @@ Result<HostMemory> detail::wrap_host(const Context& context, Kind kind, void* da
         kind == Kind::device_memory ? PointerInfo::Kind::managed : PointerInfo::Kind::pinned;
     require((data == nullptr && count.elements == 0) || pointer_info(data)->kind == expected,
             "the memory is not ", kind == Kind::device_memory ? "managed" : "page-locked");
-    return own_host_memory(context, kind, data, bytes_in(count));
+    return own_host_memory(context, kind, data, bytes_in(count), /*is_adopted=*/true);
   });
 }
 

@@ -5,6 +5,11 @@ namespace {
 
 constinit thread_local bool in_callback = false;
 
+// A record drops its parents as it goes, and they theirs. join() makes chains of any length, so those wait
+// here for their turn, where recursion could exhaust the stack.
+constinit thread_local Resource* retiring = nullptr;
+constinit thread_local bool is_retiring = false;
+
 // A list without a lock, so that it is safe in a callback, across a fork and at exit.
 constinit std::atomic<Resource*> postponed = nullptr;
 
@@ -86,8 +91,13 @@ void retire(Resource* resource) noexcept {
     resource->next_postponed = std::exchange(capture_in_progress->dropped, resource);
     return;
   }
-  static_cast<void>(attempt([&] { release(*resource); }));
-  delete resource;
+  resource->next_postponed = std::exchange(retiring, resource);
+  if (std::exchange(is_retiring, true)) return;
+  while (retiring != nullptr) {
+    const std::unique_ptr<Resource> next{std::exchange(retiring, retiring->next_postponed)};
+    static_cast<void>(attempt([&] { release(*next); }));
+  }
+  is_retiring = false;
 }
 
 void retire_all(Resource* list) {

@@ -22,7 +22,7 @@ struct Resource {
   std::uint64_t raw = 0;
   std::size_t bytes = 0;  // For the kinds whose size the driver needs, or does not tell.
   Place place{};
-  Hold context{};  // Null in a context's own record. Declared before the holds below, so as to outlive them.
+  Hold context{};  // Null in a context's own record.
   std::vector<Hold> parents{};
   std::shared_ptr<void> state{};  // Whatever else its kind keeps.
   bool belongs_to_graph = false;  // Pool memory whose allocation was captured.

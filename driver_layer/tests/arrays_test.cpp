@@ -78,6 +78,20 @@ TEST_CASE("bad regions and arrays are refused before the driver sees them") {
   CHECK(Array<int>::borrow(primary(), array.raw())->extent() == Extent{3, 4});
 }
 
+TEST_CASE("an array that cannot be described is destroyed if it was ours, and not if it was to be adopted") {
+  CUarray theirs = Array<int>::allocate(primary(), 4)->release();
+  const auto destroyed = SPY(table().ArrayDestroy);
+  {
+    auto described = SPY(table().Array3DGetDescriptor);
+    described.answer = CUDA_ERROR_UNKNOWN;
+    CHECK(!Array<int>::adopt(primary(), theirs));
+    CHECK(destroyed.calls == 0);
+    CHECK(!Array<int>::allocate(primary(), 4));
+    CHECK(destroyed.successes == 1);
+  }
+  OK(Array<int>::adopt(primary(), theirs));
+}
+
 TEST_CASE("a texture filters and addresses as its sampling says") {
   const std::vector<float> texels{0, 10, 20, 30};
   const auto array = *Array<float>::allocate(primary(), {2, 2});

@@ -100,6 +100,20 @@ TEST_CASE("pinned and registered memory is a range to the host, and a slice to c
   CHECK(own == counting(100, 11));
 }
 
+TEST_CASE("host memory stays its owner's if adopting it fails, and is given up whatever its count") {
+  const auto freed = SPY(table().MemFreeHost);
+  int* host = PinnedBuffer<int>::allocate(primary(), 4)->release();
+  {
+    auto address = SPY(table().MemHostGetDevicePointer);
+    address.answer = CUDA_ERROR_INVALID_VALUE;
+    CHECK(!PinnedBuffer<int>::adopt(primary(), host, 4));
+  }
+  REQUIRE(freed.calls == 0);
+  CHECK(PinnedBuffer<int>::adopt(primary(), host, 0)->release() == host);
+  OK(PinnedBuffer<int>::adopt(primary(), host, 4));
+  CHECK(freed.successes == 1);
+}
+
 TEST_CASE("managed memory takes advice and prefetches") {
   const Device device = *primary().device();
   const auto managed = *ManagedBuffer<int>::allocate(primary(), 1 << 16);
@@ -210,6 +224,19 @@ TEST_CASE("mapped memory grows without moving, and two mappings of one memory ar
   REFUSED(range.map<int>(3 * granule, shared), "does not lie within");
   REFUSED(range.map<int>(4096, shared), "an offset of 4096 bytes is not a multiple of the granularity");
   REFUSED(PhysicalMemory::allocate(primary(), 100), "a size of 100 bytes is not a multiple");
+}
+
+TEST_CASE("a slice that was joined from very many is dropped without exhausting the stack") {
+  constexpr std::size_t pieces = 200'000;
+  auto buffer = *DeviceBuffer<char>::allocate(primary(), pieces);
+  DeviceSlice<char> heap = *buffer.slice(0, 1);
+  for (std::size_t piece = 1; piece < pieces; ++piece) heap = *join(heap, *buffer.slice(piece, 1));
+  CHECK(heap.size() == pieces);
+
+  const auto freed = SPY(table().MemFree);
+  buffer = {};
+  heap = {};
+  CHECK(freed.successes == 1);
 }
 
 TEST_CASE("a store to a multicast address reaches each device's memory") {

@@ -112,7 +112,8 @@ class Handle : public detail::Held, detail::MoveOnly {
 
   [[nodiscard]] Raw raw() const { return std::bit_cast<Raw>(raw_bits()); }
 
-  // Gives the object up to the caller, and leaves the handle empty.
+  // Gives the object up to the caller, and leaves the handle empty. The caller must from then on keep alive
+  // what the handle did: the context, a texture's array, a graph's kernels and buffers.
   [[nodiscard]] Raw release() { return std::bit_cast<Raw>(give_up()); }
 
  private:

@@ -58,7 +58,7 @@ class HostBuffer : public DeviceSlice<T>, detail::MoveOnly {
   T& operator[](std::size_t index) const { return host_[index]; }
 
   [[nodiscard]] T* release() {
-    T* host = data();
+    T* host = *this ? host_ : nullptr;
     this->give_up_address();
     return host;
   }
