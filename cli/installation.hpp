@@ -15,7 +15,6 @@ class Installation {
   // The one that this command is part of. Throws Failure if it has no runtime.
   static Installation own();
 
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const Majors& majors() const { return majors_; }
   [[nodiscard]] std::filesystem::path runtime_folder(int major) const;
   [[nodiscard]] std::filesystem::path runtime(int major) const;

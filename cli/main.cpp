@@ -1,6 +1,7 @@
 // The opencudart command: reads the command line, and hands over to run, doctor or flags.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cstdio>
 #include <iostream>
 
 #include "cli/doctor/doctor.hpp"
@@ -94,9 +95,17 @@ Words take_program(const CLI::App& run, Words& words) {
   return program;
 }
 
+// Nothing if the flag was not given.
+std::optional<bool> switch_in(const CLI::App& command, const std::string& flag) {
+  if (command.count(flag) == 0) return std::nullopt;
+  return parse_switch(flag, command[flag]->results().back());
+}
+
 // Returns the files that the flags name for output.
 std::vector<std::filesystem::path> apply_flags(const Installation& installation, const CLI::App& command) {
-  if (command.count("--cpu") != 0) {
+  const std::optional<bool> cpu = switch_in(command, "--cpu");
+  if (cpu == false && cpu_driver_is_chosen()) unsetenv(settings::driver.variable);
+  if (cpu == true) {
     if (command.count(settings::driver.flag) != 0) {
       throw Failure(ExitStatus::bad_usage, "give --cpu or --driver, not both");
     }
@@ -150,7 +159,7 @@ ExitStatus execute(Words words) {
   const CLI::App& command = *app.get_subcommands().front();
   const Installation installation = Installation::own();
   if (command.get_name() == "flags") {
-    const Library library = command.count("--static") != 0 ? Library::archive : Library::shared;
+    const Library library = switch_in(command, "--static") == true ? Library::archive : Library::shared;
     const std::optional<int> major = chosen_major(installation, command);
     std::cout << link_flags(installation, major ? *major : major_to_link(installation), library) << '\n';
     return ExitStatus::success;
@@ -169,7 +178,10 @@ ExitStatus execute(Words words) {
 int main(int count, char** words) {
   using namespace opencudart;
   try {
-    return static_cast<int>(cli::execute({words + 1, words + count}));
+    const cli::ExitStatus status = cli::execute({words + 1, words + count});
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::runtime_error{"cannot write to stdout"};
+    return static_cast<int>(status);
   } catch (const cli::Failure& failure) {
     settings::warn(failure.what());
     return static_cast<int>(failure.status());

@@ -63,6 +63,10 @@ std::string anchored_driver(const std::string& name) {
   return name.find('/') != std::string::npos || fs::exists(name) ? (base / rest).native() : name;
 }
 
+[[noreturn]] void refuse(const std::string& flag, const std::string& value, const std::string& fault) {
+  throw Failure(ExitStatus::bad_usage, fmt::format("{} \"{}\": {}", flag, value, fault));
+}
+
 template <typename Kind>
 Option option_for(const Setting<Kind>& setting) {
   Option option{setting.variable, setting.flag, setting.help, placeholder(setting.kind)};
@@ -101,7 +105,11 @@ const std::vector<Option>& options() {
 
 void apply(const Installation& installation, const Option& option, const std::string& value) {
   if (const std::string fault = option.fault_of(installation, value); !fault.empty()) {
-    throw Failure(ExitStatus::bad_usage, fmt::format("{} \"{}\": {}", option.flag, value, fault));
+    refuse(option.flag, value, fault);
+  }
+  if (option.is_output && (Switch::parse(value) || folded(value) == "stdout")) {
+    warn(fmt::format("{0} will write to a file named {1}. If that is meant, write ./{1}", option.flag,
+                     trimmed(value)));
   }
   setenv(option.variable.c_str(), option.anchored(std::string{trimmed(value)}).c_str(), 1);
 }
@@ -116,6 +124,12 @@ std::optional<fs::path> shared_output_of(const Option& option) {
     name += pattern[i];
   }
   return name;
+}
+
+bool parse_switch(const std::string& flag, const std::string& value) {
+  const std::optional<bool> is_on = Switch::parse(value);
+  if (!is_on) refuse(flag, value, "expected " + Switch::expected());
+  return *is_on;
 }
 
 bool cpu_driver_is_chosen() {
@@ -133,8 +147,7 @@ int parse_major(const Installation& installation, const std::string& text) {
       return major;
     }
   }
-  throw Failure(ExitStatus::bad_usage, fmt::format("--cuda \"{}\": this opencudart serves {}", text,
-                                                   installation.describe_majors()));
+  refuse("--cuda", text, "this opencudart serves " + installation.describe_majors());
 }
 
 }  // namespace opencudart::cli

@@ -36,6 +36,9 @@ void apply(const Installation& installation, const Option& option, const std::st
 // The file that an applied option has every process append to. Nothing if there is none, or one for each.
 std::optional<std::filesystem::path> shared_output_of(const Option& option);
 
+// For a switch that has no variable of its own. Throws Failure for a bad value.
+bool parse_switch(const std::string& flag, const std::string& value);
+
 bool cpu_driver_is_chosen();
 
 // 12 for "12", "12.9" and "cu12". Throws Failure unless that version is installed.

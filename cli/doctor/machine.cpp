@@ -73,11 +73,12 @@ void describe_links(const Driver& cu, CUdevice device, int count) {
                peers.empty() ? "reaches other devices only through the host" : "has peer access to " + peers);
 }
 
-std::string advice_for(CUresult failure) {
+std::string advice_for(CUresult failure, const Machine& machine) {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (failure == CUDA_ERROR_NO_DEVICE && visible != nullptr) {
     return fmt::format("Check CUDA_VISIBLE_DEVICES, which is \"{}\".", visible);
   }
+  if (machine.is_cpu) return "Check --devices and OPENCUDART_CPU_DEVICES.";
   if (failure == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)
     return "The driver was updated under its kernel module: reboot.";
   if (failure == CUDA_ERROR_SYSTEM_NOT_READY) return "Start nvidia-fabricmanager.";
@@ -115,9 +116,11 @@ Machine examine_machine(const Installation& installation, Report& report) {
   CUresult result = cu.Init(0);
   if (result == CUDA_SUCCESS) result = cu.DeviceGetCount(&count);
   if (result != CUDA_SUCCESS) {
+    std::vector advice{advice_for(result, machine)};
+    if (!machine.is_cpu) advice.emplace_back(or_use_the_cpu);
     report.problem(fmt::format("the driver does not start: {}",
                                runtime::text_of(static_cast<cudaError_t>(result)).description),
-                   {advice_for(result), or_use_the_cpu});
+                   advice);
   }
   for (CUdevice device = 0; device < count; ++device) {
     describe_device(cu, device, machine);

@@ -53,6 +53,10 @@ class TheMachine(Doctor):
             "the driver is too old for CUDA 13", self.findings("--driver", old, asker(13), problems=1)
         )
 
+    def test_the_cpu_driver_without_devices_is_not_told_to_use_the_cpu_driver(self):
+        report = self.findings("--cpu", "--devices=0", problems=1)
+        self.assertRegex(report, "is detected Check --devices [^.]*\\. 1 problem")
+
     def test_a_bad_or_misspelt_variable(self):
         report = self.findings("--cpu", problems=2, OPENCUDART_LEAK="1", OPENCUDART_MEMORY_LIMIT="lots")
         self.assertIn("there is no setting OPENCUDART_LEAK ", report)

@@ -30,6 +30,13 @@ class Flags(Case):
             },
         )
 
+    def test_cpu_is_a_switch_like_the_others(self):
+        self.assertEqual(variables("--cpu= Yes"), {"DRIVER": "cpu"})
+        self.assertEqual(variables("--cpu=0"), {})
+        self.assertEqual(variables("--cpu", "--cpu=off", OPENCUDART_DRIVER="cpu"), {})
+        self.assertEqual(variables("--cpu=false", OPENCUDART_DRIVER="/mine"), {"DRIVER": "/mine"})
+        self.assertEqual(variables("--cpu=0", "--driver=/mine"), {"DRIVER": "/mine"})
+
     def test_a_size_needs_no_quotes(self):
         self.assertEqual(variables("--memory-limit", "2", "GiB"), {"MEMORY_LIMIT": "2 GiB"})
         self.check(opencudart("run", "--memory-limit", "2", "echo", "GiB"), "GiB\n")
@@ -82,6 +89,7 @@ class Flags(Case):
             (["--cuda", "11"], '--cuda "11": this opencudart serves CUDA'),
             (["--cuda", "1\x1b[2J\n3"], r'--cuda "1\?\[2J\?3"'),
             (["--cpu", "--driver", "/x"], "--cpu"),
+            (["--cpu=2"], '--cpu "2": expected 1 or 0'),
         ):
             with self.subTest(flags):
                 self.check_refused(opencudart("run", *flags, "--", "echo", "ran"), message)
@@ -116,6 +124,17 @@ class Files(Case):
             },
         )
 
+    def test_a_name_that_may_not_be_meant_as_one_earns_a_warning(self):
+        for flag, name in (
+            ("--trace", "1"),
+            ("--trace", "Off"),
+            ("--timeline", "on"),
+            ("--report", "stdout"),
+        ):
+            result = opencudart("run", f"{flag}={name}", "true", cwd=self.folder)
+            self.assertRegex(result.stderr, rf"^opencudart: {flag} will write to a file named {name}\b.*\n$")
+        self.assertEqual(variables("--trace=./1", cwd=self.folder), {"TRACE": f"{self.folder}/./1"})
+
     def trace(self):
         command = ["sh", "-c", f"cd / && {asker(13)}"]
         self.check(opencudart("run", "--cpu", "--trace=my calls", *command, cwd=self.folder), "13\n")
@@ -144,6 +163,12 @@ class LinkFlags(Case):
         command = self.installed_in("my tools", "13")
         link = f'eval "cc {HERE}/ask_version.c $("$0" flags)" && ./a.out'
         self.check(execute("sh", "-c", link, command, cwd=self.folder), "13\n")
+
+    def test_static_can_be_turned_off(self):
+        self.check(opencudart("flags", "--static=0"), opencudart("flags").stdout)
+
+    def test_flags_that_could_not_be_written_are_no_success(self):
+        self.check_refused(execute("sh", "-c", '"$0" flags >/dev/full', COMMAND), "cannot write", 125)
 
     def test_the_version_is_that_of_the_nvcc_on_the_path_or_else_the_newest(self):
         self.check(
