@@ -32,8 +32,15 @@ void discreetly(Step step) {
   errno = program_errno;
 }
 
+// What a child leaves behind stays within reach, or a leak checker in the program would fail the child.
+struct Generation {
+  Toolbox toolbox;
+  const Generation* parent;
+};
+
 void open_toolbox() {
   static constinit const Wishes* wishes = nullptr;
+  static constinit const Generation* latest = nullptr;
   auto lock = locked(Lock::toolbox);
   if (the_toolbox != nullptr) return;
   if (wishes == nullptr) {
@@ -43,7 +50,8 @@ void open_toolbox() {
       thread_id = 0;
     });
   }
-  the_toolbox = new Toolbox{*wishes};
+  latest = new Generation{Toolbox{*wishes}, latest};
+  the_toolbox = &latest->toolbox;
   lock.unlock();
   if (!the_toolbox.load()->tools().empty()) stay_loaded();  // For the exit handlers.
 }

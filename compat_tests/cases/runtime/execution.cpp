@@ -1,5 +1,6 @@
 // Launching kernels, asking about them, and loading their code.
 #include <cstring>
+#include <filesystem>
 
 #include "compat_tests/harness/children.hpp"
 
@@ -51,7 +52,10 @@ void use_everywhere(const char* what, const void* func, void** arguments) {
 }
 
 struct Plugin {
-  void* library = dlopen("$ORIGIN/libcompat_plugin.so", RTLD_NOW);
+  // Not $ORIGIN, which under a sanitizer is the folder of its dlopen.
+  void* library =
+      dlopen(std::filesystem::read_symlink("/proc/self/exe").replace_filename("libcompat_plugin.so").c_str(),
+             RTLD_NOW);
   [[nodiscard]] int run() const { return reinterpret_cast<int (*)()>(dlsym(library, "plugin_run"))(); }
   [[nodiscard]] const void* symbol() const {
     return reinterpret_cast<const void* (*)()>(dlsym(library, "plugin_symbol"))();
