@@ -2,7 +2,7 @@
 
 add_library(opencudart_driver STATIC
   array.cpp calls.cpp compiler_log.cpp context.cpp device.cpp device_pool.cpp external.cpp graph.cpp graphics.cpp
-  host_memory.cpp ipc.cpp jit.cpp kernel.cpp launch.cpp memory.cpp memory_pool.cpp module.cpp operation.cpp
+  host_memory.cpp ipc.cpp jit.cpp kernel.cpp launch.cpp live_mipmaps.cpp memory.cpp memory_pool.cpp module.cpp operation.cpp
   refusal.cpp region.cpp release.cpp resource.cpp result.cpp stream.cpp tensor_map.cpp texture.cpp tools.cpp
   virtual_memory.cpp)
 add_library(opencudart::driver ALIAS opencudart_driver)

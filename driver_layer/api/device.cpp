@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "driver_layer/api/calls.hpp"
+#include "driver_layer/api/live_mipmaps.hpp"
 
 namespace opencudart::driver {
 
@@ -101,7 +102,10 @@ Result<Link> Device::link_to(Device peer) const {
 }
 
 Result<> Device::reset() const {
-  return attempt([&] { CU(DevicePrimaryCtxReset)(device_); });
+  return attempt([&] {
+    detail::destroy_live_mipmaps(device_);
+    CU(DevicePrimaryCtxReset)(device_);
+  });
 }
 
 Result<std::vector<Link>> topology() {

@@ -137,10 +137,11 @@ Result<std::vector<std::byte>> link(const Context& context, const std::vector<Li
                                     const JitOptions& options) {
   return inside(context, [&](const Resource&) {
     require(!inputs.empty(), "there is nothing to link");
-    const auto jit = std::make_unique<Jit>(options);
+    const auto jit = std::make_shared<Jit>(options);
     CUlinkState state = nullptr;
     jit->run(CU(LinkCreate), jit->count(), jit->keys(), jit->values(), &state);
     const Hold linker = own(context, Kind::linker, state);
+    linker->state = jit;  // Its release may be put off, and the options must outlive it.
 
     for (const auto& [image, type, name] : inputs) {
       std::string bytes = loadable(image);

@@ -1,5 +1,6 @@
 #include "driver_layer/api/resource.hpp"
 
+#include "driver_layer/api/live_mipmaps.hpp"
 #include "driver_layer/api/release.hpp"
 
 namespace opencudart::driver::detail {
@@ -17,7 +18,9 @@ Hold hold_beside(const Held& origin, Kind kind, std::uint64_t raw, std::size_t b
   Resource made{.kind = kind, .raw = raw, .bytes = bytes, .place = other->place};
   made.context = other->context ? other->context : other;
   if (other->context) made.parents.push_back(other);
-  return hold(std::move(made));
+  Hold record = hold(std::move(made));
+  if (kind == Kind::mipmap) note_mipmap(record);
+  return record;
 }
 
 Result<Hold> wrap(const Context& context, Kind kind, std::uint64_t raw) {

@@ -216,6 +216,20 @@ TEST_CASE("after a reset old handles fail, and dropping them harms nothing that 
   CHECK(*fresh.buffer.to_vector() == Ints{11, 11, 12, 13});
 }
 
+TEST_CASE("a reset first destroys the mipmaps of its own context, and only once") {
+  const Context other = *Context::create(*Device::at(0));
+  const auto elsewhere = *Mipmap<float>::allocate(other, {4, 4}, 2);
+  auto doomed = *Mipmap<float>::allocate(primary(), {4, 4}, 2);
+  const auto destroyed = SPY(table().MipmappedArrayDestroy);
+  OK(other.device()->reset());
+  CHECK(destroyed.successes == 1);
+  OK(elsewhere.level(1));
+  FAILS(doomed.level(1), "", CUDA_ERROR_CONTEXT_IS_DESTROYED, "has been reset");
+  OK(other.device()->reset());
+  doomed = {};
+  CHECK(destroyed.calls == 1);
+}
+
 CHILD_CASE("fault") {
   const Everything all{primary()};
   OK(launch(all.add, {}, reinterpret_cast<int*>(16), 1, 1));
