@@ -101,9 +101,8 @@ def check(command: str) -> int:
             return [*missing, output[-4000:]] if missing else []
 
         faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
-        spans = [
-            event for event in json.loads(timeline.read_text())["traceEvents"] if event.get("cat") == "device"
-        ]
+        events = [] if faults else json.loads(timeline.read_text())["traceEvents"]
+    spans = [event for event in events if event.get("cat") == "device"]
     faults += [] if any("at::native" in span["name"] for span in spans) else ["the timeline has no kernel"]
     print(*faults, f"{len(TRIALS)} runs of PyTorch; {len(spans)} spans of device work", sep="\n")
     return 1 if faults else 0
