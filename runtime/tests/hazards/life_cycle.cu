@@ -11,6 +11,7 @@
 #include <string>
 #include <thread>
 
+#include "runtime/tests/hazards/bare_work.hpp"
 #include "runtime/tests/hazards/work.cuh"
 
 namespace {
@@ -51,7 +52,6 @@ void around_main() {
 // Exits while the threads are in the middle of it.
 void exit_during(void (*step)()) {
   static std::atomic<int> steps = 0;
-  work();
   for (int thread = 0; thread < 2; ++thread) {
     std::thread{[step] {
       for (;; ++steps) step();
@@ -61,6 +61,7 @@ void exit_during(void (*step)()) {
 }
 
 void exit_while_polling() {
+  work();
   exit_during([] {
     int device = 0;
     cudaGetDevice(&device);
@@ -69,11 +70,19 @@ void exit_while_polling() {
 }
 
 void exit_while_working() {
+  work();
   exit_during([] { add_on_device(1); });
 }
 
 void exit_while_copying() {
+  work();
   exit_during([] { add_on_device(1, large); });
+}
+
+template <size_t count>
+void exit_on_the_bare_driver() {
+  expect(bare::work(count), "the work to succeed");
+  exit_during([] { bare::work(count); });
 }
 
 class Busy {
@@ -155,9 +164,15 @@ void two_copies() {
 
 int main(int argc, char** argv) {
 #define NAMED(function) {#function, function}
-  const std::map<std::string, void (*)()> scenes{
-      NAMED(around_main), NAMED(exit_while_polling), NAMED(exit_while_working), NAMED(exit_while_copying),
-      NAMED(forks),       NAMED(plugin_rounds),      NAMED(two_copies)};
+  const std::map<std::string, void (*)()> scenes{NAMED(around_main),
+                                                 NAMED(exit_while_polling),
+                                                 NAMED(exit_while_working),
+                                                 NAMED(exit_while_copying),
+                                                 NAMED(forks),
+                                                 NAMED(plugin_rounds),
+                                                 NAMED(two_copies),
+                                                 {"exit_while_working_bare", exit_on_the_bare_driver<32>},
+                                                 {"exit_while_copying_bare", exit_on_the_bare_driver<large>}};
   const auto scene = scenes.find(std::getenv("SCENE"));
   expect(argc == 2 && scene != scenes.end(), "a SCENE, and the plugins' folder");
   folder = argv[1];

@@ -1,0 +1,71 @@
+"""Counts how often a process dies at the awkward moments of its life, under NVIDIA's runtime and under ours.
+
+The scenes are those of runtime/tests/hazards/life_cycle.cu.
+"""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cases import execute
+from .stack import Build
+from .verdicts import Outcome, Verdict
+
+OPEN_AND_CLOSE = """
+import ctypes, _ctypes, os
+for _ in range(5):
+    runtime = ctypes.CDLL(os.environ["RUNTIME"])
+    assert runtime.cudaFree(None) == 0
+    _ctypes.dlclose(runtime._handle)
+"""
+
+
+@dataclass(frozen=True)
+class Scene:
+    name: str
+    runs: int = 2
+    runs_of_nvidia: int = 2
+    has_control: bool = False  # The same scene on the bare driver.
+
+
+SCENES = (
+    Scene("exit_while_polling", 200, 40),
+    Scene("exit_while_working", 40, 20, has_control=True),
+    Scene("exit_while_copying", 20, 20, has_control=True),
+    *map(Scene, ("around_main", "forks", "plugin_rounds", "two_copies", "open_and_close")),
+)
+
+
+def deaths(build: Build, scene: str, runtime: Path, runs: int) -> list[str]:
+    """How each run ended that did not end well."""
+    folder = build.folder / "runtime/tests/hazards"
+
+    def run(_: int) -> str:
+        if scene == "open_and_close":
+            done = execute([sys.executable, "-c", OPEN_AND_CLOSE], {"RUNTIME": str(runtime)}, seconds=120)
+        else:
+            environment = {"SCENE": scene, "LD_PRELOAD": str(runtime)}
+            done = execute([folder / "hazard_life_cycle", folder], environment, seconds=120)
+        return f"{done.trouble} {done.errors}".strip() if done.trouble else ""
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return [ending for ending in pool.map(run, range(runs)) if ending]
+
+
+def judge(build: Build, scene: Scene) -> Verdict:
+    """Ours may die only where the bare driver does."""
+    ours = deaths(build, scene.name, build.runtime, scene.runs)
+    theirs = deaths(build, scene.name, build.nvidia_runtime, scene.runs_of_nvidia)
+    line = f"{scene.name}: ours died in {len(ours)} of {scene.runs} runs"
+    line += f", NVIDIA's in {len(theirs)} of {scene.runs_of_nvidia}"
+    bare: list[str] = []
+    if scene.has_control:
+        bare = deaths(build, f"{scene.name}_bare", build.runtime, scene.runs)
+        line += f", the bare driver in {len(bare)} of {scene.runs}"
+    print(line, flush=True)
+    excused = any(ending.startswith("killed") for ending in bare)
+    if ours and not excused:
+        return Verdict(scene.name, Outcome.FAILED, "\n".join(sorted(set(ours))))
+    return Verdict(scene.name, Outcome.PASSED)
