@@ -37,7 +37,10 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
   return enter<Needs::driver>(OPENCUDART_CALL(device, deviceFlags, flags), [&](const Driver& cu) -> Status {
     if (Status valid = check_device(device); !valid) return valid;
     if ((flags & cudaInitDeviceFlagsAreValid) != 0) {
-      if (Status valid = check_device_flags(deviceFlags); !valid) return valid;
+      if (Status valid = check_device_flags(deviceFlags); !valid) {
+        std::ignore = primary_context(cu, device).then(cu.CtxPushCurrent);  // NVIDIA's leaves it pushed.
+        return valid;
+      }
       if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
     }
     return primary_context(cu, device).status();
@@ -45,7 +48,7 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
 }
 
 cudaError_t cudaSetValidDevices(int* device_arr, int len) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device_arr, len), [&](const Driver&) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(device_arr, len), [&](const Driver& cu) -> Status {
     if (len < 0 || len > process().device_count) {
       return refuse(cudaErrorInvalidValue, "len is {}, and there are {} devices", len,
                     process().device_count);
@@ -58,7 +61,8 @@ cudaError_t cudaSetValidDevices(int* device_arr, int len) {
     ThreadState& thread = this_thread();
     std::ranges::copy(devices, thread.candidates.begin());
     thread.candidate_count = len;
-    return ok;
+    thread.chosen_device = no_device;
+    return cu.CtxSetCurrent(nullptr);  // So that the next call chooses from the list.
   });
 }
 

@@ -33,6 +33,17 @@ Status query_clusters(const Driver& cu, PFN_cuOccupancyMaxActiveClusters_v11070 
   return use_kernel(cu, func, [&](CUfunction function) { return query(answer, function, &converted); });
 }
 
+Status check_settable(cudaFuncAttribute attribute) {
+  if (attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize && attribute < cudaFuncAttributeMax) return ok;
+  return refuse(cudaErrorInvalidValue, "{} is not a cudaFuncAttribute", static_cast<int>(attribute));
+}
+
+// Two of NVIDIA's calls make even their success the last error.
+Status as_last_error(Status outcome) {
+  if (outcome) take_last_error();
+  return outcome;
+}
+
 bool takes_preferences(const void* func) {
   return this_release::preferences_take_handles || registered_kernel(func) != nullptr;
 }
@@ -44,22 +55,24 @@ Status unknown_kernel(const void* host) {
 }  // namespace
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
-  return enter<Needs::context>(OPENCUDART_CALL(attr, func), [&](const Driver& cu) -> Status {
-    if (attr == nullptr) return null_argument("attr");
-    return function_of(cu, func).then(
-        [&](CUfunction function) { return query_function_attributes(cu, function, *attr); });
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(attr, func), OPENCUDART_NOT_NULL(attr), [&](const Driver& cu) -> Status {
+        return function_of(cu, func).then(
+            [&](CUfunction function) { return query_function_attributes(cu, function, *attr); });
+      });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int value) {
-  return enter<Needs::context>(OPENCUDART_CALL(func, attr, value), [&](const Driver& cu) -> Status {
-    return configure(
-        cu, func,
-        [&](CUkernel kernel, int device) {
-          return cu.KernelSetAttribute(as_driver(attr), value, kernel, device);
-        },
-        [&](CUfunction function) { return cu.FuncSetAttribute(function, as_driver(attr), value); });
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(func, attr, value), [&] { return check_settable(attr); },
+      [&](const Driver& cu) -> Status {
+        return as_last_error(configure(
+            cu, func,
+            [&](CUkernel kernel, int device) {
+              return cu.KernelSetAttribute(as_driver(attr), value, kernel, device);
+            },
+            [&](CUfunction function) { return cu.FuncSetAttribute(function, as_driver(attr), value); }));
+      });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* func, cudaFuncCache cacheConfig) {
@@ -94,9 +107,9 @@ cudaError_t cudaFuncGetParamInfo(const void* func, size_t paramIndex, size_t* pa
                                  size_t* paramSize) {
   return enter<Needs::context>(OPENCUDART_CALL(func, paramIndex, paramOffset, paramSize),
                                [&](const Driver& cu) -> Status {
-                                 return function_of(cu, func).then([&](CUfunction function) {
+                                 return as_last_error(function_of(cu, func).then([&](CUfunction function) {
                                    return cu.FuncGetParamInfo(function, paramIndex, paramOffset, paramSize);
-                                 });
+                                 }));
                                });
 }
 

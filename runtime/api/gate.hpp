@@ -24,6 +24,10 @@
     return ::opencudart::runtime::Entry{function, #__VA_ARGS__, std::make_tuple(__VA_ARGS__)}; \
   }
 
+// A screen, for `enter`, that refuses a null argument by its name.
+#define OPENCUDART_NOT_NULL(...) \
+  [&] { return ::opencudart::runtime::check_not_null(#__VA_ARGS__, __VA_ARGS__); }
+
 namespace opencudart::runtime {
 
 // What must be in place for a body to run. Programs can see which calls create a context, so the conformance
@@ -73,6 +77,11 @@ inline constinit std::atomic<const Process*> direct_way = nullptr;
 
 [[gnu::cold]] cudaError_t take_long_way(const Call& call, Continuation rest);
 
+template <typename Screen, typename Body>
+struct Screened : Body {
+  Screen screen;
+};
+
 template <Needs needs, typename Body>
 [[gnu::always_inline]] inline Status admit(const Process* started, Body& body) {
   if constexpr (needs == Needs::nothing) {
@@ -86,6 +95,9 @@ template <Needs needs, typename Body>
 
     ThreadState& thread = this_thread();
     const Driver& cu = table_for(thread, *started);
+    if constexpr (requires { body.screen; }) {
+      if (Status passed = body.screen(); !passed) return passed;
+    }
     if constexpr (needs == Needs::context_if_asked) {
       const Status first = body(cu);
       if (first.code() != cudaErrorDeviceUninitialized && first.code() != cudaErrorContextIsDestroyed)
@@ -129,6 +141,13 @@ template <Needs needs, typename Describe, typename Body>
     return detail::pass<needs>(started, body);
   return detail::in_view(describe(), __builtin_return_address(0),
                          [body] { return detail::pass<needs>(nullptr, body); });
+}
+
+// A call that `screen` refuses has created no context.
+template <Needs needs, typename Describe, typename Screen, typename Body>
+  requires(needs == Needs::context)
+[[gnu::always_inline]] inline cudaError_t enter(Describe describe, Screen screen, Body body) {
+  return enter<needs>(describe, detail::Screened<Screen, Body>{body, screen});
 }
 
 // For the few calls whose answer must not become the last error. With a good start, diagnostics see them and

@@ -19,9 +19,9 @@ Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** ar
   // cuLaunchKernel does the same, a little more slowly.
   const CUlaunchConfig config{
       grid.x, grid.y, grid.z, block.x, block.y, block_z, static_cast<unsigned>(shared_bytes), stream};
-  const Status launched = use_kernel(
-      cu, kernel, [&](CUfunction function) { return cu.LaunchKernelEx(&config, function, args, nullptr); });
-  return after_launch(cu, launched, grid, block);
+  return launch_shaped(cu, kernel, grid, block, [&](CUfunction function) {
+    return cu.LaunchKernelEx(&config, function, args, nullptr);
+  });
 }
 
 }  // namespace
@@ -74,22 +74,20 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
   return enter<Needs::context>(OPENCUDART_CALL(config, func, args), [&](const Driver& cu) -> Status {
     if (config == nullptr) return null_argument("config");
     const CUlaunchConfig converted = to_driver(*config);
-    const Status launched = use_kernel(cu, func, [&](CUfunction function) {
+    return launch_shaped(cu, func, config->gridDim, config->blockDim, [&](CUfunction function) {
       return cu.LaunchKernelEx(&converted, function, args, nullptr);
     });
-    return after_launch(cu, launched, config->gridDim, config->blockDim);
   });
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
                                         size_t sharedMem, cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(func, gridDim, blockDim, args, sharedMem, stream), [&](const Driver& cu) -> Status {
-        const Status launched = use_kernel(cu, func, [&](CUfunction function) {
+      OPENCUDART_CALL(func, gridDim, blockDim, args, sharedMem, stream), [&](const Driver& cu) {
+        return launch_shaped(cu, func, gridDim, blockDim, [&](CUfunction function) {
           return cu.LaunchCooperativeKernel(function, gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y,
                                             blockDim.z, sharedMem, stream, args);
         });
-        return after_launch(cu, launched, gridDim, blockDim);
       });
 }
 

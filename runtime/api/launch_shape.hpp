@@ -1,21 +1,33 @@
-// CUDA 12 tells a grid or block that no kernel could have from a launch's other invalid values.
+// CUDA 12 itself refuses a grid or block that no kernel could have, so such a launch leaves a capture whole.
 #pragma once
+
+#include <climits>
 
 #include "runtime/core/process.hpp"
 #include "runtime/core/release.hpp"
+#include "runtime/registry/resolve.hpp"
 
 namespace opencudart::runtime {
 
-// Refuses a shape that is past the device's limits, and otherwise gives `failure`.
-[[gnu::cold]] Status blame_shape(const Driver& cu, Status failure, dim3 grid, dim3 block);
+[[gnu::cold]] Status check_shape_on_device(const Driver& cu, dim3 grid, dim3 block);
 
-// The driver has looked at the shape already, so a good launch pays nothing for this.
-inline Status after_launch(const Driver& cu, Status launched, dim3 grid, dim3 block) {
+// A shape that every device takes costs no look at this one.
+inline Status check_shape(const Driver& cu, dim3 grid, dim3 block) {
   if constexpr (this_release::blames_launch_shape) {
-    if (launched.code() == cudaErrorInvalidValue) [[unlikely]]
-      return blame_shape(cu, launched, grid, block);
+    const auto fits = [](unsigned size, unsigned most) { return size - 1 < most; };
+    if (!fits(grid.x, INT_MAX) || !fits(grid.y, 65535) || !fits(grid.z, 65535) || !fits(block.x, 1024) ||
+        !fits(block.y, 1024) || !fits(block.z, 64) || block.x * block.y * block.z > 1024) [[unlikely]]
+      return check_shape_on_device(cu, grid, block);
   }
-  return launched;
+  return ok;
+}
+
+// Has `launch` give the driver the kernel's function, unless the shape is refused.
+template <typename Kernel, typename Launch>
+Status launch_shaped(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, Launch launch) {
+  if (Status fits = check_shape(cu, grid, block); !fits) [[unlikely]]
+    return kernel_of(cu, kernel).then([&](CUkernel) { return fits; });  // A bad kernel comes first.
+  return use_kernel(cu, kernel, launch);
 }
 
 }  // namespace opencudart::runtime

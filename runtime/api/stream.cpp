@@ -1,5 +1,6 @@
 // Stream management, and capturing a stream's work as a graph.
 #include "runtime/api/gate.hpp"
+#include "runtime/convert/launches.hpp"
 #include "runtime/core/release.hpp"
 #include "runtime/memory/allocations.hpp"
 
@@ -77,10 +78,12 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID a
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr,
                                    const cudaLaunchAttributeValue* value) {
-  return enter<Needs::context>(OPENCUDART_CALL(hStream, attr, value), [&](const Driver& cu) -> Status {
-    if (value == nullptr) return null_argument("value");
-    return cu.StreamSetAttribute(hStream, as_driver(attr), as_driver(value));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(hStream, attr, value), [&] { return check_stream_attribute(attr); },
+      [&](const Driver& cu) -> Status {
+        if (value == nullptr) return null_argument("value");
+        return cu.StreamSetAttribute(hStream, as_driver(attr), as_driver(value));
+      });
 }
 
 cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
@@ -95,9 +98,9 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* userData,
                                   unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(stream, callback, userData, flags), [&](const Driver& cu) {
-    return cu.StreamAddCallback(stream, as_driver(callback), userData, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(stream, callback, userData, flags), OPENCUDART_NOT_NULL(callback),
+      [&](const Driver& cu) { return cu.StreamAddCallback(stream, as_driver(callback), userData, flags); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -134,9 +137,9 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* pGraph) {
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* pCaptureStatus) {
-  return enter<Needs::context>(OPENCUDART_CALL(stream, pCaptureStatus), [&](const Driver& cu) {
-    return cu.StreamIsCapturing(stream, as_driver(pCaptureStatus));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(stream, pCaptureStatus), OPENCUDART_NOT_NULL(pCaptureStatus),
+      [&](const Driver& cu) { return cu.StreamIsCapturing(stream, as_driver(pCaptureStatus)); });
 }
 
 cudaError_t OPENCUDART_NEWEST(cudaStreamGetCaptureInfo,
@@ -146,7 +149,7 @@ cudaError_t OPENCUDART_NEWEST(cudaStreamGetCaptureInfo,
                                    const cudaGraphEdgeData** edgeData_out, size_t* numDependencies_out) {
   return enter<Needs::context>(OPENCUDART_CALL(stream, captureStatus_out, id_out, graph_out, dependencies_out,
                                                edgeData_out, numDependencies_out),
-                               [&](const Driver& cu) {
+                               OPENCUDART_NOT_NULL(captureStatus_out), [&](const Driver& cu) {
                                  return cu.StreamGetCaptureInfo(
                                      stream, as_driver(captureStatus_out), as_driver(id_out), graph_out,
                                      dependencies_out, as_driver(edgeData_out), numDependencies_out);

@@ -20,9 +20,12 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* pTexObject, const cudaR
                                     const cudaTextureDesc* pTexDesc,
                                     const cudaResourceViewDesc* pResViewDesc) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pTexObject, pResDesc, pTexDesc, pResViewDesc), [&](const Driver& cu) -> Status {
+      OPENCUDART_CALL(pTexObject, pResDesc, pTexDesc, pResViewDesc),
+      [&] {
         if (pResDesc == nullptr) return null_argument("pResDesc");
-        if (pTexDesc == nullptr) return refuse(cudaErrorInvalidResourceHandle, "pTexDesc is null");
+        return pTexDesc != nullptr ? ok : refuse(cudaErrorInvalidResourceHandle, "pTexDesc is null");
+      },
+      [&](const Driver& cu) -> Status {
         const auto resource = to_driver(*pResDesc);
         if (!resource) return resource.status();
         const auto format = format_of(cu, *resource);
@@ -39,23 +42,24 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject) {
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* pResDesc, cudaTextureObject_t texObject) {
-  return enter<Needs::context>(OPENCUDART_CALL(pResDesc, texObject), [&](const Driver& cu) -> Status {
-    if (pResDesc == nullptr) return null_argument("pResDesc");
-    return get_resource(cu.TexObjectGetResourceDesc, texObject, pResDesc);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pResDesc, texObject), OPENCUDART_NOT_NULL(pResDesc),
+      [&](const Driver& cu) { return get_resource(cu.TexObjectGetResourceDesc, texObject, pResDesc); });
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* pTexDesc, cudaTextureObject_t texObject) {
-  return enter<Needs::context>(OPENCUDART_CALL(pTexDesc, texObject), [&](const Driver& cu) -> Status {
-    if (pTexDesc == nullptr) return refuse(cudaErrorInvalidResourceHandle, "pTexDesc is null");
-    const auto resource = Result<CUDA_RESOURCE_DESC>::from(cu.TexObjectGetResourceDesc, texObject);
-    if (!resource) return resource.status();
-    const auto texture = Result<CUDA_TEXTURE_DESC>::from(cu.TexObjectGetTextureDesc, texObject);
-    if (!texture) return texture.status();
-    const auto format = format_of(cu, *resource);
-    if (format) *pTexDesc = to_runtime(*texture, *format);
-    return format.status();
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pTexDesc, texObject),
+      [&] { return pTexDesc != nullptr ? ok : refuse(cudaErrorInvalidResourceHandle, "pTexDesc is null"); },
+      [&](const Driver& cu) -> Status {
+        const auto resource = Result<CUDA_RESOURCE_DESC>::from(cu.TexObjectGetResourceDesc, texObject);
+        if (!resource) return resource.status();
+        const auto texture = Result<CUDA_TEXTURE_DESC>::from(cu.TexObjectGetTextureDesc, texObject);
+        if (!texture) return texture.status();
+        const auto format = format_of(cu, *resource);
+        if (format) *pTexDesc = to_runtime(*texture, *format);
+        return format.status();
+      });
 }
 
 cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc* pResViewDesc,
@@ -68,14 +72,14 @@ cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc* pResViewD
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* pSurfObject, const cudaResourceDesc* pResDesc) {
-  return enter<Needs::context>(OPENCUDART_CALL(pSurfObject, pResDesc), [&](const Driver& cu) -> Status {
-    if (pSurfObject == nullptr) return null_argument("pSurfObject");
-    if (pResDesc == nullptr) return null_argument("pResDesc");
-    if (pResDesc->resType == cudaResourceTypeArray && pResDesc->res.array.array == nullptr)
-      return refuse(cudaErrorInvalidResourceHandle, "the array is null");
-    return to_driver(*pResDesc).then(
-        [&](const auto& resource) { return cu.SurfObjectCreate(pSurfObject, &resource); });
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pSurfObject, pResDesc), OPENCUDART_NOT_NULL(pSurfObject, pResDesc),
+      [&](const Driver& cu) -> Status {
+        if (pResDesc->resType == cudaResourceTypeArray && pResDesc->res.array.array == nullptr)
+          return refuse(cudaErrorInvalidResourceHandle, "the array is null");
+        return to_driver(*pResDesc).then(
+            [&](const auto& resource) { return cu.SurfObjectCreate(pSurfObject, &resource); });
+      });
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject) {
@@ -83,9 +87,10 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject) {
                                [&](const Driver& cu) { return cu.SurfObjectDestroy(surfObject); });
 }
 
+// The code for a null pointer is NVIDIA's.
 cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* pResDesc, cudaSurfaceObject_t surfObject) {
-  return enter<Needs::context>(OPENCUDART_CALL(pResDesc, surfObject), [&](const Driver& cu) -> Status {
-    if (pResDesc == nullptr) return refuse(cudaErrorInvalidDevice, "pResDesc is null");  // NVIDIA's code.
-    return get_resource(cu.SurfObjectGetResourceDesc, surfObject, pResDesc);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pResDesc, surfObject),
+      [&] { return pResDesc != nullptr ? ok : refuse(cudaErrorInvalidDevice, "pResDesc is null"); },
+      [&](const Driver& cu) { return get_resource(cu.SurfObjectGetResourceDesc, surfObject, pResDesc); });
 }

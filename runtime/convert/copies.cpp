@@ -74,6 +74,17 @@ Status check_pitch(const End& end, const char* name, cudaExtent extent) {
   return ok;
 }
 
+Status check_end(cudaArray_t array, cudaPitchedPtr memory, const char* name, cudaExtent extent) {
+  if ((array == nullptr) == (memory.ptr == nullptr))
+    return refuse(cudaErrorInvalidValue, "the {} needs an array or a pointer, and not both", name);
+  return check_pitch(end_of(array, memory, {}, {}), name, extent);
+}
+
+// The driver judges an empty copy: it is no graph node, and it can break a capture. Nothing else is looked
+// at.
+constexpr CUDA_MEMCPY3D empty_copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                                   .dstMemoryType = CU_MEMORYTYPE_DEVICE};
+
 }  // namespace
 
 Status check_kind(cudaMemcpyKind kind) {
@@ -93,6 +104,7 @@ Status check_leaves_device(cudaMemcpyKind kind) {
 
 Result<CUDA_MEMCPY3D> describe_copy(const End& to, const End& from, cudaExtent extent, cudaMemcpyKind kind,
                                     Block unit) {
+  if (is_empty(extent)) return empty_copy;
   // The pitches are held to the count of elements. A pitch too small for their bytes is left to the driver.
   if (Status valid = check_pitch(from, "source", extent); !valid) return valid;
   if (Status valid = check_pitch(to, "destination", extent); !valid) return valid;
@@ -124,6 +136,13 @@ Result<CUDA_MEMCPY3D> describe_copy(const End& to, const End& from, cudaExtent e
   };
 }
 
+Result<CUDA_MEMCPY3D> describe_copy(void* to, const void* from, size_t count, cudaMemcpyKind kind) {
+  const auto copy = describe_copy(End::memory(to), End::memory(from), {count, 1, 1}, kind);
+  if (!copy || count == 0) return copy;
+  if (Status given = check_not_null("src, dst", from, to); !given) return given;
+  return copy;
+}
+
 CUDA_MEMCPY2D flatten(const CUDA_MEMCPY3D& copy) {
   return {copy.srcXInBytes, copy.srcY,          copy.srcMemoryType, copy.srcHost,
           copy.srcDevice,   copy.srcArray,      copy.srcPitch,      copy.dstXInBytes,
@@ -132,16 +151,15 @@ CUDA_MEMCPY2D flatten(const CUDA_MEMCPY3D& copy) {
 }
 
 Result<CUDA_MEMCPY3D> to_driver(const Driver& cu, const cudaMemcpy3DParms& copy) {
+  if (is_empty(copy.extent)) return empty_copy;
   if (Status valid = check_kind(copy.kind); !valid) return valid;
-  if ((copy.srcArray == nullptr) == (copy.srcPtr.ptr == nullptr) ||
-      (copy.dstArray == nullptr) == (copy.dstPtr.ptr == nullptr)) {
-    return refuse(cudaErrorInvalidValue, "each end of a copy needs an array or a pointer, and not both");
-  }
   if (copy.srcArray != nullptr && directions[copy.kind].from == CU_MEMORYTYPE_HOST) {
     return refuse(cudaErrorInvalidValue, "the source is an array, but kind says the host");
   }
   const auto unit = unit_of(cu, as_driver(copy.dstArray), as_driver(copy.srcArray));
   if (!unit) return unit.status();
+  if (Status valid = check_end(copy.srcArray, copy.srcPtr, "source", copy.extent); !valid) return valid;
+  if (Status valid = check_end(copy.dstArray, copy.dstPtr, "destination", copy.extent); !valid) return valid;
   return describe_copy(end_of(copy.dstArray, copy.dstPtr, copy.dstPos, *unit),
                        end_of(copy.srcArray, copy.srcPtr, copy.srcPos, *unit), copy.extent, copy.kind, *unit);
 }

@@ -22,6 +22,10 @@ struct End {
   cudaPos start{};
 };
 
+inline bool is_empty(cudaExtent extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
 Status check_kind(cudaMemcpyKind kind);
 
 // Refuses a kind that puts on the host an end which is not there: an array or a symbol.
@@ -32,9 +36,7 @@ Status check_leaves_device(cudaMemcpyKind kind);
 Result<CUDA_MEMCPY3D> describe_copy(const End& to, const End& from, cudaExtent extent, cudaMemcpyKind kind,
                                     Block unit = {});
 
-inline Result<CUDA_MEMCPY3D> describe_copy(void* to, const void* from, size_t count, cudaMemcpyKind kind) {
-  return describe_copy(End::memory(to), End::memory(from), {count, 1, 1}, kind);
-}
+Result<CUDA_MEMCPY3D> describe_copy(void* to, const void* from, size_t count, cudaMemcpyKind kind);
 
 CUDA_MEMCPY2D flatten(const CUDA_MEMCPY3D& copy);
 

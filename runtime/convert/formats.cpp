@@ -83,6 +83,20 @@ Result<Known> look_up(Format format) {
                 static_cast<unsigned>(format.type), format.channels);
 }
 
+Status check_shape(cudaExtent extent, unsigned flags) {
+  const auto [width, height, depth] = extent;
+  const bool is_layered = (flags & cudaArrayLayered) != 0;
+  if (width == 0) return refuse(cudaErrorInvalidValue, "an array's width is 0");
+  if (is_layered && depth == 0) return refuse(cudaErrorInvalidValue, "a layered array has no layers");
+  if (!is_layered && height == 0 && depth != 0)
+    return refuse(cudaErrorInvalidValue, "an array has a depth of {} and no height", depth);
+  if ((flags & cudaArrayCubemap) != 0 && (width != height || (is_layered ? depth % 6 != 0 : depth != 6))) {
+    return refuse(cudaErrorInvalidValue, "a cubemap has six square faces, not {} of {} x {}", depth, width,
+                  height);
+  }
+  return ok;
+}
+
 }  // namespace
 
 Result<Format> to_driver(const cudaChannelFormatDesc& descriptor) {
@@ -103,6 +117,7 @@ Result<cudaChannelFormatDesc> to_runtime(Format format) {
 
 Result<CUDA_ARRAY3D_DESCRIPTOR> to_driver(const cudaChannelFormatDesc& descriptor, cudaExtent extent,
                                           unsigned flags) {
+  if (Status valid = check_shape(extent, flags); !valid) return valid;
   const auto format = to_driver(descriptor);
   if (!format) return format.status();
   return CUDA_ARRAY3D_DESCRIPTOR{extent.width, extent.height,    extent.depth,

@@ -50,7 +50,42 @@ Result<CUDA_KERNEL_NODE_PARAMS_v3> any_kernel_node(const Driver& cu, const cudaK
   return converted;
 }
 
+Status cannot_be_set(cudaLaunchAttributeID attribute, const char* owner) {
+  return refuse(cudaErrorInvalidValue, "attribute {} cannot be set on {}", static_cast<int>(attribute),
+                owner);
+}
+
 }  // namespace
+
+Status check_stream_attribute(cudaLaunchAttributeID attribute) {
+  switch (attribute) {
+    case cudaLaunchAttributeAccessPolicyWindow:
+    case cudaLaunchAttributeSynchronizationPolicy:
+    case cudaLaunchAttributePriority:
+    case cudaLaunchAttributeMemSyncDomainMap:
+    case cudaLaunchAttributeMemSyncDomain: return ok;
+    default: return cannot_be_set(attribute, "a stream");
+  }
+}
+
+Status check_node_attribute(cudaLaunchAttributeID attribute) {
+  constexpr int unassigned = 15;
+  switch (static_cast<int>(attribute)) {
+    case cudaLaunchAttributeSynchronizationPolicy:
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+    case cudaLaunchAttributeProgrammaticEvent:
+    case cudaLaunchAttributeLaunchCompletionEvent:
+    case unassigned: break;
+    case cudaLaunchAttributePreferredClusterDimension:
+      if (this_release::nodes_take_preferred_clusters) return ok;
+      break;
+    default:
+      if (attribute > cudaLaunchAttributeIgnore &&
+          static_cast<int>(attribute) <= this_release::last_node_attribute)
+        return ok;
+  }
+  return cannot_be_set(attribute, "a kernel node");
+}
 
 Result<CUDA_KERNEL_NODE_PARAMS> to_driver(const Driver& cu, const cudaKernelNodeParams& node) {
   auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS>(node);

@@ -28,13 +28,16 @@ Result<CUgraphNodeParams> to_driver(const Driver& cu, const cudaGraphNodeParams&
 
 Result<cudaKernelNodeParams> to_runtime(const CUDA_KERNEL_NODE_PARAMS& node);
 
+// Each refuses an attribute that cannot be set on such a thing.
+Status check_stream_attribute(cudaLaunchAttributeID attribute);
+Status check_node_attribute(cudaLaunchAttributeID attribute);
+
 // Passes on what the driver wrote back when it added the node.
 void copy_outputs(const CUgraphNodeParams& added, cudaGraphNodeParams& node);
 
 // Has `add` give the driver a node of any type.
 template <typename Add>
 Status add_node(const Driver& cu, cudaGraphNodeParams* nodeParams, Add add) {
-  if (nodeParams == nullptr) return null_argument("nodeParams");
   return to_driver(cu, *nodeParams).then([&](CUgraphNodeParams node) {
     const Status added = add(&node);
     if (added) copy_outputs(node, *nodeParams);

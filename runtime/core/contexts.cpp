@@ -106,8 +106,13 @@ Result<unsigned> current_flags(const Driver& cu, const ThreadState& thread) {
   unsigned flags = 0;
   int active = 0;
   if (Status known = cu.DevicePrimaryCtxGetState(device, &flags, &active); !known) return known;
-  // A primary context always maps host memory. One that is bound but has been reset has no flags at all.
-  return *context == nullptr || active != 0 ? flags | cudaDeviceMapHost : flags;
+  if (*context != nullptr) {
+    if (active == 0) return flags;
+    // A live context may have gained flags that its device's record lacks.
+    if (Status known = cu.CtxGetFlags(&flags); !known) return known;
+  }
+  return flags |
+         cudaDeviceMapHost;  // As a primary context always does, unless it is bound and has been reset.
 }
 
 Status choose_device(const Driver& cu, ThreadState& thread, int device) {

@@ -34,6 +34,10 @@ inline constexpr bool preferences_take_handles = CUDART_VERSION >= 13000;
 // Asking for a kernel's name or a library's managed variable binds a context.
 inline constexpr bool lookups_bind_context = CUDART_VERSION < 13000;
 
+// The launch attributes that can be set on a kernel node end with this one.
+inline constexpr int last_node_attribute = CUDART_VERSION < 13000 ? 14 : CUDART_VERSION < 13010 ? 16 : 18;
+inline constexpr bool nodes_take_preferred_clusters = CUDART_VERSION >= 13010;
+
 // A kernel node takes a cudaFunction_t as `func`.
 inline constexpr bool nodes_take_functions = CUDART_VERSION >= 13020;
 

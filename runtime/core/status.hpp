@@ -83,6 +83,15 @@ inline Status null_argument(std::string_view name) {
   return refuse(cudaErrorInvalidValue, "{} is null", name);
 }
 
+// `names` has one for each pointer, with ", " between them.
+template <typename... Rest>
+Status check_not_null(std::string_view names, auto* first, Rest*... rest) {
+  const size_t comma = names.find(',');
+  if (first == nullptr) return null_argument(names.substr(0, comma));
+  if constexpr (sizeof...(Rest) > 0) return check_not_null(names.substr(comma + 2), rest...);
+  return ok;
+}
+
 inline Status check_flags(unsigned long long flags, unsigned long long known) {
   if ((flags & ~known) == 0) return ok;
   return refuse(cudaErrorInvalidValue, "flags {:#x} have bits outside {:#x}", flags, known);

@@ -16,8 +16,6 @@ Status submit(Ordering order, Blocking now, Async in_stream, Arguments... argume
   return order ? in_stream(arguments..., *order) : now(arguments...);
 }
 
-bool is_empty(cudaExtent extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
-
 Status check_arrays(const End& to, const End& from, cudaMemcpyKind kind) {
   if (Status valid = from.is_array ? check_leaves_device(kind) : ok; !valid) return valid;
   if (Status valid = to.is_array ? check_reaches_device(kind) : ok; !valid) return valid;
@@ -61,13 +59,13 @@ Status copy_linear(const Driver& cu, void* dst, const void* src, size_t count, c
 Status copy_rows(const Driver& cu, const End& to, const End& from, size_t width, size_t height,
                  cudaMemcpyKind kind, Ordering order) {
   if (width == 0 || height == 0) return ok;
-  if (Status valid = check_arrays(to, from, kind); !valid) return valid;
   if (!to.is_array && !from.is_array && width * height >= smallest_staged_copy) {
     const RowCopy rows{
         const_cast<void*>(to.pointer), to.pitch, from.pointer, from.pitch, width, height, kind};
     if (const auto staged = try_staged_copy(cu, rows, order.value_or(nullptr))) return *staged;
   }
   return describe_copy(to, from, {width, height, 1}, kind).then([&](const CUDA_MEMCPY3D& copy) {
+    if (Status valid = check_arrays(to, from, kind); !valid) return valid;
     const CUDA_MEMCPY2D flat = flatten(copy);
     return submit(order, cu.Memcpy2DUnaligned, cu.Memcpy2DAsync, &flat);
   });
@@ -75,14 +73,12 @@ Status copy_rows(const Driver& cu, const End& to, const End& from, size_t width,
 
 Status copy_volume(const Driver& cu, const cudaMemcpy3DParms* copy, Ordering order) {
   if (copy == nullptr) return null_argument("p");
-  if (is_empty(copy->extent)) return ok;
   return to_driver(cu, *copy).then(
       [&](const auto& it) { return submit(order, cu.Memcpy3D, cu.Memcpy3DAsync, &it); });
 }
 
 Status copy_volume(const Driver& cu, const cudaMemcpy3DPeerParms* copy, Ordering order) {
   if (copy == nullptr) return null_argument("p");
-  if (is_empty(copy->extent)) return ok;
   return to_driver(cu, *copy).then(
       [&](const auto& it) { return submit(order, cu.Memcpy3DPeer, cu.Memcpy3DPeerAsync, &it); });
 }
@@ -104,12 +100,14 @@ Status copy_wrapping(const Driver& cu, End to, End from, size_t count, cudaMemcp
   End& linear = to.is_array ? from : to;
   const auto row = row_bytes(cu, array.array);
   if (!row) return row.status();
-  if (array.start.x > *row) {
+  linear.pitch = *row;
+  if (array.start.x > *row) {  // The driver refuses it, though a broken capture comes first.
+    const Status refused = copy_rows(cu, to, from, count, 1, kind, order);
+    if (refused.code() != cudaErrorInvalidValue) return refused;
     return refuse(cudaErrorInvalidValue, "wOffset {} is outside a row of {} bytes", array.start.x, *row);
   }
 
   // At most three rectangles: the rest of the first row, whole rows, and the start of the last.
-  linear.pitch = *row;
   while (count != 0) {
     const size_t width = std::min(count, *row - array.start.x);
     const size_t height = width == *row ? count / width : 1;

@@ -32,7 +32,6 @@ template <typename Whole, typename First>
 Status use_semaphores(CUresult (*use)(const CUexternalSemaphore*, const Whole*, unsigned, CUstream),
                       const cudaExternalSemaphore_t* semaphores, const First* paramsArray, unsigned count,
                       cudaStream_t stream) {
-  if (paramsArray == nullptr) return null_argument("paramsArray");
   return use(as_driver(semaphores), widened<Whole>(std::span{paramsArray, count}).data(), count, stream);
 }
 
@@ -57,10 +56,9 @@ Result<CUDA_LAUNCH_PARAMS> to_driver(const Driver& cu, const cudaLaunchParams& l
 }  // namespace
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
-  return enter<Needs::context>(OPENCUDART_CALL(ms, start, end), [&](const Driver& cu) -> Status {
-    if (ms == nullptr) return null_argument("ms");
-    return OPENCUDART_FORM(cu, EventElapsedTime, 2000)(ms, start, end);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(ms, start, end), OPENCUDART_NOT_NULL(ms),
+      [&](const Driver& cu) { return OPENCUDART_FORM(cu, EventElapsedTime, 2000)(ms, start, end); });
 }
 
 cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams* launchParamsList, unsigned numDevices,
@@ -77,25 +75,28 @@ cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams* launchParam
           if (Status converted = to_driver(cu, launch).store(&launches.emplace_back()); !converted)
             return converted;
         }
-        const Status launched = cu.LaunchCooperativeKernelMultiDevice(launches.data(), numDevices, flags);
-        return after_launch(cu, launched, launchParamsList->gridDim, launchParamsList->blockDim);
+        if (Status fits = check_shape(cu, launchParamsList->gridDim, launchParamsList->blockDim); !fits)
+          return fits;
+        return cu.LaunchCooperativeKernelMultiDevice(launches.data(), numDevices, flags);
       });
 }
 
 cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t* extSemArray,
                                               const cudaExternalSemaphoreSignalParams_v1* paramsArray,
                                               unsigned numExtSems, cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(extSemArray, paramsArray, numExtSems, stream), [&](const Driver& cu) {
-        return use_semaphores(cu.SignalExternalSemaphoresAsync, extSemArray, paramsArray, numExtSems, stream);
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(extSemArray, paramsArray, numExtSems, stream),
+                               OPENCUDART_NOT_NULL(paramsArray), [&](const Driver& cu) {
+                                 return use_semaphores(cu.SignalExternalSemaphoresAsync, extSemArray,
+                                                       paramsArray, numExtSems, stream);
+                               });
 }
 
 cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t* extSemArray,
                                             const cudaExternalSemaphoreWaitParams_v1* paramsArray,
                                             unsigned numExtSems, cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(extSemArray, paramsArray, numExtSems, stream), [&](const Driver& cu) {
-        return use_semaphores(cu.WaitExternalSemaphoresAsync, extSemArray, paramsArray, numExtSems, stream);
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(extSemArray, paramsArray, numExtSems, stream),
+                               OPENCUDART_NOT_NULL(paramsArray), [&](const Driver& cu) {
+                                 return use_semaphores(cu.WaitExternalSemaphoresAsync, extSemArray,
+                                                       paramsArray, numExtSems, stream);
+                               });
 }

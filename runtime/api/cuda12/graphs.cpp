@@ -47,7 +47,7 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                              const cudaGraphNode_t* pDependencies, size_t numDependencies,
                              cudaGraphNodeParams* nodeParams) {
   return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, nodeParams),
-                               [&](const Driver& cu) {
+                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
                                  return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
                                    return OPENCUDART_FORM(cu, GraphAddNode, 12020)(
                                        pGraphNode, graph, pDependencies, numDependencies, node);
@@ -57,10 +57,11 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
 
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
                                      unsigned long long* id_out) {
-  return enter<Needs::context>(OPENCUDART_CALL(stream, captureStatus_out, id_out), [&](const Driver& cu) {
-    return OPENCUDART_FORM(cu, StreamGetCaptureInfo, 10010)(stream, as_driver(captureStatus_out),
-                                                            as_driver(id_out));
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(stream, captureStatus_out, id_out),
+                               OPENCUDART_NOT_NULL(captureStatus_out), [&](const Driver& cu) {
+                                 return OPENCUDART_FORM(cu, StreamGetCaptureInfo, 10010)(
+                                     stream, as_driver(captureStatus_out), as_driver(id_out));
+                               });
 }
 
 cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* captureStatus_out,
@@ -69,7 +70,7 @@ cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureSt
                                         size_t* numDependencies_out) {
   return enter<Needs::context>(
       OPENCUDART_CALL(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out),
-      [&](const Driver& cu) {
+      OPENCUDART_NOT_NULL(captureStatus_out), [&](const Driver& cu) {
         return OPENCUDART_FORM(cu, StreamGetCaptureInfo, 11030)(stream, as_driver(captureStatus_out),
                                                                 as_driver(id_out), graph_out,
                                                                 dependencies_out, numDependencies_out);

@@ -20,15 +20,15 @@ Status check_sizes(std::string_view what, dim3 shape, const int (&limits)[3]) {
 
 }  // namespace
 
-Status blame_shape(const Driver& cu, Status failure, dim3 grid, dim3 block) {
+Status check_shape_on_device(const Driver& cu, dim3 grid, dim3 block) {
   const auto device = current_device(cu);
   const auto properties = device ? properties_of(cu, *device) : device.status();
-  if (!properties) return failure;
+  if (!properties) return properties.status();
   const cudaDeviceProp& limits = **properties;
   if (Status fits = check_sizes("gridDim", grid, limits.maxGridSize); !fits) return fits;
   if (Status fits = check_sizes("blockDim", block, limits.maxThreadsDim); !fits) return fits;
   const unsigned threads = block.x * block.y * block.z;
-  if (std::cmp_less_equal(threads, limits.maxThreadsPerBlock)) return failure;
+  if (std::cmp_less_equal(threads, limits.maxThreadsPerBlock)) return ok;
   return refuse(cudaErrorInvalidConfiguration, "a block has {} threads, and the device allows {}", threads,
                 limits.maxThreadsPerBlock);
 }

@@ -83,10 +83,11 @@ cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp* op, unsigned lo
 }
 
 cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, nodeParams), [&](const Driver& cu) -> Status {
-    if (nodeParams == nullptr) return null_argument("nodeParams");
-    CUgraphNodeParams drivers{};
-    if (Status known = cu.GraphNodeGetParams(node, &drivers); !known) return known;
-    return store_node(cu, drivers, nodeParams);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(node, nodeParams), OPENCUDART_NOT_NULL(nodeParams),
+                               [&](const Driver& cu) -> Status {
+                                 CUgraphNodeParams drivers{};
+                                 if (Status known = cu.GraphNodeGetParams(node, &drivers); !known)
+                                   return known;
+                                 return store_node(cu, drivers, nodeParams);
+                               });
 }

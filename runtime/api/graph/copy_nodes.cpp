@@ -8,10 +8,6 @@ namespace {
 
 using Copy = Result<CUDA_MEMCPY3D>;
 
-Copy volume(const Driver& cu, const cudaMemcpy3DParms* copy) {
-  return copy != nullptr ? to_driver(cu, *copy) : null_argument("the description of the copy");
-}
-
 Copy to_symbol(const Driver& cu, const void* symbol, const void* src, size_t count, size_t offset,
                cudaMemcpyKind kind) {
   const auto dst = symbol_as_destination(cu, symbol, count, offset, kind);
@@ -47,8 +43,9 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
                                    const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                    const cudaMemcpy3DParms* pCopyParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pCopyParams), [&](const Driver& cu) {
-        return add(cu, pGraphNode, graph, pDependencies, numDependencies, volume(cu, pCopyParams));
+      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pCopyParams),
+      OPENCUDART_NOT_NULL(pCopyParams), [&](const Driver& cu) {
+        return add(cu, pGraphNode, graph, pDependencies, numDependencies, to_driver(cu, *pCopyParams));
       });
 }
 
@@ -88,16 +85,16 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* pGraphNode, cudaGr
 }
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), [&](const Driver& cu) -> Status {
-    if (pNodeParams == nullptr) return null_argument("pNodeParams");
-    return Copy::from([&](auto* copy) { return cu.GraphMemcpyNodeGetParams(node, copy); })
-        .then([&](const auto& copy) { return to_runtime(cu, copy).store(pNodeParams); });
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
+        return Copy::from([&](auto* copy) { return cu.GraphMemcpyNodeGetParams(node, copy); })
+            .then([&](const auto& copy) { return to_runtime(cu, copy).store(pNodeParams); });
+      });
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams),
-                               [&](const Driver& cu) { return set(cu, node, volume(cu, pNodeParams)); });
+  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+                               [&](const Driver& cu) { return set(cu, node, to_driver(cu, *pNodeParams)); });
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* dst, const void* src, size_t count,
@@ -123,9 +120,9 @@ cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* d
 
 cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
                                              const cudaMemcpy3DParms* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, node, pNodeParams), [&](const Driver& cu) {
-    return update(cu, hGraphExec, node, volume(cu, pNodeParams));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(hGraphExec, node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+      [&](const Driver& cu) { return update(cu, hGraphExec, node, to_driver(cu, *pNodeParams)); });
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, void* dst,

@@ -36,9 +36,9 @@ cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long*
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
                                 cudaGraphExecUpdateResultInfo* resultInfo) {
-  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, hGraph, resultInfo), [&](const Driver& cu) {
-    return cu.GraphExecUpdate(hGraphExec, hGraph, as_driver(resultInfo));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(hGraphExec, hGraph, resultInfo), OPENCUDART_NOT_NULL(hGraphExec, hGraph),
+      [&](const Driver& cu) { return cu.GraphExecUpdate(hGraphExec, hGraph, as_driver(resultInfo)); });
 }
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, unsigned* isEnabled) {

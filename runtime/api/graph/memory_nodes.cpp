@@ -8,7 +8,7 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
                                    const cudaMemsetParams* pMemsetParams) {
   return enter<Needs::context>(
       OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pMemsetParams),
-      [&](const Driver& cu) -> Status {
+      OPENCUDART_NOT_NULL(pMemsetParams), [&](const Driver& cu) -> Status {
         return current_context(cu).then([&](CUcontext context) {
           return cu.GraphAddMemsetNode(pGraphNode, graph, pDependencies, numDependencies,
                                        as_driver(pMemsetParams), context);
@@ -17,9 +17,9 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
 }
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), [&](const Driver& cu) {
-    return cu.GraphMemsetNodeGetParams(node, as_driver(pNodeParams));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+      [&](const Driver& cu) { return cu.GraphMemsetNodeGetParams(node, as_driver(pNodeParams)); });
 }
 
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* pNodeParams) {
@@ -30,28 +30,29 @@ cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetP
 
 cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
                                              const cudaMemsetParams* pNodeParams) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(hGraphExec, node, pNodeParams), [&](const Driver& cu) -> Status {
-        return current_context(cu).then([&](CUcontext context) {
-          return cu.GraphExecMemsetNodeSetParams(hGraphExec, node, as_driver(pNodeParams), context);
-        });
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, node, pNodeParams),
+                               OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
+                                 return current_context(cu).then([&](CUcontext context) {
+                                   return cu.GraphExecMemsetNodeSetParams(hGraphExec, node,
+                                                                          as_driver(pNodeParams), context);
+                                 });
+                               });
 }
 
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                      const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                      cudaMemAllocNodeParams* nodeParams) {
   return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, nodeParams),
-                               [&](const Driver& cu) {
+                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
                                  return cu.GraphAddMemAllocNode(pGraphNode, graph, pDependencies,
                                                                 numDependencies, as_driver(nodeParams));
                                });
 }
 
 cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* params_out) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, params_out), [&](const Driver& cu) {
-    return cu.GraphMemAllocNodeGetParams(node, as_driver(params_out));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, params_out), OPENCUDART_NOT_NULL(params_out),
+      [&](const Driver& cu) { return cu.GraphMemAllocNodeGetParams(node, as_driver(params_out)); });
 }
 
 cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
@@ -64,9 +65,10 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* pGraphNode, cudaGraph_t gra
 }
 
 cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* dptr_out) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, dptr_out), [&](const Driver& cu) {
-    return cu.GraphMemFreeNodeGetParams(node, static_cast<CUdeviceptr*>(dptr_out));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, dptr_out), OPENCUDART_NOT_NULL(dptr_out), [&](const Driver& cu) {
+        return cu.GraphMemFreeNodeGetParams(node, static_cast<CUdeviceptr*>(dptr_out));
+      });
 }
 
 cudaError_t cudaDeviceGraphMemTrim(int device) {

@@ -51,7 +51,7 @@ cudaError_t OPENCUDART_NEWEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGra
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* pType) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pType),
+  return enter<Needs::context>(OPENCUDART_CALL(node, pType), OPENCUDART_NOT_NULL(pType),
                                [&](const Driver& cu) { return cu.GraphNodeGetType(node, as_driver(pType)); });
 }
 

@@ -12,7 +12,7 @@ cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode
                                                      cudaGraphNodeParams* nodeParams) {
   return enter<Needs::context>(
       OPENCUDART_CALL(pGraphNode, graph, pDependencies, dependencyData, numDependencies, nodeParams),
-      [&](const Driver& cu) {
+      OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
         return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
           return cu.GraphAddNode(pGraphNode, graph, pDependencies, as_driver(dependencyData), numDependencies,
                                  node);
@@ -21,20 +21,22 @@ cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode
 }
 
 cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, nodeParams), [&](const Driver& cu) -> Status {
-    if (nodeParams == nullptr) return null_argument("nodeParams");
-    return to_driver(cu, *nodeParams).then([&](auto params) { return cu.GraphNodeSetParams(node, &params); });
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(node, nodeParams), OPENCUDART_NOT_NULL(nodeParams),
+                               [&](const Driver& cu) -> Status {
+                                 return to_driver(cu, *nodeParams).then([&](auto params) {
+                                   return cu.GraphNodeSetParams(node, &params);
+                                 });
+                               });
 }
 
 cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node,
                                        cudaGraphNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(graphExec, node, nodeParams), [&](const Driver& cu) -> Status {
-    if (nodeParams == nullptr) return null_argument("nodeParams");
-    return to_driver(cu, *nodeParams).then([&](auto params) {
-      return cu.GraphExecNodeSetParams(graphExec, node, &params);
-    });
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(graphExec, node, nodeParams), OPENCUDART_NOT_NULL(nodeParams),
+                               [&](const Driver& cu) -> Status {
+                                 return to_driver(cu, *nodeParams).then([&](auto params) {
+                                   return cu.GraphExecNodeSetParams(graphExec, node, &params);
+                                 });
+                               });
 }
 
 cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* pHandle_out, cudaGraph_t graph,
@@ -61,8 +63,7 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
                                    const cudaKernelNodeParams* pNodeParams) {
   return enter<Needs::context>(
       OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pNodeParams),
-      [&](const Driver& cu) -> Status {
-        if (pNodeParams == nullptr) return null_argument("pNodeParams");
+      OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
         return to_driver(cu, *pNodeParams).then([&](const auto& params) {
           return cu.GraphAddKernelNode(pGraphNode, graph, pDependencies, numDependencies, &params);
         });
@@ -70,21 +71,21 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), [&](const Driver& cu) -> Status {
-    if (pNodeParams == nullptr) return null_argument("pNodeParams");
-    return Result<CUDA_KERNEL_NODE_PARAMS>::from(
-               [&](auto* params) { return cu.GraphKernelNodeGetParams(node, params); })
-        .then([&](const auto& params) { return to_runtime(params).store(pNodeParams); });
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
+        return Result<CUDA_KERNEL_NODE_PARAMS>::from(
+                   [&](auto* params) { return cu.GraphKernelNodeGetParams(node, params); })
+            .then([&](const auto& params) { return to_runtime(params).store(pNodeParams); });
+      });
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), [&](const Driver& cu) -> Status {
-    if (pNodeParams == nullptr) return null_argument("pNodeParams");
-    return to_driver(cu, *pNodeParams).then([&](const auto& params) {
-      return cu.GraphKernelNodeSetParams(node, &params);
-    });
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+                               [&](const Driver& cu) -> Status {
+                                 return to_driver(cu, *pNodeParams).then([&](const auto& params) {
+                                   return cu.GraphKernelNodeSetParams(node, &params);
+                                 });
+                               });
 }
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
@@ -108,10 +109,12 @@ cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAtt
 
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
                                             const cudaLaunchAttributeValue* value) {
-  return enter<Needs::context>(OPENCUDART_CALL(hNode, attr, value), [&](const Driver& cu) -> Status {
-    if (value == nullptr) return null_argument("value");
-    return cu.GraphKernelNodeSetAttribute(hNode, as_driver(attr), as_driver(value));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(hNode, attr, value), [&] { return check_node_attribute(attr); },
+      [&](const Driver& cu) -> Status {
+        if (value == nullptr) return null_argument("value");
+        return cu.GraphKernelNodeSetAttribute(hNode, as_driver(attr), as_driver(value));
+      });
 }
 
 cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t hDst, cudaGraphNode_t hSrc) {
@@ -124,28 +127,31 @@ cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                  const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                  const cudaHostNodeParams* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pNodeParams), [&](const Driver& cu) {
+      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pNodeParams),
+      OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) {
         return cu.GraphAddHostNode(pGraphNode, graph, pDependencies, numDependencies, as_driver(pNodeParams));
       });
 }
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), [&](const Driver& cu) {
-    return cu.GraphHostNodeGetParams(node, as_driver(pNodeParams));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+      [&](const Driver& cu) { return cu.GraphHostNodeGetParams(node, as_driver(pNodeParams)); });
 }
 
 cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pNodeParams), [&](const Driver& cu) {
-    return cu.GraphHostNodeSetParams(node, as_driver(pNodeParams));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+      [&](const Driver& cu) { return cu.GraphHostNodeSetParams(node, as_driver(pNodeParams)); });
 }
 
 cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
                                            const cudaHostNodeParams* pNodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, node, pNodeParams), [&](const Driver& cu) {
-    return cu.GraphExecHostNodeSetParams(hGraphExec, node, as_driver(pNodeParams));
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, node, pNodeParams),
+                               OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) {
+                                 return cu.GraphExecHostNodeSetParams(hGraphExec, node,
+                                                                      as_driver(pNodeParams));
+                               });
 }
 
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
@@ -165,7 +171,7 @@ cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* p
 
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
                                                  cudaGraph_t childGraph) {
-  return enter<Needs::context>(OPENCUDART_CALL(hGraphExec, node, childGraph), [&](const Driver& cu) {
-    return cu.GraphExecChildGraphNodeSetParams(hGraphExec, node, childGraph);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(hGraphExec, node, childGraph), OPENCUDART_NOT_NULL(childGraph),
+      [&](const Driver& cu) { return cu.GraphExecChildGraphNodeSetParams(hGraphExec, node, childGraph); });
 }

@@ -101,9 +101,13 @@ cudaError_t cudaEGLStreamProducerPresentFrame(cudaEglStreamConnection* conn, cud
 
 cudaError_t cudaEGLStreamProducerReturnFrame(cudaEglStreamConnection* conn, cudaEglFrame* eglframe,
                                              cudaStream_t* pStream) {
-  return enter<Needs::context>(OPENCUDART_CALL(conn, eglframe, pStream), [&](const Driver& cu) -> Status {
-    CUeglFrame frame{};
-    const Status returned = OPENCUDART_FIND(cu, EGLStreamProducerReturnFrame, 7000)(conn, &frame, pStream);
-    return returned ? hand_over(frame, eglframe) : returned;
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(conn, eglframe, pStream),
+      [&] { return eglframe != nullptr ? ok : refuse(cudaErrorInvalidResourceHandle, "eglframe is null"); },
+      [&](const Driver& cu) -> Status {
+        CUeglFrame frame{};
+        const Status returned =
+            OPENCUDART_FIND(cu, EGLStreamProducerReturnFrame, 7000)(conn, &frame, pStream);
+        return returned ? hand_over(frame, eglframe) : returned;
+      });
 }

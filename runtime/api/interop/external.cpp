@@ -7,30 +7,34 @@ using namespace opencudart::runtime;
 
 cudaError_t cudaImportExternalMemory(cudaExternalMemory_t* extMem_out,
                                      const cudaExternalMemoryHandleDesc* memHandleDesc) {
-  return enter<Needs::context>(OPENCUDART_CALL(extMem_out, memHandleDesc), [&](const Driver& cu) {
-    return cu.ImportExternalMemory(as_driver(extMem_out), Widened{memHandleDesc});
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(extMem_out, memHandleDesc), OPENCUDART_NOT_NULL(memHandleDesc), [&](const Driver& cu) {
+        return cu.ImportExternalMemory(as_driver(extMem_out), Widened{memHandleDesc});
+      });
 }
 
 cudaError_t cudaExternalMemoryGetMappedBuffer(void** devPtr, cudaExternalMemory_t extMem,
                                               const cudaExternalMemoryBufferDesc* bufferDesc) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, extMem, bufferDesc), [&](const Driver& cu) {
-    return cu.ExternalMemoryGetMappedBuffer(as_driver(devPtr), as_driver(extMem), Widened{bufferDesc});
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, extMem, bufferDesc), OPENCUDART_NOT_NULL(bufferDesc), [&](const Driver& cu) {
+        return cu.ExternalMemoryGetMappedBuffer(as_driver(devPtr), as_driver(extMem), Widened{bufferDesc});
+      });
 }
 
 cudaError_t cudaExternalMemoryGetMappedMipmappedArray(
     cudaMipmappedArray_t* mipmap, cudaExternalMemory_t extMem,
     const cudaExternalMemoryMipmappedArrayDesc* mipmapDesc) {
-  return enter<Needs::context>(OPENCUDART_CALL(mipmap, extMem, mipmapDesc), [&](const Driver& cu) -> Status {
-    if (mipmapDesc == nullptr) return null_argument("mipmapDesc");
-    return to_driver(mipmapDesc->formatDesc, mipmapDesc->extent, mipmapDesc->flags)
-        .then([&](const auto& shape) {
-          const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC converted{mipmapDesc->offset, shape,
-                                                                    mipmapDesc->numLevels};
-          return cu.ExternalMemoryGetMappedMipmappedArray(as_driver(mipmap), as_driver(extMem), &converted);
-        });
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(mipmap, extMem, mipmapDesc), OPENCUDART_NOT_NULL(mipmapDesc),
+                               [&](const Driver& cu) -> Status {
+                                 return to_driver(mipmapDesc->formatDesc, mipmapDesc->extent,
+                                                  mipmapDesc->flags)
+                                     .then([&](const auto& shape) {
+                                       const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC converted{
+                                           mipmapDesc->offset, shape, mipmapDesc->numLevels};
+                                       return cu.ExternalMemoryGetMappedMipmappedArray(
+                                           as_driver(mipmap), as_driver(extMem), &converted);
+                                     });
+                               });
 }
 
 cudaError_t cudaDestroyExternalMemory(cudaExternalMemory_t extMem) {
@@ -40,9 +44,10 @@ cudaError_t cudaDestroyExternalMemory(cudaExternalMemory_t extMem) {
 
 cudaError_t cudaImportExternalSemaphore(cudaExternalSemaphore_t* extSem_out,
                                         const cudaExternalSemaphoreHandleDesc* semHandleDesc) {
-  return enter<Needs::context>(OPENCUDART_CALL(extSem_out, semHandleDesc), [&](const Driver& cu) {
-    return cu.ImportExternalSemaphore(as_driver(extSem_out), Widened{semHandleDesc});
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(extSem_out, semHandleDesc), OPENCUDART_NOT_NULL(semHandleDesc), [&](const Driver& cu) {
+        return cu.ImportExternalSemaphore(as_driver(extSem_out), Widened{semHandleDesc});
+      });
 }
 
 cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t* extSemArray,

@@ -9,8 +9,6 @@ namespace {
 
 Status allocate_array(const Driver& cu, cudaArray_t* array, const cudaChannelFormatDesc* desc,
                       cudaExtent extent, unsigned flags) {
-  if (array == nullptr) return null_argument("array");
-  if (desc == nullptr) return null_argument("desc");
   *array = nullptr;
   return to_driver(*desc, extent, flags).then([&](const auto& shape) {
     return making_room(cu, [&] { return cu.Array3DCreate(as_driver(array), &shape); });
@@ -37,16 +35,16 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
 
 cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* desc, size_t width,
                             size_t height, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(array, desc, width, height, flags), [&](const Driver& cu) {
-    return allocate_array(cu, array, desc, {width, height, 0}, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(array, desc, width, height, flags), OPENCUDART_NOT_NULL(array, desc),
+      [&](const Driver& cu) { return allocate_array(cu, array, desc, {width, height, 0}, flags); });
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* desc, cudaExtent extent,
                               unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(array, desc, extent, flags), [&](const Driver& cu) {
-    return allocate_array(cu, array, desc, extent, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(array, desc, extent, flags), OPENCUDART_NOT_NULL(array, desc),
+      [&](const Driver& cu) { return allocate_array(cu, array, desc, extent, flags); });
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
@@ -63,10 +61,12 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* desc, cudaExtent* extent, un
 }
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* desc, cudaArray_const_t array) {
-  return enter<Needs::context>(OPENCUDART_CALL(desc, array), [&](const Driver& cu) -> Status {
-    if (desc == nullptr) return null_argument("desc");
-    return describe_array(cu, array, desc, nullptr, nullptr);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(desc, array), OPENCUDART_NOT_NULL(desc),
+                               [&](const Driver& cu) -> Status {
+                                 return shape_of(cu, as_driver(array)).then([&](const ArrayShape& shape) {
+                                   return to_runtime(shape.format).store(desc);
+                                 });
+                               });
 }
 
 cudaError_t cudaArrayGetPlane(cudaArray_t* pPlaneArray, cudaArray_t hArray, unsigned planeIdx) {
@@ -91,9 +91,8 @@ cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties* sparseProper
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmappedArray, const cudaChannelFormatDesc* desc,
                                      cudaExtent extent, unsigned numLevels, unsigned flags) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(mipmappedArray, desc, extent, numLevels, flags), [&](const Driver& cu) -> Status {
-        if (mipmappedArray == nullptr) return null_argument("mipmappedArray");
-        if (desc == nullptr) return null_argument("desc");
+      OPENCUDART_CALL(mipmappedArray, desc, extent, numLevels, flags),
+      OPENCUDART_NOT_NULL(mipmappedArray, desc), [&](const Driver& cu) -> Status {
         *mipmappedArray = nullptr;
         return to_driver(*desc, extent, flags).then([&](const auto& shape) {
           return making_room(

@@ -6,19 +6,35 @@ using namespace opencudart::runtime;
 
 namespace {
 
-Status copy_to_symbol(const Driver& cu, const void* symbol, const void* src, size_t count, size_t offset,
-                      cudaMemcpyKind kind, Ordering order) {
+// A copy in a stream leaves an overrun to the driver, so other faults are reported first. Its start is still
+// checked: past the variable, the driver would take it for some other memory.
+size_t checked_bytes(size_t count, Ordering order) { return order ? 1 : count; }
+
+// An empty copy creates no context.
+template <typename Copy>
+Status unless_empty(size_t count, Copy copy) {
+  ThreadState& thread = this_thread();
+  const Driver& cu = table_for(thread);
   if (count == 0) return ok;
-  return symbol_as_destination(cu, symbol, count, offset, kind).then([&](void* dst) {
-    return copy_linear(cu, dst, src, count, kind, order);
+  const Status bound = need_context(cu, thread);
+  return bound ? copy(cu) : bound;
+}
+
+Status copy_to_symbol(const void* symbol, const void* src, size_t count, size_t offset, cudaMemcpyKind kind,
+                      Ordering order) {
+  return unless_empty(count, [&](const Driver& cu) {
+    return symbol_as_destination(cu, symbol, checked_bytes(count, order), offset, kind).then([&](void* dst) {
+      return copy_linear(cu, dst, src, count, kind, order);
+    });
   });
 }
 
-Status copy_from_symbol(const Driver& cu, void* dst, const void* symbol, size_t count, size_t offset,
-                        cudaMemcpyKind kind, Ordering order) {
-  if (count == 0) return ok;
-  return symbol_as_source(cu, symbol, count, offset, kind).then([&](void* src) {
-    return copy_linear(cu, dst, src, count, kind, order);
+Status copy_from_symbol(void* dst, const void* symbol, size_t count, size_t offset, cudaMemcpyKind kind,
+                        Ordering order) {
+  return unless_empty(count, [&](const Driver& cu) {
+    return symbol_as_source(cu, symbol, checked_bytes(count, order), offset, kind).then([&](void* src) {
+      return copy_linear(cu, dst, src, count, kind, order);
+    });
   });
 }
 
@@ -90,30 +106,30 @@ cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t s
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* src, size_t count, size_t offset,
                                cudaMemcpyKind kind) {
-  return enter<Needs::context>(OPENCUDART_CALL(symbol, src, count, offset, kind), [&](const Driver& cu) {
-    return copy_to_symbol(cu, symbol, src, count, offset, kind, blocking);
+  return enter<Needs::driver>(OPENCUDART_CALL(symbol, src, count, offset, kind), [&](const Driver&) {
+    return copy_to_symbol(symbol, src, count, offset, kind, blocking);
   });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* src, size_t count, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(symbol, src, count, offset, kind, stream),
-      [&](const Driver& cu) { return copy_to_symbol(cu, symbol, src, count, offset, kind, stream); });
+  return enter<Needs::driver>(OPENCUDART_CALL(symbol, src, count, offset, kind, stream), [&](const Driver&) {
+    return copy_to_symbol(symbol, src, count, offset, kind, stream);
+  });
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* dst, const void* symbol, size_t count, size_t offset,
                                  cudaMemcpyKind kind) {
-  return enter<Needs::context>(OPENCUDART_CALL(dst, symbol, count, offset, kind), [&](const Driver& cu) {
-    return copy_from_symbol(cu, dst, symbol, count, offset, kind, blocking);
+  return enter<Needs::driver>(OPENCUDART_CALL(dst, symbol, count, offset, kind), [&](const Driver&) {
+    return copy_from_symbol(dst, symbol, count, offset, kind, blocking);
   });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t count, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(dst, symbol, count, offset, kind, stream),
-      [&](const Driver& cu) { return copy_from_symbol(cu, dst, symbol, count, offset, kind, stream); });
+  return enter<Needs::driver>(OPENCUDART_CALL(dst, symbol, count, offset, kind, stream), [&](const Driver&) {
+    return copy_from_symbol(dst, symbol, count, offset, kind, stream);
+  });
 }
 
 cudaError_t cudaMemset(void* devPtr, int value, size_t count) {

@@ -31,40 +31,41 @@ Status allocate_rows(const Driver& cu, void** pointer, size_t* pitch, size_t wid
 }  // namespace
 
 cudaError_t cudaMalloc(void** devPtr, size_t size) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, size), [&](const Driver& cu) -> Status {
-    if (devPtr == nullptr) return null_argument("devPtr");
-    return size == 0 ? allocate_nothing(devPtr) : allocate(cu, Memory::device, devPtr, size);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, size), OPENCUDART_NOT_NULL(devPtr), [&](const Driver& cu) {
+        return size == 0 ? allocate_nothing(devPtr) : allocate(cu, Memory::device, devPtr, size);
+      });
 }
 
 cudaError_t cudaMallocManaged(void** devPtr, size_t size, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, size, flags), [&](const Driver& cu) -> Status {
-    if (devPtr == nullptr) return null_argument("devPtr");
-    return size == 0 ? allocate_nothing(devPtr) : cu.MemAllocManaged(as_driver(devPtr), size, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, size, flags), OPENCUDART_NOT_NULL(devPtr), [&](const Driver& cu) {
+        return size == 0 ? allocate_nothing(devPtr) : cu.MemAllocManaged(as_driver(devPtr), size, flags);
+      });
 }
 
 cudaError_t cudaMallocPitch(void** devPtr, size_t* pitch, size_t width, size_t height) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, pitch, width, height),
-                               [&](const Driver& cu) -> Status {
-                                 if (devPtr == nullptr) return null_argument("devPtr");
-                                 if (pitch == nullptr) return null_argument("pitch");
-                                 return allocate_rows(cu, devPtr, pitch, width, height);
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, pitch, width, height), OPENCUDART_NOT_NULL(devPtr, pitch),
+      [&](const Driver& cu) { return allocate_rows(cu, devPtr, pitch, width, height); });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitchedDevPtr, cudaExtent extent) {
-  return enter<Needs::context>(OPENCUDART_CALL(pitchedDevPtr, extent), [&](const Driver& cu) -> Status {
-    if (pitchedDevPtr == nullptr) return null_argument("pitchedDevPtr");
-    size_t rows = 0;
-    if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) {
-      return refuse(cudaErrorInvalidValue, "{} slices of {} rows overflow", extent.depth, extent.height);
-    }
-    cudaPitchedPtr made{.xsize = extent.width, .ysize = extent.height};
-    const Status allocated = allocate_rows(cu, &made.ptr, &made.pitch, extent.width, rows);
-    if (allocated) *pitchedDevPtr = made;
-    return allocated;
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pitchedDevPtr, extent), OPENCUDART_NOT_NULL(pitchedDevPtr),
+      [&](const Driver& cu) -> Status {
+        size_t rows = 0;
+        if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) {
+          return refuse(cudaErrorInvalidValue, "{} slices of {} rows overflow", extent.depth, extent.height);
+        }
+        const Status allocated =
+            allocate_rows(cu, &pitchedDevPtr->ptr, &pitchedDevPtr->pitch, extent.width, rows);
+        if (allocated) {
+          pitchedDevPtr->xsize = extent.width;
+          pitchedDevPtr->ysize = extent.height;
+        }
+        return allocated;
+      });
 }
 
 cudaError_t cudaFree(void* devPtr) {
@@ -103,17 +104,16 @@ cudaError_t cudaHostUnregister(void* ptr) {
 }
 
 cudaError_t cudaHostGetDevicePointer(void** pDevice, void* pHost, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(pDevice, pHost, flags), [&](const Driver& cu) -> Status {
-    if (pDevice == nullptr) return null_argument("pDevice");
-    return cu.MemHostGetDevicePointer(as_driver(pDevice), pHost, flags);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(pDevice, pHost, flags), OPENCUDART_NOT_NULL(pHost),
+                               [&](const Driver& cu) -> Status {
+                                 if (pDevice == nullptr) return null_argument("pDevice");
+                                 return cu.MemHostGetDevicePointer(as_driver(pDevice), pHost, flags);
+                               });
 }
 
 cudaError_t cudaHostGetFlags(unsigned* pFlags, void* pHost) {
-  return enter<Needs::context>(OPENCUDART_CALL(pFlags, pHost), [&](const Driver& cu) -> Status {
-    if (pFlags == nullptr) return null_argument("pFlags");
-    return cu.MemHostGetFlags(pFlags, pHost);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(pFlags, pHost), OPENCUDART_NOT_NULL(pFlags),
+                               [&](const Driver& cu) { return cu.MemHostGetFlags(pFlags, pHost); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {

@@ -39,6 +39,7 @@ cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataSizes, cudaMemRan
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* devPtr, size_t length, unsigned flags) {
   return enter<Needs::context>(OPENCUDART_CALL(stream, devPtr, length, flags), [&](const Driver& cu) {
-    return cu.StreamAttachMemAsync(stream, as_driver(devPtr), length, flags);
+    // Flags of 0 crash the driver, which refuses any other bad ones.
+    return cu.StreamAttachMemAsync(stream, as_driver(devPtr), length, flags != 0 ? flags : ~0U);
   });
 }
