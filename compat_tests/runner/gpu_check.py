@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from unittest import mock
 
-from . import conform
+from . import conform, hazards, random_programs
 from .cases import execute
 from .programs import run_traced
 from .stack import Build, choose_build, gpu_count, release_name
@@ -119,6 +119,21 @@ def check_diagnostics(options: argparse.Namespace) -> list[Verdict]:
     )
 
 
+def check_hazards(options: argparse.Namespace) -> list[Verdict]:
+    """The awkward moments of a process's life."""
+    build = Build(options.build)
+    return judge_all(hazards.SCENES, lambda scene: hazards.judge(build, scene), jobs=1)
+
+
+def check_random(options: argparse.Namespace) -> list[Verdict]:
+    """Random programs, live. An observation is a call."""
+    contest = random_programs.against_nvidia(Build(options.build))
+    contest.logs = options.logs
+    verdicts = contest.judge_all(options.seeds, jobs=len(os.sched_getaffinity(0)))
+    print(f"random: the programs that matched called {len(contest.functions)} functions")
+    return verdicts
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as server:
         return int(server.getsockname()[1])
@@ -141,10 +156,12 @@ PARTS = {
     "frameworks": check_frameworks,
     "diagnostics": check_diagnostics,
     "long": check_long,
+    "hazards": check_hazards,
+    "random": check_random,
 }
 
 
-ONLY_WHEN_NAMED = ("settings", "frameworks", "diagnostics", "long")
+ONLY_WHEN_NAMED = ("settings", "frameworks", "diagnostics", "long", "hazards", "random")
 ONLY_FOR_13 = (
     "driver",
     "kernel",
@@ -160,6 +177,14 @@ def part_name(text: str) -> str:
     return name
 
 
+def seed_range(text: str) -> range:
+    if not (match := re.fullmatch(r"(\d{1,9})\s*(?:(?:-|\.\.|to)\s*(\d{1,9}))?", text.strip().lower())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a seed, or a range such as 1-80")
+    if not (seeds := range(int(match[1]), int(match[2] or match[1]) + 1)):
+        raise argparse.ArgumentTypeError(f"{text!r} ends before it starts")
+    return seeds
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/gpu-check", description=__doc__)
     add = parser.add_argument
@@ -168,7 +193,7 @@ def main() -> int:
         nargs="*",
         type=part_name,
         metavar="PART",
-        help=f"{', '.join(PARTS)} (default: all but the last four)",
+        help=f"{', '.join(PARTS)} (default: all but the last {len(ONLY_WHEN_NAMED)})",
     )
     add("--build", type=Path, default=conform.default_build(), metavar="DIR", help="the build tree")
     add(
@@ -181,6 +206,7 @@ def main() -> int:
     add("--record", type=Path, metavar="DIR", help="write NVIDIA's answers to DIR as references")
     add("--coverage", type=Path, metavar="FILE", help="write what the runtime part proved of each function")
     add("--logs", type=Path, metavar="DIR", help="keep all that each case printed")
+    add("--seeds", type=seed_range, default="1-80", metavar="N-M", help="of the random part (default: 1-80)")
     options = parser.parse_args()
     if not gpu_count():
         raise SystemExit("no GPU was found; scripts/test runs without one")

@@ -47,17 +47,36 @@ void try_each(const std::vector<Row>& rows, const char* name, Trial trial) {
 }
 
 // A call that binds a context to a new thread is one that would have created it.
-void call_from_new_threads(const std::vector<Row>& rows) {
-  try_each(rows, "on a new thread", [](const Row& row) {
-    PREPARE(cudaSetDevice(0));
-    const BoundCall call = row.bind();
-    std::string result;
-    on_new_thread([&] {
-      result = answer(call);
-      if (current_context() == nullptr) result += " and no context is bound";
-    });
-    return result;
+std::string on_a_new_thread(const Row& row, Twist twist) {
+  PREPARE(cudaSetDevice(0));
+  const BoundCall call = row.bind();
+  std::string result;
+  on_new_thread([&] {
+    result = answer(call, twist);
+    if (current_context() == nullptr) result += " and no context is bound";
   });
+  return result;
+}
+
+template <typename Trial>
+void try_each_argument(const std::vector<Row>& rows, int first, Trial trial) {
+  std::vector<std::pair<const Row*, int>> trials;
+  for (const Row& row : rows) {
+    for (int index = first; index < std::ssize(row.arguments); ++index) {
+      if (index < 0 || !row.arguments[index].starts_with("fixed(")) trials.emplace_back(&row, index);
+    }
+  }
+  survive_each(
+      trials.size(),
+      [&](size_t i) {
+        const auto [row, index] = trials[i];
+        return index < 0 ? std::string{row->name} : words(row->name, "with bad argument", index + 1);
+      },
+      [&](size_t i) {
+        std::string result = trial(*trials[i].first, Twist{.spoiled = trials[i].second});
+        tidy_up();
+        return result;
+      });
 }
 
 void call_during_capture(const std::vector<Row>& rows) {
@@ -83,23 +102,18 @@ void call_twins(std::vector<Row> rows) {
 }  // namespace
 
 void spoil_each_argument(const std::vector<Row>& rows) {
-  std::vector<std::pair<const Row*, int>> trials;
-  for (const Row& row : rows) {
-    for (int index = -1; index < std::ssize(row.arguments); ++index) {
-      if (index < 0 || !row.arguments[index].starts_with("fixed(")) trials.emplace_back(&row, index);
-    }
-  }
-  survive_each(
-      trials.size(),
-      [&](size_t i) {
-        const auto [row, index] = trials[i];
-        return index < 0 ? std::string{row->name} : words(row->name, "with bad argument", index + 1);
-      },
-      [&](size_t i) {
-        std::string result = answer(trials[i].first->bind(), {.spoiled = trials[i].second});
-        tidy_up();
-        return result;
-      });
+  try_each_argument(rows, Twist{}.spoiled,
+                    [](const Row& row, Twist twist) { return answer(row.bind(), twist); });
+}
+
+void look_for_side_effects(const std::vector<Row>& rows) {
+  try_each_argument(rows, 0, on_a_new_thread);
+  try_each(rows, "with an error unread, leaves", [](const Row& row) {
+    const BoundCall call = row.bind();
+    cudaSetDevice(-1);
+    call({});
+    return text(cudaGetLastError());
+  });
 }
 
 void call_after_a_fault(const std::vector<Row>& rows) {
@@ -110,7 +124,7 @@ void call_after_a_fault(const std::vector<Row>& rows) {
 }
 
 void try_in_other_states(const std::vector<Row>& rows) {
-  call_from_new_threads(rows);
+  try_each(rows, "on a new thread", [](const Row& row) { return on_a_new_thread(row, {}); });
   call_during_capture(rows);
   call_twins(rows);
 }
