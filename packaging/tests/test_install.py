@@ -19,7 +19,7 @@ from routes import (
 class CMakeInstall(CommonRoutes, LinkRoutes, Installation):
     @classmethod
     def setUpClass(cls):
-        cls.prefix = SCRATCH / "moved"
+        cls.prefix = SCRATCH / "moved here"
         succeed("cmake", "--install", BUILD, "--prefix", SCRATCH / "installed")
         (SCRATCH / "installed").rename(cls.prefix)
 
@@ -27,6 +27,7 @@ class CMakeInstall(CommonRoutes, LinkRoutes, Installation):
     def test_the_samples_scripts(self, toolkit, folder):
         environment = {
             "PATH": f"{self.prefix}/bin:{toolkit.nvcc.parent}:{os.environ['PATH']}",
+            "TMPDIR": folder,
             "PKG_CONFIG_PATH": self.prefix / "lib/pkgconfig",
             "CUDA_HOME": toolkit.root,
             "CMAKE_GENERATOR": "Ninja",
