@@ -231,8 +231,8 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return enter([&] {
     const ContextPtr context = current_context();
     require(!describes_graphics_sharing(limit), CUDA_ERROR_NOT_PERMITTED, "this limit cannot be set");
-    size_t& setting = limit_of(*context, limit);
     require_unsafe_call_allowed();
+    size_t& setting = limit_of(*context, limit);
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE)
       wait(submit(pending_work(*context)));  // A queued kernel may use the heap.
     setting = granted(*context, limit, value);

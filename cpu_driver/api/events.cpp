@@ -12,9 +12,14 @@ EventPtr usable_event(CUevent handle) {
   return event;
 }
 
-EventPtr event_to_watch(CUevent handle) {
+EventPtr uncaptured_event(CUevent handle) {
   EventPtr event = usable_event(handle);
   require_uncaptured(*event);
+  return event;
+}
+
+EventPtr event_to_watch(CUevent handle) {
+  EventPtr event = uncaptured_event(handle);
   require_unsafe_call_allowed();
   return event;
 }
@@ -71,11 +76,10 @@ CUresult cuEventSynchronize(CUevent handle) {
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   return enter([&] {
     require(milliseconds != nullptr, CUDA_ERROR_INVALID_HANDLE, "the result pointer is null");
-    const EventPtr events[] = {usable_event(start), usable_event(end)};
+    const EventPtr events[] = {uncaptured_event(start), uncaptured_event(end)};
     require(events[0]->context == events[1]->context, CUDA_ERROR_INVALID_HANDLE,
             "the events are in different contexts");
     for (const EventPtr& event : events) {
-      require_uncaptured(*event);
       require(event->point != nullptr, CUDA_ERROR_INVALID_HANDLE, "an event was never recorded");
       require((event->flags & CU_EVENT_DISABLE_TIMING) == 0, CUDA_ERROR_INVALID_HANDLE,
               "an event keeps no time");

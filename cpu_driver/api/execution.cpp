@@ -41,17 +41,15 @@ std::vector<EarlyEvent> early_events_of(const LaunchAttributes& attributes) {
   return events;
 }
 
-void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, CUfunction function, void** arguments,
-               void** extra) {
+void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttributes attributes,
+               CUfunction function, void** arguments, void** extra) {
   KernelCall call{function_or_kernel(function, stream->context),
                   {config.gridDimX, config.gridDimY, config.gridDimZ},
                   {config.blockDimX, config.blockDimY, config.blockDimZ},
-                  config.sharedMemBytes};
+                  config.sharedMemBytes,
+                  std::move(attributes)};
   require(call.function->context == stream->context, CUDA_ERROR_INVALID_HANDLE,
           "the function and the stream are in different contexts");
-  for (const CUlaunchAttribute& attribute : required(config.attrs, config.numAttrs)) {
-    call.attributes.set(LaunchAttributes::Holder::launch, attribute.id, attribute.value);
-  }
   check_shape(call);
   call.parameters = pack_parameters(call.function->code.signature(), arguments, extra);
   const std::vector<EarlyEvent> events = early_events_of(call.attributes);
@@ -73,12 +71,11 @@ void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, CUfunction
 void launch(const CUlaunchConfig& config, CUfunction function, void** arguments, void** extra) {
   wait_for_room();
   const StreamPtr stream = stream_for_work(config.hStream);
-  try {
-    launch_in(stream, config, function, arguments, extra);
-  } catch (const Refusal&) {
-    spoil_capture(*stream);  // Programs rarely check a launch, and must not get a graph that lacks it.
-    throw;
-  }
+  LaunchAttributes attributes;  // A bad one leaves a capture sound.
+  for (const CUlaunchAttribute& attribute : required(config.attrs, config.numAttrs))
+    attributes.set(LaunchAttributes::Holder::launch, attribute.id, attribute.value);
+  spoil_capture_if_refused(
+      *stream, [&] { launch_in(stream, config, std::move(attributes), function, arguments, extra); });
 }
 
 FunctionPtr function_for_occupancy(CUfunction handle, unsigned flags) {
@@ -165,9 +162,8 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
 
 CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void* data) {
   return enter([&] {
-    const StreamPtr stream = stream_for_work(handle);
     require(function != nullptr, "the function is null");
-    issue(*stream, HostCall{function, data});
+    issue(*stream_for_work(handle), HostCall{function, data});
   });
 }
 

@@ -72,7 +72,10 @@ CUresult cuGraphExecDestroy(CUgraphExec executable) {
 CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo* info) {
   return enter([&] {
     const auto outcome = update_graph(*lookup<ExecutableGraph>(executable), *lookup<Graph>(graph));
-    store_if_wanted(info, outcome);
+    if (info != nullptr) {  // By member, which leaves the padding alone.
+      std::tie(info->result, info->errorNode, info->errorFromNode) =
+          std::tie(outcome.result, outcome.errorNode, outcome.errorFromNode);
+    }
     require(outcome.result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
             "the graphs differ too much: reason {}", static_cast<int>(outcome.result));
   });
@@ -89,8 +92,8 @@ CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigne
 // An executable graph is already where it runs.
 CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
   return enter([&] {
-    lookup<ExecutableGraph>(executable);
     stream_outside_capture(stream);
+    lookup<ExecutableGraph>(executable);
   });
 }
 

@@ -185,10 +185,9 @@ CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgrap
   return enter([&] {
     CUgraphConditionalHandle& result = required(handle);
     require_flags(flags, CU_GRAPH_COND_ASSIGN_DEFAULT);
+    const GraphPtr owner = lookup<Graph>(graph);
     const Condition condition{usable_context(context), flags != 0 ? std::optional{value} : std::nullopt};
-    result = lookup<Graph>(graph)
-                 ->conditions.emplace(new_handle<CUgraphConditionalHandle>(), condition)
-                 .first->first;
+    result = owner->conditions.emplace(new_handle<CUgraphConditionalHandle>(), condition).first->first;
   });
 }
 

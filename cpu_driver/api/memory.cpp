@@ -30,7 +30,7 @@ Allocation allocation_to_free(Address address) {
   const auto found = find_memory(address);
   const ContextPtr owner = found ? owner_of(*found) : nullptr;
   if (owner) require_usable(*owner);
-  if (!found) current_context();
+  if (!found || (!owner && current_handle() != nullptr)) current_context();
   require_unsafe_call_allowed();
   return memory_starting_at(address);
 }
@@ -49,6 +49,8 @@ bool is_mapped_in_process(Address address, size_t size) {
 
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
   return enter([&] {
+    store_if_wanted(free, 0);
+    store_if_wanted(total, 0);
     store_if_wanted(free, free_memory(current_context()->device));
     store_if_wanted(total, total_memory());
   });
@@ -56,8 +58,9 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
   return enter([&] {
+    store_if_wanted(address, 0);
     current_context();
-    required(address) = 0;
+    required(address);
     require(size != 0, "the size is 0");
     *address = allocate_in_current_context(MemoryKind::device, size);
   });
@@ -75,8 +78,8 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
     const size_t row = round_up(width, Arena::least_alignment);
     require(height <= total_memory() / row, CUDA_ERROR_OUT_OF_MEMORY, "{} rows of {} bytes do not fit",
             height, row);
-    *address = allocate_in_current_context(MemoryKind::device, row * height);
     *pitch = row;
+    *address = allocate_in_current_context(MemoryKind::device, row * height);
   });
 }
 
@@ -147,7 +150,8 @@ CUresult cuMemFreeHost(void* pointer) {
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned flags) {
   return enter([&] {
-    host_memory_at(pointer);
+    store_if_wanted(address, 0);
+    require(!host_memory_at(pointer).is_managed(), "the pointer is to managed memory");
     require_flags(flags, 0);
     required(address) = as_address(pointer);
   });
@@ -156,11 +160,10 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned
 CUresult cuMemHostGetFlags(unsigned* flags, void* pointer) {
   return enter([&] {
     const Allocation allocation = host_memory_at(pointer);
-    require(!allocation.is_managed(), "the pointer is to managed memory");
+    const unsigned given = allocation.is_managed() ? 0 : allocation.flags;
     // NVIDIA's driver packs small allocations into shared blocks, and they lose their own portable flag.
     const bool packed = allocation.kind == MemoryKind::pinned && allocation.size < (size_t{2} << 20);
-    required(flags) = (packed ? allocation.flags & ~CU_MEMHOSTALLOC_PORTABLE : allocation.flags) |
-                      CU_MEMHOSTALLOC_DEVICEMAP;
+    required(flags) = (packed ? given & ~CU_MEMHOSTALLOC_PORTABLE : given) | CU_MEMHOSTALLOC_DEVICEMAP;
   });
 }
 
@@ -193,6 +196,7 @@ CUresult cuMemHostUnregister(void* pointer) {
   return enter([&] {
     current_context();
     require(pointer != nullptr, "the pointer is null");
+    require_unsafe_call_allowed();
     require(find_memory(as_address(pointer)).has_value(), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
             "the memory is not registered");
     const Allocation allocation = allocation_to_free(as_address(pointer));

@@ -11,11 +11,11 @@ namespace {
 // `pool` is null for the current pool of the stream's device.
 void allocate_in_stream(CUdeviceptr* address, size_t size, PoolPtr pool, CUstream handle) {
   const StreamPtr stream = stream_for_work(handle);
-  required(address) = 0;
+  required(address);
+  if (!stream->capture) require_unsafe_call_allowed();
   if (size == 0) return;
   if (!pool) pool = current_pool(device_location(stream->context->device));
   if (!stream->capture) {
-    require_unsafe_call_allowed();
     *address = pool->allocate(*stream, size);
     return;
   }
@@ -63,11 +63,17 @@ std::uint64_t figure_of(const Pool& pool, CUmemPool_attribute attribute) {
 }  // namespace
 
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
-  return enter([&] { allocate_in_stream(address, size, nullptr, stream); });
+  return enter([&] {
+    store_if_wanted(address, 0);
+    allocate_in_stream(address, size, nullptr, stream);
+  });
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool pool, CUstream stream) {
-  return enter([&] { allocate_in_stream(address, size, lookup<Pool>(pool), stream); });
+  return enter([&] {
+    store_if_wanted(address, 0);
+    allocate_in_stream(address, size, lookup<Pool>(pool), stream);
+  });
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {

@@ -58,6 +58,7 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priori
 
 CUresult cuStreamDestroy(CUstream handle) {
   return enter<Needs::driver_even_in_callback>([&] {
+    if (handle == nullptr || handle == CU_STREAM_LEGACY) stream_for_work(handle);  // Its refusals come first.
     const StreamPtr stream = lookup<Stream>(handle);
     require_usable(*stream->context);
     destroy_stream(*stream);
@@ -66,7 +67,7 @@ CUresult cuStreamDestroy(CUstream handle) {
 
 CUresult cuStreamGetPriority(CUstream stream, int* priority) {
   return enter<Needs::driver_even_in_callback>(
-      [&] { required(priority) = find_stream(stream)->attributes.priority(); });
+      [&] { required(priority) = stream_for_work(stream)->attributes.priority(); });
 }
 
 CUresult cuStreamGetDevice(CUstream stream, CUdevice* device) {
@@ -93,17 +94,19 @@ CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* gree
 }
 
 CUresult cuStreamGetAttribute(CUstream stream, CUstreamAttrID id, CUstreamAttrValue* value) {
-  return enter([&] { required(value) = find_stream(stream)->attributes.get(of_stream, id); });
+  return enter([&] { stream_for_work(stream)->attributes.read(of_stream, id, value); });
 }
 
 CUresult cuStreamSetAttribute(CUstream stream, CUstreamAttrID id, const CUstreamAttrValue* value) {
-  return enter([&] { find_stream(stream)->attributes.set(of_stream, id, required(value)); });
+  return enter([&] { stream_for_work(stream)->attributes.set(of_stream, id, required(value)); });
 }
 
 CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
   return enter([&] {
-    require(find_stream(to)->context == find_stream(from)->context, "the streams are in different contexts");
-    find_stream(to)->attributes = find_stream(from)->attributes;
+    const StreamPtr target = stream_for_work(to);
+    const StreamPtr source = stream_for_work(from);
+    require(target->context == source->context, "the streams are in different contexts");
+    target->attributes = source->attributes;
   });
 }
 
@@ -124,20 +127,23 @@ CUresult cuStreamSynchronize(CUstream handle) {
 CUresult cuStreamWaitEvent(CUstream handle, CUevent awaited, unsigned flags) {
   return enter([&] {
     const StreamPtr stream = stream_for_work(handle);
-    const EventPtr event = lookup<Event>(awaited);
     require_flags(flags, CU_EVENT_WAIT_EXTERNAL);
-    if (flags == CU_EVENT_WAIT_DEFAULT) return wait_for_event(stream, *event);
-    require(stream->capture != nullptr, CUDA_ERROR_ILLEGAL_STATE,
-            "an external wait is for a stream that is being captured");
-    issue(*stream, EventWait{event});
+    spoil_capture_if_refused(*stream, [&] {
+      const EventPtr event = lookup<Event>(awaited);
+      require_capture_alive(*event);
+      if (flags == CU_EVENT_WAIT_DEFAULT) return wait_for_event(stream, *event);
+      require(stream->capture != nullptr, CUDA_ERROR_ILLEGAL_STATE,
+              "an external wait is for a stream that is being captured");
+      issue(*stream, EventWait{event});
+    });
   });
 }
 
 CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* data, unsigned flags) {
   return enter([&] {
-    const StreamPtr stream = stream_outside_capture(handle);
     require(callback != nullptr, "the callback is null");
     require_flags(flags, 0);
+    const StreamPtr stream = stream_outside_capture(handle);
     enqueue(*stream, callback_job(stream->context, callback, handle, data));
   });
 }
@@ -145,13 +151,14 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* d
 // The host and every stream can always use managed memory here, so an attachment has nothing to restrict.
 CUresult cuStreamAttachMemAsync(CUstream handle, CUdeviceptr address, size_t size, unsigned flags) {
   return enter([&] {
-    const StreamPtr stream = stream_outside_capture(handle);
+    stream_outside_capture(handle);
+    require_unsafe_call_allowed();
     const Allocation allocation = memory_at(address);
     require(
         allocation.is_managed() && allocation.address == address && (size == 0 || size == allocation.size),
         "the range is not a whole managed allocation");
     require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
-                (flags == CU_MEM_ATTACH_SINGLE && !stream->is_legacy()),
+                (flags == CU_MEM_ATTACH_SINGLE && (handle != nullptr || default_stream_is_per_thread)),
             "memory cannot be attached in that way");
   });
 }
@@ -180,10 +187,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
 }
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
-  return enter([&] {
-    check_capture_mode(required(mode));
-    std::swap(*mode, this_thread().capture_mode);
-  });
+  return enter([&] { std::swap(required(mode), this_thread().capture_mode); });
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
@@ -196,8 +200,8 @@ CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, 
   return enter([&] {
     const StreamPtr stream = find_stream(handle);
     require(edges == nullptr || dependencies != nullptr, "edge data comes only with the dependencies");
-    required(status) = CU_STREAM_CAPTURE_STATUS_NONE;
     require_no_implicit_capture(*stream);
+    required(status) = CU_STREAM_CAPTURE_STATUS_NONE;
     if (!stream->capture) return;
     *status =
         stream->capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED : CU_STREAM_CAPTURE_STATUS_ACTIVE;

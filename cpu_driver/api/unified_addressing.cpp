@@ -32,7 +32,7 @@ bool read_attribute(void* data, CUpointer_attribute attribute, Address address,
       return true;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: {
       const auto context = try_lookup<Context>(current_handle());
-      const bool reachable = context ? memory.readable_by(context->device) : on_host;
+      const bool reachable = context && memory.readable_by(context->device);
       store<Address>(data, reachable ? address : 0);
       return reachable;
     }
@@ -89,7 +89,7 @@ void set_accessed_by(PageAdvice& page, const CUmemLocation& location, bool acces
   }
   require(location.type == CU_MEM_LOCATION_TYPE_DEVICE,
           "only a device or the host can be said to access memory");
-  const DeviceSet device = device_bit(device_at(location.id).ordinal);
+  const DeviceSet device = device_bit(device_at(location.id, CUDA_ERROR_INVALID_VALUE).ordinal);
   page.accessed_by = accessed ? page.accessed_by | device : page.accessed_by & ~device;
 }
 
@@ -200,9 +200,11 @@ CUresult cuPointerSetAttribute(const void* value, CUpointer_attribute attribute,
 
 CUresult cuMemAdvise(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location) {
   return enter([&] {
+    require(location.type != CU_MEM_LOCATION_TYPE_INVALID, "no such kind of location");
+    PageAdvice trial;  // Bad advice is refused whatever the state of the context.
+    advise(trial, advice, location);
     require_unsafe_call_allowed();
     current_context();
-    require(location.type != CU_MEM_LOCATION_TYPE_INVALID, "no such kind of location");
     for (PageAdvice& page : advice_for(address, size)) advise(page, advice, location);
   });
 }
@@ -210,8 +212,10 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t size, CUmem_advise advice, CUme
 CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t size, CUmemLocation location, unsigned flags,
                             CUstream stream) {
   return enter([&] {
-    stream_outside_capture(stream);
     require_flags(flags, 0);
+    require(location.type != CU_MEM_LOCATION_TYPE_INVALID, "no such kind of location");
+    stream_outside_capture(stream);
+    require(address != 0 && size != 0, "the range is empty");
     prefetch(address, size, location);
   });
 }

@@ -110,9 +110,6 @@ GraphPtr end_capture(Stream& stream) {
 
 void join_capture(const StreamPtr& stream, const std::shared_ptr<Capture>& capture,
                   const Frontier& frontier) {
-  if (capture != stream->capture) spoil_capture(*stream);
-  require(!capture->ended, "the event was last recorded in a capture that has ended");
-  require(!capture->invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "an earlier call spoilt the capture");
   if (stream->capture != capture) {
     capture->invalidated = stream->capture || stream->is_legacy();
     require(!stream->capture, CUDA_ERROR_STREAM_CAPTURE_MERGE,

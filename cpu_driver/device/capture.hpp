@@ -23,10 +23,20 @@ struct Capture {
 void begin_capture(const StreamPtr& stream, CUstreamCaptureMode mode, const GraphPtr& graph,
                    Frontier frontier);
 GraphPtr end_capture(Stream& stream);
-// The stream waits for a point in a capture, and so becomes part of it.
+// The stream waits for a point in a sound capture, and so becomes part of it.
 void join_capture(const StreamPtr& stream, const std::shared_ptr<Capture>& capture, const Frontier& frontier);
 // Makes the stream's capture fail, if it has one.
 void spoil_capture(const Stream& stream);
+// For a step whose refusal would leave a graph without some work or some order that the program asked for.
+template <typename Step>
+void spoil_capture_if_refused(const Stream& stream, const Step& step) {
+  try {
+    step();
+  } catch (const Refusal&) {
+    spoil_capture(stream);
+    throw;
+  }
+}
 // For a stream that is being destroyed.
 void leave_capture(Stream& stream);
 

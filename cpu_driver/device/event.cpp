@@ -17,15 +17,19 @@ void record_event(Event& event, Stream& stream) {
 void wait_for_event(const StreamPtr& stream, const Event& event) {
   if (event.capture) return join_capture(stream, event.capture, event.frontier);
   if (event.point == nullptr) return;
-  spoil_capture(*stream);
   require(!stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION,
           "a captured stream cannot wait for work outside its capture");
   enqueue(*stream, {}, {event.point});
 }
 
+void require_capture_alive(const Event& event) {
+  require(!event.capture || !(event.capture->ended || event.capture->invalidated),
+          "the event was last recorded in a capture that has ended or been spoilt");
+}
+
 void require_uncaptured(const Event& event) {
   if (!event.capture) return;
-  require(!event.capture->ended, "the event was last recorded in a capture that has ended");
+  require_capture_alive(event);
   event.capture->invalidated = true;
   refuse(CUDA_ERROR_CAPTURED_EVENT, "the event was last recorded in a capture");
 }

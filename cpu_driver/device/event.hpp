@@ -28,6 +28,8 @@ using EventPtr = std::shared_ptr<Event>;
 void record_event(Event& event, Stream& stream);
 void wait_for_event(const StreamPtr& stream, const Event& event);
 
+// Refuses an event whose last record is in a capture that takes no more work. It comes before any wait.
+void require_capture_alive(const Event& event);
 // Refuses an event whose last record was captured: there is nothing to wait for, or to ask about.
 void require_uncaptured(const Event& event);
 

@@ -85,9 +85,6 @@ void check_shape(const KernelCall& call) {
           "a block of {} threads exceeds the kernel's limit of {}", threads, function.code.most_threads());
   require(function.code.signature().required_block.value_or(call.block) == call.block,
           "the kernel requires another block shape");
-  require(call.dynamic_shared_bytes <= dynamic_limit,
-          "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,
-          dynamic_limit);
   if (call.attributes.is_cooperative()) {
     const int resident =
         multiprocessors * resident_blocks(function, static_cast<int>(threads), call.dynamic_shared_bytes);
@@ -95,6 +92,9 @@ void check_shape(const KernelCall& call) {
             CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "{} blocks were asked for, and {} can be resident",
             volume(call.grid), resident);
   }
+  require(call.dynamic_shared_bytes <= dynamic_limit,
+          "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,
+          dynamic_limit);
 }
 
 std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra) {

@@ -76,7 +76,24 @@ void check(Holder holder, CUlaunchAttributeID id, const CUlaunchAttributeValue& 
   }
 }
 
+// Of the member of the union that holds the attribute.
+std::size_t size_of(CUlaunchAttributeID id) {
+  switch (id) {
+    case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: return sizeof(CUaccessPolicyWindow);
+    case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: return sizeof(CUlaunchMemSyncDomainMap);
+    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: return sizeof CUlaunchAttributeValue::clusterDim;
+    case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
+      return sizeof CUlaunchAttributeValue::deviceUpdatableKernelNode;
+    default: return sizeof(int);
+  }
+}
+
 }  // namespace
+
+void LaunchAttributes::read(Holder holder, CUlaunchAttributeID id, CUlaunchAttributeValue* result) const {
+  const CUlaunchAttributeValue value = get(holder, id);
+  std::memcpy(&required(result), &value, size_of(id));
+}
 
 CUlaunchAttributeValue LaunchAttributes::get(Holder holder, CUlaunchAttributeID id) const {
   require_applies(holder, id);

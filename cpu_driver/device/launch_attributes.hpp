@@ -15,6 +15,8 @@ class LaunchAttributes {
   // Both refuse an attribute that the holder cannot have.
   [[nodiscard]] CUlaunchAttributeValue get(Holder holder, CUlaunchAttributeID id) const;
   void set(Holder holder, CUlaunchAttributeID id, CUlaunchAttributeValue value);
+  // get(), into the program's union, whose other bytes stay as they are.
+  void read(Holder holder, CUlaunchAttributeID id, CUlaunchAttributeValue* result) const;
 
   // Takes those that work inherits from its stream, unless it has its own.
   void inherit(const LaunchAttributes& stream);

@@ -28,7 +28,7 @@ struct JobMaker {
     return unless_halted([fill = std::move(fill)](Context& owner) {
       if (fill.to.bytes != nullptr) return fill.run();
       settings::warn(
-          fmt::format("a captured memset at {:#x} runs past its allocation", fill.description.dst));
+          fmt::format("a captured memset at {:#x} is not within an allocation", fill.description.dst));
       const std::scoped_lock lock{state_lock()};
       record_fault(owner, CUDA_ERROR_ILLEGAL_ADDRESS);
     });

@@ -212,10 +212,11 @@ Fill plan_fill(const CUDA_MEMSET_NODE_PARAMS& description) {
 }
 
 Fill plan_captured_fill(const CUDA_MEMSET_NODE_PARAMS& description) {
-  const Allocation allocation = memory_at(description.dst);
-  const bool overruns =
-      allocation.kind != MemoryKind::mapped && !allocation.holds(description.dst, checked_span(description));
-  return overruns ? Fill{description} : plan_fill(description);
+  const std::size_t span = checked_span(description);
+  const auto allocation = find_memory(description.dst);
+  const bool strays =
+      !allocation || (allocation->kind != MemoryKind::mapped && !allocation->holds(description.dst, span));
+  return strays ? Fill{description} : plan_fill(description);
 }
 
 void Fill::run() const {
