@@ -12,14 +12,19 @@ EventPtr usable_event(CUevent handle) {
   return event;
 }
 
-EventPtr uncaptured_event(CUevent handle) {
+// Unlike a wait or a query, a measurement leaves the event's capture sound.
+EventPtr timed_event(CUevent handle) {
   EventPtr event = usable_event(handle);
-  require_uncaptured(*event);
+  require_capture_alive(*event);
+  require(!event->capture, CUDA_ERROR_CAPTURED_EVENT, "an event was last recorded in a capture");
+  require(event->point != nullptr, CUDA_ERROR_INVALID_HANDLE, "an event was never recorded");
+  require((event->flags & CU_EVENT_DISABLE_TIMING) == 0, CUDA_ERROR_INVALID_HANDLE, "an event keeps no time");
   return event;
 }
 
 EventPtr event_to_watch(CUevent handle) {
-  EventPtr event = uncaptured_event(handle);
+  EventPtr event = usable_event(handle);
+  require_uncaptured(*event);
   require_unsafe_call_allowed();
   return event;
 }
@@ -76,14 +81,9 @@ CUresult cuEventSynchronize(CUevent handle) {
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   return enter([&] {
     require(milliseconds != nullptr, CUDA_ERROR_INVALID_HANDLE, "the result pointer is null");
-    const EventPtr events[] = {uncaptured_event(start), uncaptured_event(end)};
+    const EventPtr events[] = {timed_event(start), timed_event(end)};
     require(events[0]->context == events[1]->context, CUDA_ERROR_INVALID_HANDLE,
             "the events are in different contexts");
-    for (const EventPtr& event : events) {
-      require(event->point != nullptr, CUDA_ERROR_INVALID_HANDLE, "an event was never recorded");
-      require((event->flags & CU_EVENT_DISABLE_TIMING) == 0, CUDA_ERROR_INVALID_HANDLE,
-              "an event keeps no time");
-    }
     if (!events[0]->point->done || !events[1]->point->done) return CUDA_ERROR_NOT_READY;
     *milliseconds = std::chrono::duration<float, std::milli>{events[1]->point->finish_time -
                                                              events[0]->point->finish_time}

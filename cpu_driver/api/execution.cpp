@@ -50,7 +50,7 @@ void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttr
                   std::move(attributes)};
   require(call.function->context == stream->context, CUDA_ERROR_INVALID_HANDLE,
           "the function and the stream are in different contexts");
-  check_shape(call);
+  check_shape(call, !stream->capture);
   call.parameters = pack_parameters(call.function->code.signature(), arguments, extra);
   const std::vector<EarlyEvent> events = early_events_of(call.attributes);
 

@@ -69,8 +69,10 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
 CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size_t height,
                          unsigned element_size) {
   return enter([&] {
+    store_if_wanted(address, 0);
+    store_if_wanted(pitch, 0);
     current_context();
-    required(address) = required(pitch) = 0;
+    require(address != nullptr && pitch != nullptr, "a required pointer is null");
     require(element_size == 4 || element_size == 8 || element_size == 16, "elements have 4, 8 or 16 bytes");
     require(width != 0 && height != 0, "the size is 0");
     require(width <= device_limit(CU_DEVICE_ATTRIBUTE_MAX_PITCH),

@@ -58,7 +58,7 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priori
 
 CUresult cuStreamDestroy(CUstream handle) {
   return enter<Needs::driver_even_in_callback>([&] {
-    if (handle == nullptr || handle == CU_STREAM_LEGACY) stream_for_work(handle);  // Its refusals come first.
+    if (handle == CU_STREAM_LEGACY) stream_for_work(handle);  // Its refusals come first.
     const StreamPtr stream = lookup<Stream>(handle);
     require_usable(*stream->context);
     destroy_stream(*stream);

@@ -22,6 +22,14 @@ void check_extent(const char* what, const Extent& extent, CUdevice_attribute lim
   }
 }
 
+void check_residency(const KernelCall& call) {
+  if (!call.attributes.is_cooperative()) return;
+  const int resident = multiprocessors * resident_blocks(*call.function, static_cast<int>(volume(call.block)),
+                                                         call.dynamic_shared_bytes);
+  require(volume(call.grid) <= static_cast<std::uint64_t>(resident), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+          "{} blocks were asked for, and {} can be resident", volume(call.grid), resident);
+}
+
 std::span<const std::byte> packed_buffer(void** extra) {
   const std::byte* buffer = nullptr;
   const std::size_t* size = nullptr;
@@ -74,7 +82,7 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
 
 }  // namespace
 
-void check_shape(const KernelCall& call) {
+void check_shape(const KernelCall& call, bool starts_now) {
   const Function& function = *call.function;
   const std::uint64_t threads = volume(call.block);
   const auto dynamic_limit =
@@ -85,16 +93,11 @@ void check_shape(const KernelCall& call) {
           "a block of {} threads exceeds the kernel's limit of {}", threads, function.code.most_threads());
   require(function.code.signature().required_block.value_or(call.block) == call.block,
           "the kernel requires another block shape");
-  if (call.attributes.is_cooperative()) {
-    const int resident =
-        multiprocessors * resident_blocks(function, static_cast<int>(threads), call.dynamic_shared_bytes);
-    require(volume(call.grid) <= static_cast<std::uint64_t>(resident),
-            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "{} blocks were asked for, and {} can be resident",
-            volume(call.grid), resident);
-  }
+  if (starts_now) check_residency(call);
   require(call.dynamic_shared_bytes <= dynamic_limit,
           "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,
           dynamic_limit);
+  if (!starts_now) check_residency(call);
 }
 
 std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra) {

@@ -16,7 +16,8 @@ struct KernelCall {
 };
 
 // Refuses a grid, a block or an amount of shared memory that the device or the kernel cannot take.
-void check_shape(const KernelCall& call);
+// A cooperative launch that `starts_now` with too much shared memory is too large; a node is just invalid.
+void check_shape(const KernelCall& call, bool starts_now = false);
 
 // Lays out the arguments of cuLaunchKernel: either a pointer to each, or one packed buffer in `extra`.
 std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra);

@@ -23,8 +23,11 @@ std::size_t dynamic_limit(const Function& function) {
 }  // namespace
 
 int resident_blocks(const Function& function, int block_threads, std::size_t dynamic_shared_bytes) {
-  if (block_threads > most_block_threads || dynamic_shared_bytes > dynamic_limit(function)) return 0;
   const Architecture& limits = architecture();
+  // NVIDIA's figures take a limit of 0 to mean that none was set.
+  const std::size_t allowed =
+      dynamic_limit(function) != 0 ? dynamic_limit(function) : limits.most_shared_bytes();
+  if (block_threads > most_block_threads || dynamic_shared_bytes > allowed) return 0;
   const std::size_t warps = round_up(block_threads, warp_threads) / warp_threads;
   const std::size_t thread_registers = std::max(function.code.resources().registers, 1);
   const std::size_t warp_registers = round_up(thread_registers * warp_threads, register_unit);
