@@ -24,6 +24,14 @@ bool is_high_water_mark(CUgraphMem_attribute attribute) {
   return attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH || attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
 }
 
+// By member, which leaves the padding alone.
+void store_outcome(CUgraphExecUpdateResultInfo* info, const CUgraphExecUpdateResultInfo& outcome) {
+  if (info == nullptr) return;
+  info->result = outcome.result;
+  info->errorNode = outcome.errorNode;
+  info->errorFromNode = outcome.errorFromNode;
+}
+
 }  // namespace
 
 CUresult cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, unsigned long long flags) {
@@ -40,12 +48,12 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
     outcome.result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
     outcome.hErrNode_out = nullptr;
     CUgraphExec& result = required(executable);
-    current_context();
-    require_unsafe_call_allowed();
     require_flags(outcome.flags, CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
                                      CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD |
                                      CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH |
                                      CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+    current_context();
+    require_unsafe_call_allowed();
     require((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0, CUDA_ERROR_NOT_SUPPORTED,
             "kernels cannot launch graphs on the CPU driver");
     if ((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) != 0)
@@ -71,11 +79,11 @@ CUresult cuGraphExecDestroy(CUgraphExec executable) {
 
 CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo* info) {
   return enter([&] {
-    const auto outcome = update_graph(*lookup<ExecutableGraph>(executable), *lookup<Graph>(graph));
-    if (info != nullptr) {  // By member, which leaves the padding alone.
-      std::tie(info->result, info->errorNode, info->errorFromNode) =
-          std::tie(outcome.result, outcome.errorNode, outcome.errorFromNode);
-    }
+    const auto target = lookup<ExecutableGraph>(executable);
+    const GraphPtr source = lookup<Graph>(graph);
+    store_outcome(info, {});
+    const auto outcome = update_graph(*target, *source);
+    store_outcome(info, outcome);
     require(outcome.result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
             "the graphs differ too much: reason {}", static_cast<int>(outcome.result));
   });

@@ -65,6 +65,14 @@ CUresult set(CUgraphExec executable, CUgraphNode node, CUgraphNodeParams paramet
   return cuGraphExecNodeSetParams(executable, node, &parameters);
 }
 
+// A fault in the context of a copy or a set is reported before anything else that is wrong with a new node.
+void require_usable_context_of(const CUgraphNodeParams& given) {
+  const auto context = try_lookup<Context>(given.type == CU_GRAPH_NODE_TYPE_MEMCPY   ? given.memcpy.copyCtx
+                                           : given.type == CU_GRAPH_NODE_TYPE_MEMSET ? given.memset.ctx
+                                                                                     : nullptr);
+  if (context) require_usable(*context);
+}
+
 template <typename Kind>
 Kind& operation_of(CUgraphNode node) {
   return lookup<Node>(node)->as<Kind>();
@@ -76,9 +84,10 @@ CUresult cuGraphAddNode(CUgraphNode* handle, CUgraph into, const CUgraphNode* af
                         const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* parameters) {
   return enter([&] {
     CUgraphNode& result = required(handle);
+    require_usable_context_of(required(parameters));
     Graph& graph = *lookup<Graph>(into);
     const Frontier frontier = frontier_in(graph, after, edges, count);
-    auto [operation, context] = plan_new_node(graph, required(parameters));
+    auto [operation, context] = plan_new_node(graph, *parameters);
     Node& node = add_node(graph, std::move(operation), std::move(context), frontier);
     if (const auto* allocation = std::get_if<MemoryAllocation>(&node.operation))
       parameters->alloc.dptr = allocation->memory->address();
@@ -102,6 +111,11 @@ CUresult cuGraphNodeSetParams(CUgraphNode handle, CUgraphNodeParams* parameters)
 CUresult cuGraphExecNodeSetParams(CUgraphExec handle, CUgraphNode node, CUgraphNodeParams* parameters) {
   return enter([&] {
     const auto executable = lookup<ExecutableGraph>(handle);
+    // There is nothing to change in an empty node, so it may even be newer than the executable graph.
+    if (lookup<Node>(node)->type() == CU_GRAPH_NODE_TYPE_EMPTY) {
+      plan_change(*lookup<Node>(node), required(parameters));
+      return;
+    }
     Node& twin = executable->twin_of(node);
     auto [operation, context] = plan_change(twin, required(parameters));
     update_node(*executable, twin, std::move(operation), context);

@@ -54,6 +54,20 @@ void check_structure(const Graph& graph, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome)
   });
 }
 
+// A capture takes a set at any address. One that only starts in an allocation goes on, and faults when it
+// runs.
+void check_captured_fill(const Node& node) {
+  const auto* fill = std::get_if<Fill>(&node.operation);
+  if (fill == nullptr || fill->to.bytes != nullptr) return;
+  require(find_memory(fill->description.dst).has_value(), "a set at {:#x} is in no allocation",
+          fill->description.dst);
+}
+
+// NVIDIA's driver sets this flag when it instantiates a kernel node, and the program can read it.
+void keep_local_memory(const Node& node) {
+  if (node.type() == CU_GRAPH_NODE_TYPE_KERNEL) node.context->flags |= CU_CTX_LMEM_RESIZE_TO_MAX;
+}
+
 // Refuses a launch that would allocate what is allocated, or free what is not.
 void check_launch(const ExecutableGraph& executable) {
   std::set<const GraphMemory*> allocated_here;
@@ -156,6 +170,8 @@ CUgraphExec instantiate(Graph& graph, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
   require(graph.executable.expired() || !is_single_instance(graph), CUDA_ERROR_NOT_SUPPORTED,
           "a graph with memory or conditional nodes can have one executable graph at a time");
   check_structure(graph, outcome);
+  for_each_node(graph, check_captured_fill);
+  for_each_node(graph, keep_local_memory);
   const auto executable = std::make_shared<ExecutableGraph>();
   executable->graph = copy_graph(graph);
   executable->flags = outcome.flags & ~cuuint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD};

@@ -9,11 +9,13 @@ namespace {
 using Verdict = CUgraphExecUpdateResult;
 
 bool same_place(const Operand& a, const Operand& b) {
-  const auto is_mapped = [](const Operand& operand) {
-    return operand.residence != Residence::pageable && operand.residence != Residence::array;
-  };
-  return (a.residence == b.residence || (is_mapped(a) && is_mapped(b))) &&
-         (a.is_on_host() || b.is_on_host() || a.device == b.device);
+  return a.is_on_host() || b.is_on_host() || a.device == b.device;
+}
+
+// NVIDIA's driver lets a copy's operand become pageable, and the launch may then fault.
+bool can_become(const Operand& old, const Operand& fresh) {
+  return same_place(old, fresh) && old.is_pooled == fresh.is_pooled &&
+         (fresh.residence != Residence::pageable || old.residence == Residence::pageable);
 }
 
 Verdict compare_kernels(const KernelCall& old, const KernelCall& fresh, cuuint64_t flags) {
@@ -30,7 +32,8 @@ bool can_become(const Copy& old, const Copy& fresh) {
   const CUDA_MEMCPY3D& b = fresh.description;
 
   const bool same_extent = a.WidthInBytes == b.WidthInBytes && a.Height == b.Height && a.Depth == b.Depth;
-  return same_place(old.from, fresh.from) && same_place(old.to, fresh.to) &&
+  const bool same_types = a.srcMemoryType == b.srcMemoryType && a.dstMemoryType == b.dstMemoryType;
+  return same_types && can_become(old.from, fresh.from) && can_become(old.to, fresh.to) &&
          (same_extent || (old.is_linear() && fresh.is_linear()));
 }
 
@@ -174,6 +177,9 @@ void update_node(const ExecutableGraph& executable, Node& twin, Operation operat
 }
 
 CUgraphExecUpdateResultInfo update_graph(ExecutableGraph& executable, const Graph& graph) {
+  const auto rival = graph.executable.lock();
+  require(!rival || rival.get() == &executable || !is_single_instance(graph), CUDA_ERROR_NOT_SUPPORTED,
+          "a graph with memory or conditional nodes can have one executable graph at a time");
   Matching matching{executable.flags};
   if (matching.match(*executable.graph, graph)) matching.apply();
   return matching.result();

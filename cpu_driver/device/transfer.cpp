@@ -44,6 +44,7 @@ Operand linear_operand(Address address, std::size_t span, bool may_be_pageable) 
   return {.bytes = allocation->bytes_at(address),
           .residence = residence_of(*allocation),
           .device = allocation->device,
+          .is_pooled = allocation->kind == MemoryKind::pool,
           .wants_synchrony = has_synchronous_operations(*allocation)};
 }
 
@@ -90,6 +91,9 @@ Operand operand_for(const Side& side, const CUextent3D& extent) {
   const std::size_t first = position(side.offset.x, side.offset.y, side.offset.z);
   const std::size_t end = position(row_end, rows - 1, slices - 1);
   require(side.address != 0, "an operand is null");
+  // The pointer decides which allocation is meant, even if the offsets lead out of it.
+  const auto meant = first != 0 ? find_memory(side.address) : std::nullopt;
+  if (meant && meant->kind != MemoryKind::mapped) require_within(*meant, side.address, end);
   Operand operand =
       linear_operand(checked_sum(side.address, first), end - first, side.type != CU_MEMORYTYPE_DEVICE);
   operand.row_pitch = row_pitch;

@@ -15,6 +15,7 @@ struct Operand {
   std::size_t slice_pitch = 0;
   Residence residence = Residence::pageable;
   CUdevice device = 0;
+  bool is_pooled = false;
   bool wants_synchrony = false;  // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
   std::shared_ptr<void> keep_alive;
 
@@ -50,7 +51,8 @@ inline bool is_empty(const CUDA_MEMSET_NODE_PARAMS& description) {
 // Both refuse what is empty, or out of bounds.
 Copy plan_copy(const CUDA_MEMCPY3D& description);
 Fill plan_fill(const CUDA_MEMSET_NODE_PARAMS& description);
-// A capture takes a set that is out of bounds. It has no bytes then, and faults when it runs.
+// A capture takes a set that is out of bounds, or in no allocation. It has no bytes then, and faults if it
+// runs.
 Fill plan_captured_fill(const CUDA_MEMSET_NODE_PARAMS& description);
 
 // Takes a private copy of the source, so that the program may reuse it at once. False, with nothing done, if

@@ -44,6 +44,39 @@ TEST_CASE("a copy of pageable memory cannot wrap around the address space") {
   CHECK(output == "CUDA_ERROR_INVALID_VALUE ");
 }
 
+TEST_CASE("a copy's offsets cannot lead out of registered memory into the pageable memory after it") {
+  const std::string output = output_of({}, [] {
+    start();
+    alignas(4096) static char pages[2][4096];
+    MUST(cuMemHostRegister(pages[0], sizeof pages[0], 0));
+    CUDA_MEMCPY2D copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                       .srcDevice = zeroed_word(),
+                       .dstMemoryType = CU_MEMORYTYPE_HOST,
+                       .dstHost = pages[0],
+                       .dstPitch = sizeof pages[0],
+                       .WidthInBytes = 4,
+                       .Height = 1};
+    show(cuMemcpy2D(&copy));
+    copy.dstY = 1;
+    show(cuMemcpy2D(&copy));
+  });
+  CHECK(output == "CUDA_SUCCESS CUDA_ERROR_INVALID_VALUE ");
+}
+
+TEST_CASE("a captured set at no address is taken, and its graph cannot be instantiated") {
+  const std::string output = output_of({}, [] {
+    start();
+    CUstream stream = new_stream();
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    MUST(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    show(cuMemsetD8Async(0, 0, 4, stream));
+    MUST(cuStreamEndCapture(stream, &graph));
+    show(cuGraphInstantiate(&executable, graph, 0));
+  });
+  CHECK(output == "CUDA_SUCCESS CUDA_ERROR_INVALID_VALUE ");
+}
+
 TEST_CASE("an older form stops at its first bad edge, whatever the count") {
   const std::string output = output_of({}, [] {
     start();
