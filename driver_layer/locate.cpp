@@ -9,16 +9,16 @@
 namespace opencudart::driver {
 namespace {
 
-// Empty if there is no such file.
-std::string real_path(const std::string& path) {
+std::optional<std::string> real_path(const std::string& path) {
   const std::unique_ptr<char, decltype(&std::free)> real{realpath(path.c_str(), nullptr), std::free};
-  return real ? real.get() : "";
+  if (!real) return std::nullopt;
+  return real.get();
 }
 
 std::string own_folder() {
   Dl_info self{};
   if (dladdr(reinterpret_cast<void*>(&locate_cpu_driver), &self) == 0) return "";
-  const std::string file = real_path(self.dli_fname);
+  const std::string file = real_path(self.dli_fname).value_or("");
   return file.substr(0, file.rfind('/'));
 }
 
@@ -39,15 +39,15 @@ std::vector<std::string> loader_path() {
 }  // namespace
 
 std::optional<std::string> locate_cpu_driver() {
-  if (std::string beside = real_path(own_folder() + "/../cpu/" + driver_name); !beside.empty()) return beside;
+  if (auto beside = real_path(own_folder() + "/../cpu/" + driver_name)) return beside;
 
   // Elsewhere, only its place in a tree of ours tells the CPU driver from another.
   std::vector<std::string> folders = loader_path();
   folders.emplace_back(OPENCUDART_INSTALL_DIR "/cpu");
   for (const std::string& folder : folders) {
     for (const char* step : {"/", "/../cpu/"}) {
-      std::string path = real_path(folder + step + driver_name);
-      if (path.find("/opencudart/cpu/") != std::string::npos) return path;
+      auto path = real_path(folder + step + driver_name);
+      if (path && path->find("/opencudart/cpu/") != std::string::npos) return path;
     }
   }
   return std::nullopt;
