@@ -69,12 +69,16 @@ Block allocate(Step& step, size_t index) {
       return block(CALL(cudaMallocManaged, made, small, step.usually({1U, 1U, 2U}, {0U, 4U})), kind, small,
                    small);
     }
-    case Kind::pooled:
+    case Kind::pooled: {
       if (!step.captures().empty()) return {};  // It would belong to the graph.
-      return block(step.one_in(2)
-                       ? CALL(cudaMallocAsync, made, size + slack, step.stream())
-                       : CALL(cudaMallocFromPoolAsync, made, size + slack, step.pool(), step.stream()),
-                   kind, size + 64, size + slack);
+      if (step.one_in(2))
+        return block(CALL(cudaMallocAsync, made, size + slack, step.stream()), kind, size + 64, size + slack);
+      const auto pool = step.pool();
+      Block pooled = block(CALL(cudaMallocFromPoolAsync, made, size + slack, pool, step.stream()), kind,
+                           size + 64, size + slack);
+      pooled.pool = pool;
+      return pooled;
+    }
     default: return allocate_on_device(step, size);
   }
 }
@@ -200,6 +204,9 @@ void replace_pool(Step& step) {
       world.pools[0].handle = *made;
     return;
   }
+  // The driver can crash once the last block of a destroyed pool has been freed in a stream.
+  cudaMemPool_t current = world.pools[1].handle;
+  if (current != nullptr && std::ranges::count(world.blocks, current, &Block::pool) != 0) return;
   const auto [location, name] =
       step.usually<Named<cudaMemLocation>>({{first_device, "device0"}}, {{{}, "nowhere"}});
   const cudaMemPoolProps properties{cudaMemAllocationTypePinned, cudaMemHandleTypeNone, location};

@@ -26,6 +26,7 @@ struct Block : Slot<char*> {
   Kind kind = Kind::none;
   size_t size = 0;
   size_t allocated = 0;
+  cudaMemPool_t pool = nullptr;  // If it was named.
 };
 
 struct Array : Slot<cudaArray_t> {

@@ -23,7 +23,7 @@ __global__ void use_shared(int* out, int index) {
 __global__ void __launch_bounds__(64) bounded() {
   __shared__ volatile int fixed[64];
   fixed[threadIdx.x] = 1;
-  counter += fixed[0] - 1;
+  if (fixed[0] != 1) ++counter;
 }
 
 __global__ void sum_grid(int* out) {
