@@ -36,6 +36,8 @@ SHELL_USES = {
     "missing-exports their/libcudart.so": "nm .* their/libcudart.so",
     "package": "build-type=Release",
     "package --quick": "build-type=Debug",
+    "sanitize address": r"cmake .*elsewhere/sanitize/address .*SANITIZER=address",
+    "sanitize thread": r"cmake .*elsewhere/sanitize/thread .*SANITIZER=thread",
     "setup": r"apt-get install .* cmake ",
     "setup another": r"apt-get install .* another",
     "test": r"ctest --test-dir \S+/elsewhere",
