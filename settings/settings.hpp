@@ -53,7 +53,7 @@ inline constexpr Setting<Capability> cpu_capability{"OPENCUDART_CPU_CAPABILITY",
 inline constexpr Setting<Count> cpu_threads{"OPENCUDART_CPU_THREADS", "--cpu-threads", {1, 1024},
     "How many threads run the CPU driver's kernels"};
 inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", "--cpu-trap-nan", {},
-    "Stop a kernel on the CPU driver where it first makes a NaN"};
+    "Report where a kernel on the CPU driver first makes a NaN or an infinity"};
 
 inline constexpr auto all = std::tie(
     explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,

@@ -114,6 +114,13 @@ void Observation::refuse(cudaError_t code, std::string why) {
   if (void** block = argument<void**>(0); yields_null && block != nullptr) *block = nullptr;
 }
 
+bool Observation::ends_early() const {
+  if (has("symbol")) return argument<size_t>("count") == 0;
+  const auto is_null = [&](std::string_view name) { return has(name) && argument<void*>(name) == nullptr; };
+  return function.name.starts_with("cudaMalloc") &&
+         (argument<void*>(0) == nullptr || is_null("pitch") || is_null("desc"));
+}
+
 const Driver* driver_in_context() {
   if (!process().status) return nullptr;
   const Driver& cu = process().driver.legacy;

@@ -46,6 +46,9 @@ class Observation {
   // Fails the call in place of making it.
   void refuse(cudaError_t code, std::string why);
 
+  // Whether it is a copy or an allocation that will end before it binds a context.
+  [[nodiscard]] bool ends_early() const;
+
   [[nodiscard]] bool succeeded() const { return result == cudaSuccess; }
   [[nodiscard]] bool failed() const {
     return is_error(result) && function.role != Function::Role::reads_last_error;

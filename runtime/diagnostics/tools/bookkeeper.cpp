@@ -48,7 +48,7 @@ class Bookkeeper final : public Tool {
 
   void acquire(Resource kind, Observation& seen, Onward& onward) {
     Holding holding{.kind = kind, .bytes = bytes_acquired(seen)};
-    const int device = holding.bytes != 0 ? device_in_use(kind) : no_device;
+    const int device = holding.bytes != 0 && !seen.ends_early() ? device_in_use(kind) : no_device;
     holding.device = is_on_host(kind) ? no_device : device;
 
     const size_t limit = limit_.value_or(0);

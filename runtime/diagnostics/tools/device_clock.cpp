@@ -46,7 +46,7 @@ class DeviceClock final : public Tool {
 
   void watch(Observation& seen, Onward& onward) override {
     if (seen.function.role == Function::Role::resets_device) wind_down();
-    const Driver* cu = seen.function.queues_work() ? driver_in_context() : nullptr;
+    const Driver* cu = seen.function.queues_work() && !seen.ends_early() ? driver_in_context() : nullptr;
     if (cu != nullptr && runs_work(*cu, seen.stream())) return time(*cu, seen, onward);
 
     onward();
