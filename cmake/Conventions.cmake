@@ -25,12 +25,18 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Fmt.cmake)
 
-# opencudart_precompile_headers(TARGET): saves a third of the time. A developer's build does without, since they
-# would hide a missing #include, and clang-tidy cannot read g++'s.
+# opencudart_precompile_headers(TARGET [HEADER...]): saves a third of the time, where there are files enough to repay
+# it. They could hide a missing #include, so scripts/lint reads each file without them.
 function(opencudart_precompile_headers target)
-  if(TARGET ${target} AND NOT OPENCUDART_BUILD_TESTS)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER_EQUAL 8)
     target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <deque> <functional> <map>
-      <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h>)
+      <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h>
+      ${ARGN})
     set_property(TARGET ${target} PROPERTY PCH_WARN_INVALID OFF)  # A file with flags of its own does without.
   endif()
 endfunction()
@@ -52,7 +58,10 @@ endfunction()
 # opencudart_guest_library(TARGET VERSION_SCRIPT): link a shared library so that it needs only glibc, exports
 # only what the script names, and is never unmapped while a thread or an exit handler might still run its code.
 function(opencudart_guest_library target version_script)
-  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+  if(NOT OPENCUDART_SANITIZER)  # A sanitizer must see new, delete, throw and the guards of statics.
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  target_link_options(${target} PRIVATE
     "LINKER:--gc-sections,--as-needed,-Bsymbolic,-z,defs,-z,nodelete,--version-script=${version_script}")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${version_script})
 endfunction()

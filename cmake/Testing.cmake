@@ -29,9 +29,11 @@ function(opencudart_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# opencudart_python_test(NAME FOLDER): the folder's test_*.py, which find the build tree in BUILD_DIR.
+# opencudart_python_test(NAME FOLDER): the folder's test_*.py, which find the build tree in BUILD_DIR, and its
+# sanitizer, if any, in SANITIZER.
 function(opencudart_python_test name folder)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest discover --start-directory ${folder})
   list(GET CUDAToolkit_INCLUDE_DIRS 0 include)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};CUDA_INCLUDE=${include}")
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};CUDA_INCLUDE=${include};SANITIZER=${opencudart_sanitizer}")
 endfunction()

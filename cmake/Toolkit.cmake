@@ -158,6 +158,7 @@ ExternalProject_Add(opencudart_second_runtime
   SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${second_tree} PREFIX ${second_tree}/steps
   CMAKE_ARGS --log-level=WARNING --no-warn-unused-cli
   CMAKE_CACHE_ARGS ${second_settings} -DOPENCUDART_IS_SECOND_BUILD:BOOL=ON -DOPENCUDART_WERROR:BOOL=${OPENCUDART_WERROR}
+                   -DOPENCUDART_SANITIZER:STRING=${OPENCUDART_SANITIZER}
                    -DOPENCUDART_BUILD_TESTS:BOOL=${second_tests} "-DOPENCUDART_TOOLKIT:STRING=${OPENCUDART_SECOND_TOOLKIT}"
   BUILD_COMMAND ${CMAKE_COMMAND} --build ${second_tree} --target opencudart_for_one_toolkit
   BUILD_BYPRODUCTS ${second_folder}/libcudart.so.${second_major} ${second_folder}/libcudart.so

@@ -1,4 +1,5 @@
 // Small inputs that stand for huge ones are refused by a limit, before they have taken much memory.
+// The largest would take a minute under a sanitizer.
 #include "cpu_driver/ptx/limits.hpp"
 
 #include <doctest/doctest.h>
@@ -33,7 +34,7 @@ constexpr size_t many = 10'000'000;
 
 }  // namespace
 
-TEST_CASE("a function with too much in it is refused under a memory cap") {
+TEST_CASE("a function with too much in it is refused under a memory cap" * doctest::skip(is_sanitized)) {
   const std::string too_many_statements = " a function has more than 1048576 statements";
   const std::string too_many_operands = " a function has more than 4194304 operands";
   CHECK(complaint_in_body(repeated("a;", many)) == too_many_statements);
@@ -52,7 +53,7 @@ TEST_CASE("what is copied at each use counts at each use") {
                   "}") == " a function has more than 4194304 operands");
 }
 
-TEST_CASE("a module with too much in it is refused under a memory cap") {
+TEST_CASE("a module with too much in it is refused under a memory cap" * doctest::skip(is_sanitized)) {
   const std::string too_many_symbols = " a module has more than 1048576 symbols";
   CHECK(complaint(".global .u8 " + repeated("a,", many) + "a;") == too_many_symbols);
   CHECK(complaint(".global .u8 a[] = {" + repeated("a,", 2 * many) + "a};") == too_many_symbols);
@@ -70,7 +71,8 @@ TEST_CASE("deep nesting is refused under a memory cap") {
   CHECK(complaint(".global .u8 x[] = " + nest, 16) == " initialisers are nested past the limit of 64");
 }
 
-TEST_CASE("many registers that live through many blocks are refused under a memory cap") {
+TEST_CASE("many registers that live through many blocks are refused under a memory cap" *
+          doctest::skip(is_sanitized)) {
   constexpr uint32_t count = 100'000;  // Of each. To follow them all would take forty times as long.
   ptx::FlowGraph graph(count);
   for (uint32_t block = 1; block < count; ++block) graph[block - 1] = {block};

@@ -9,17 +9,22 @@
 
 namespace opencudart::cpu::testing {
 
-// A sanitizer's allocator maps what it pleases, so there it does nothing.
+// A sanitizer's allocator maps what it pleases, so there the cap does nothing.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 class MemoryCap {
  public:
-  explicit MemoryCap([[maybe_unused]] size_t mebibytes) {
+  explicit MemoryCap(size_t mebibytes) {
     getrlimit(RLIMIT_AS, &before_);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    if (is_sanitized) return;
     size_t pages = 0;
     std::ifstream{"/proc/self/statm"} >> pages;
     const rlimit cap{pages * getpagesize() + (mebibytes << 20), before_.rlim_max};
     REQUIRE(setrlimit(RLIMIT_AS, &cap) == 0);
-#endif
   }
   MemoryCap(const MemoryCap&) = delete;
   MemoryCap& operator=(const MemoryCap&) = delete;

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import signal
 import subprocess
@@ -131,6 +132,7 @@ class Together(InAFolder):
         self.assertEqual(sorted(kernels), sorted([rank.pid for rank in ranks] * 6))
         self.assertEqual((self.folder / "REPORT").read_text().count(": statistics\n       calls"), 6)
 
+    @unittest.skipIf(os.environ["SANITIZER"], "a sanitizer keeps what is freed")
     def test_memory_stays_bounded(self):
         result = run_with_variables("many_calls", **self.variables())
         self.assertGreater((self.folder / "TIMELINE").stat().st_size, 10 << 20)

@@ -17,6 +17,9 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.sta
     "OPENCUDART_DRIVER": str(CPU_DRIVER),
     "OPENCUDART_COPY_THREADS": "2",
 }
+SANITIZER = os.environ["SANITIZER"]
+
+measures_memory = unittest.skipIf(SANITIZER, "a sanitizer keeps what is freed")
 
 
 def run(*command, **variables):
@@ -42,6 +45,7 @@ class PlainAndWatched(unittest.TestCase):
 
 class LifeCycle(PlainAndWatched):
     def survives(self, scene, times=1):
+        times = min(times, 4) if SANITIZER else times  # It sees a fault that would rarely crash.
         for variables in ({}, self.watched):
             results = in_parallel(
                 lambda each: run(HERE / "hazard_life_cycle", HERE, SCENE=scene, **each), [variables] * times
@@ -68,6 +72,7 @@ class LifeCycle(PlainAndWatched):
     def test_a_second_copy_in_a_plugin_that_is_closed_while_its_workers_live(self):
         self.survives("two_copies")
 
+    @unittest.skipIf(SANITIZER == "thread", "its runtime cannot be opened late")
     def test_the_library_is_opened_used_and_closed(self):
         script = (
             "import ctypes, _ctypes, sys\n"
@@ -79,6 +84,7 @@ class LifeCycle(PlainAndWatched):
         result = run(sys.executable, "-c", script, RUNTIME, **self.watched)
         self.assertEqual((result.returncode, result.stdout), (0, "0\n" * 20))
 
+    @unittest.skipIf(SANITIZER, "a sanitizer has signal handlers")
     def test_a_program_that_never_calls_it_is_left_alone(self):
         command = [
             "sh",
@@ -108,9 +114,11 @@ class Load(PlainAndWatched):
     def test_copies_of_100_mib_arrive_whole(self):
         self.outputs("long_copies")
 
+    @measures_memory
     def test_short_lived_threads_leave_nothing_behind(self):
         self.assertLess(max(map(int, self.outputs("short_threads"))), 1024)
 
+    @measures_memory
     def test_a_million_calls_leave_memory_flat(self):
         self.assertLess(max(map(int, self.outputs("million_calls"))), 1024)
 
@@ -130,6 +138,7 @@ class Faults(PlainAndWatched):
         self.assertEqual({outcome for outcome, _ in results}, {"cudaSuccess", "cudaErrorUnknown"})
         self.assertEqual([counts for _, counts in results if counts["held"] != "0"], [])
 
+    @unittest.skipIf(SANITIZER, "a sanitizer has its own allocator")
     def test_each_host_allocation_fails_in_turn(self):
         for variables in ({}, {"OPENCUDART_FAST": "1"}, self.watched):
             failing = variables | {"LD_PRELOAD": str(HERE / "libfailing_malloc.so")}
