@@ -26,7 +26,7 @@ inline Status check_shape(const Driver& cu, dim3 grid, dim3 block) {
 template <typename Kernel, typename Launch>
 Status launch_shaped(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, Launch launch) {
   if (Status fits = check_shape(cu, grid, block); !fits) [[unlikely]]
-    return kernel_of(cu, kernel).then([&](CUkernel) { return fits; });  // A bad kernel comes first.
+    return function_of(cu, kernel).then([&](CUfunction) { return fits; });  // A bad kernel comes first.
   return use_kernel(cu, kernel, launch);
 }
 
