@@ -25,19 +25,53 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Fmt.cmake)
 
-# opencudart_precompile_headers(TARGET [HEADER...]): saves a third of the time, where there are files enough to repay
-# it. They could hide a missing #include, so scripts/lint reads each file without them.
-function(opencudart_precompile_headers target)
-  if(NOT TARGET ${target})
-    return()
-  endif()
-  get_target_property(sources ${target} SOURCES)
-  list(LENGTH sources count)
-  if(count GREATER_EQUAL 8)
-    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <deque> <functional> <map>
-      <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h>
-      ${ARGN})
-    set_property(TARGET ${target} PROPERTY PCH_WARN_INVALID OFF)  # A file with flags of its own does without.
+# Most of a file's time goes into the headers and templates that its neighbours use too, so a target's C++ files are
+# compiled in units: one for its own folder, and one for all that is below each subfolder.
+# -DCMAKE_UNITY_BUILD=OFF compiles them one by one.
+function(opencudart_compile_by_folder directory)
+  get_directory_property(subdirectories DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(subdirectory IN LISTS subdirectories)
+    opencudart_compile_by_folder(${subdirectory})
+  endforeach()
+
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    list(LENGTH sources count)
+    if(count LESS 2)
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${directory} OUTPUT_VARIABLE relative)
+      set(folder top)
+      if(relative MATCHES "^([a-z0-9_]+)/")
+        set(folder ${CMAKE_MATCH_1})
+      endif()
+      set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${folder})
+    endforeach()
+  endforeach()
+endfunction()
+
+if(CMAKE_UNITY_BUILD OR NOT DEFINED CMAKE_UNITY_BUILD)
+  cmake_language(DEFER CALL opencudart_compile_by_folder ${PROJECT_SOURCE_DIR})
+endif()
+
+# opencudart_compile_alone(SOURCES...): for a file whose private names or macros clash with a neighbour's, or that has a
+# gnu::flatten function, which would swallow the neighbours' code.
+function(opencudart_compile_alone)
+  set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# opencudart_hot_sources(SOURCES... [FLAGS ...]): where speed counts, these stay units of their own, so that what is
+# inlined into them does not depend on their neighbours.
+function(opencudart_hot_sources)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "FLAGS")
+  if(CMAKE_BUILD_TYPE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    opencudart_compile_alone(${arg_UNPARSED_ARGUMENTS})
+    set_property(SOURCE ${arg_UNPARSED_ARGUMENTS} APPEND PROPERTY COMPILE_OPTIONS ${arg_FLAGS})
   endif()
 endfunction()
 
@@ -46,7 +80,6 @@ function(opencudart_hide_symbols target)
   target_link_libraries(${target} PUBLIC opencudart_conventions opencudart_fmt)
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  opencudart_precompile_headers(${target})
 endfunction()
 
 # opencudart_part(NAME SOURCES...): a folder of the product, as a static library.

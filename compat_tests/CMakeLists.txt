@@ -1,4 +1,5 @@
 add_library(compat_harness STATIC harness/children.cpp harness/main.cpp)
+opencudart_compile_alone(harness/main.cpp)
 target_compile_options(compat_harness PRIVATE -O0)
 target_link_libraries(compat_harness PUBLIC opencudart_conventions doctest::doctest)
 

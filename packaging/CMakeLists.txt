@@ -65,4 +65,5 @@ if(OPENCUDART_BUILD_TESTS AND OPENCUDART_BUILD_COMMAND AND TARGET opencudart_cpu
     string(APPEND compilers :${second_nvcc})
   endif()
   set_property(TEST install_tests APPEND PROPERTY ENVIRONMENT NVCC_OF_EACH_MAJOR=${compilers})
+  set_property(TEST install_tests PROPERTY COST 100)  # The longest test starts first.
 endif()

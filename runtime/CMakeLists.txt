@@ -63,6 +63,8 @@ opencudart_release_sources(opencudart_runtime
   CUDA13_0 api/cuda13_0/atomics.cpp api/cuda13_0/logs.cpp api/cuda13_0/memory.cpp
   CUDA13_1 api/cuda13_1/execution_contexts.cpp api/cuda13_1/graphs.cpp api/cuda13_1/resources.cpp
   CUDA13_2 api/cuda13_2/additions.cpp)
+opencudart_hot_sources(api/device_queries.cpp api/error.cpp api/event.cpp api/stream.cpp)
+opencudart_compile_alone(api/device_control.cpp api/launch.cpp api/per_thread.cpp)
 opencudart_hide_symbols(opencudart_runtime)
 target_link_libraries(opencudart_runtime PUBLIC opencudart_driver_layer spdlog::spdlog_header_only)
 target_include_directories(opencudart_runtime SYSTEM PRIVATE
@@ -86,7 +88,7 @@ opencudart_guest_library(opencudart_cudart ${CMAKE_CURRENT_BINARY_DIR}/exports.m
 set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
-set(parts $<FILTER:$<TARGET_OBJECTS:opencudart_runtime>,EXCLUDE,gch$>
+set(parts $<TARGET_OBJECTS:opencudart_runtime>
   $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings> $<TARGET_FILE:opencudart_fmt>
   ${BACKTRACE_LIBRARY})
 add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}

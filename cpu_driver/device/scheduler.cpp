@@ -18,7 +18,7 @@ constexpr std::size_t most_threads = 128;
 constexpr std::size_t most_unfinished = std::size_t{1} << 16;
 
 // It needs no constructor, so a forked child can try it whatever its parent was doing.
-constinit std::mutex lock;
+constinit std::mutex state_mutex;
 
 class Scheduler {
  public:
@@ -34,21 +34,21 @@ class Scheduler {
   void wait(const TaskPtr& task) {
     task->awaited = true;
     if (task->job.run_by_waiter) {
-      progress_.wait(lock, [&] { return task->unfinished_inputs == 0; });
+      progress_.wait(state_mutex, [&] { return task->unfinished_inputs == 0; });
       perform(task);
       staff();
     }
-    progress_.wait(lock, [&] { return task->done; });
+    progress_.wait(state_mutex, [&] { return task->done; });
   }
 
   void wait_for_room() {
     if (unfinished_ > most_unfinished)
-      progress_.wait(lock, [this] { return unfinished_ <= most_unfinished / 2; });
+      progress_.wait(state_mutex, [this] { return unfinished_ <= most_unfinished / 2; });
   }
 
   void wait_for_jobs_that_delay_exit() {
     exiting_ = true;
-    progress_.wait(lock, [this] { return delaying_exit_ == 0; });
+    progress_.wait(state_mutex, [this] { return delaying_exit_ == 0; });
   }
 
  private:
@@ -127,9 +127,9 @@ class Scheduler {
   }
 
   [[noreturn]] void serve() {
-    lock.lock();
+    state_mutex.lock();
     for (;;) {
-      work_arrived_.wait(lock, [this] { return !ready_.empty(); });
+      work_arrived_.wait(state_mutex, [this] { return !ready_.empty(); });
       const TaskPtr task = std::move(ready_.front());
       ready_.pop_front();
       --idle_threads_;
@@ -151,7 +151,7 @@ class Scheduler {
 
 }  // namespace
 
-std::mutex& state_lock() { return lock; }
+std::mutex& state_lock() { return state_mutex; }
 
 TaskPtr submit(const Tasks& after, Job job) { return immortal<Scheduler>().submit(after, std::move(job)); }
 

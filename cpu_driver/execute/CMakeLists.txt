@@ -16,12 +16,14 @@ target_link_libraries(cpu_execute PUBLIC cpu_memory cpu_ptx opencudart_settings 
 # A multiplication and an addition must never fuse unless the PTX says so. Kernels read neither errno nor the
 # exception flags, and loops vectorise only if the compiler may ignore both. Kernels also use memory as any type.
 target_compile_options(cpu_execute PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
-set_source_files_properties(
+opencudart_compile_alone(instructions/bit.cpp instructions/conversion.cpp instructions/integer.cpp
+  instructions/matrix.cpp instructions/matrix_moves.cpp instructions/surface.cpp)
+opencudart_hot_sources(
   access.cpp vectorised.cpp decode/decoder.cpp decode/operands.cpp instructions/approximate.cpp instructions/bit.cpp
   instructions/comparison.cpp instructions/conversion.cpp instructions/floating.cpp instructions/integer.cpp
   instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
   instructions/warp.cpp instructions/texture.cpp texture/interior.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  FLAGS -O3)
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_execute_tests

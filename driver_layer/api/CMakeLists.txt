@@ -5,6 +5,7 @@ add_library(opencudart_driver STATIC
   host_memory.cpp ipc.cpp jit.cpp kernel.cpp launch.cpp live_mipmaps.cpp memory.cpp memory_pool.cpp module.cpp operation.cpp
   refusal.cpp region.cpp release.cpp resource.cpp result.cpp stream.cpp tensor_map.cpp texture.cpp tools.cpp
   virtual_memory.cpp)
+opencudart_compile_alone(calls.cpp launch.cpp)
 add_library(opencudart::driver ALIAS opencudart_driver)
 
 # The runtime's own loader and settings go into it. They use fmt, whose namespace is renamed here so that a

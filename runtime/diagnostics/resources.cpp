@@ -85,7 +85,7 @@ std::optional<std::pair<size_t, const void*>> graph_allocation(const Observation
 
 size_t saturated(double bytes) { return bytes < 0x1p63 ? static_cast<size_t>(bytes) : SIZE_MAX; }
 
-double volume_of(cudaExtent extent) {
+double elements_in(cudaExtent extent) {
   const auto side = [](size_t length) { return static_cast<double>(std::max<size_t>(length, 1)); };
   return side(extent.width) * side(extent.height) * side(extent.depth);
 }
@@ -99,12 +99,12 @@ size_t bytes_of_array(const Observation& seen, cudaExtent extent) {
   if (!format) return 0;
   const Block block = *block_of(*format);
 
-  double elements = volume_of(extent);
+  double elements = elements_in(extent);
   for (unsigned level = 1; level < seen.argument<unsigned>("numLevels") && (extent.width | extent.height) > 1;
        ++level) {
     const bool keeps_depth = (flags & (cudaArrayLayered | cudaArrayCubemap)) != 0;
     extent = {extent.width / 2, extent.height / 2, keeps_depth ? extent.depth : extent.depth / 2};
-    elements += volume_of(extent);
+    elements += elements_in(extent);
   }
   return saturated(elements * static_cast<double>(block.bytes) /
                    static_cast<double>(block.side * block.side));

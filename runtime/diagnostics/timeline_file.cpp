@@ -9,7 +9,7 @@
 namespace opencudart::runtime {
 namespace {
 
-constexpr std::string_view opening = R"({"traceEvents":[)";
+constexpr std::string_view file_start = R"({"traceEvents":[)";
 constexpr std::string_view closing = "\n],\"otherData\":{\"writer\":\"opencudart\"}}\n";
 
 // A lock of the process's own, which a forked child cannot prolong.
@@ -42,7 +42,7 @@ void add_to_timeline(OutputFile& file, std::string_view events) {
   } else {
     end = 0;
     std::ignore = ftruncate(descriptor, 0);
-    text = std::string{opening}.append(events.substr(1));
+    text = std::string{file_start}.append(events.substr(1));
   }
   if (!write_at(descriptor, text.append(closing), end)) {
     file.complain();

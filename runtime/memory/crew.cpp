@@ -17,7 +17,7 @@ namespace {
 constexpr int undecided = -1;
 constexpr int most_by_default = 12;  // Enough to fill a PCIe 5 link.
 
-constinit std::atomic<int> size = undecided;
+constinit std::atomic<int> headcount = undecided;
 constinit std::atomic<bool> taken = false;
 constinit std::atomic<int> shift = 0;
 constinit std::atomic<int> working = 0;
@@ -43,7 +43,7 @@ int start_workers() {
   const int wanted = wanted_size();
   if (wanted == 0) return 0;
   stay_loaded();
-  pthread_atfork(nullptr, nullptr, [] { size = 0; });  // A child has none of them.
+  pthread_atfork(nullptr, nullptr, [] { headcount = 0; });  // A child has none of them.
 
   // Workers take no signal of the program's, except a fault of their own, which its handler may want to mend.
   sigset_t blocked;
@@ -64,16 +64,16 @@ int start_workers() {
 
 bool Crew::exists() {
   // While the first caller starts them, others see none.
-  if (int expected = undecided; size == undecided && size.compare_exchange_strong(expected, 0))
-    size = start_workers();
-  return size > 0;
+  if (int expected = undecided; headcount == undecided && headcount.compare_exchange_strong(expected, 0))
+    headcount = start_workers();
+  return headcount > 0;
 }
 
 Crew::Crew() : hired_{exists() && !taken.exchange(true)} {}
 
 void Crew::start(const std::function<void()>& task) const {
   task_of_shift = &task;
-  working = size.load();
+  working = headcount.load();
   ++shift;
   shift.notify_all();
 }

@@ -119,14 +119,14 @@ COMPAT_CASE("synchronization/memory barrier objects count arrivals and bytes") {
 COMPAT_CASE("synchronization/asynchronous copies have arrived after their wait") {
   Sweep sweep;
   const std::string_view signature = "b64 b64 = b64 b64";
-  const std::string fill =
+  const std::string filling =
       "st.global.v2.b64 [in_global], {a, b}; st.shared.v2.b64 [in_shared], {b, a}; "
       "fence.sc.gpu; fence.proxy.async; ";
   const std::string from_shared = " ld.shared.v2.b64 {d0, d1}, [in_shared];";
   for (const unsigned bytes : {4, 8, 16}) {
     const std::string form = bytes == 16 ? "cp.async.{ca,cg}.shared.global" : "cp.async.ca.shared.global";
     const auto copy = [&](std::string_view setup, std::string_view more) {
-      return fmt::format("{}{}$ [in_shared], [in_global], {}{}; cp.async.wait_all;{}", fill, setup, bytes,
+      return fmt::format("{}{}$ [in_shared], [in_global], {}{}; cp.async.wait_all;{}", filling, setup, bytes,
                          more, from_shared);
     };
     sweep.add(fmt::format("{} of {} bytes", form, bytes), signature, copy("", ""));
@@ -135,7 +135,8 @@ COMPAT_CASE("synchronization/asynchronous copies have arrived after their wait")
     sweep.add(fmt::format("{} of {} bytes or none", form, bytes), signature,
               copy("setp.lt.u32 p, lane, 9; ", ", p"));
   }
-  const std::string start = fill + "cp.async.cg.shared::cta.global.L2::128B [in_shared], [in_global], 16; ";
+  const std::string start =
+      filling + "cp.async.cg.shared::cta.global.L2::128B [in_shared], [in_global], 16; ";
   sweep.add("cp.async.wait_group", signature,
             start + "cp.async.commit_group; cp.async.commit_group; $ 1;" + from_shared);
   sweep.add("cp.async.mbarrier.arrive.shared.b64", signature,
@@ -145,16 +146,16 @@ COMPAT_CASE("synchronization/asynchronous copies have arrived after their wait")
             new_barrier(1) + start + "$ [in_shared+48]; " + await_barrier + from_shared + drop_barrier);
 
   sweep.add("cp.async.bulk.shared::{cluster,cta}.global.mbarrier::complete_tx::bytes", signature,
-            fill + new_barrier(1) + "mbarrier.arrive.expect_tx.shared.b64 x, [in_shared+48], 16; " +
+            filling + new_barrier(1) + "mbarrier.arrive.expect_tx.shared.b64 x, [in_shared+48], 16; " +
                 "$ [in_shared], [in_global], 16, [in_shared+48]; " + await_barrier + from_shared +
                 drop_barrier);
   sweep.add("cp.async.bulk.prefetch.L2.global", signature,
-            fill + "$ [in_global], 16; ld.global.v2.b64 {d0, d1}, [in_global];");
+            filling + "$ [in_global], 16; ld.global.v2.b64 {d0, d1}, [in_global];");
   const std::string to_global =
       "$ [in_global], [in_shared], 16; cp.async.bulk.commit_group; "
       "cp.async.bulk.wait_group.read 0; cp.async.bulk.wait_group 0; fence.proxy.async; "
       "ld.volatile.global.v2.b64 {d0, d1}, [in_global];";
-  sweep.add("cp.async.bulk.global.shared::cta.bulk_group", signature, fill + to_global);
+  sweep.add("cp.async.bulk.global.shared::cta.bulk_group", signature, filling + to_global);
   sweep.add(
       "cp.reduce.async.bulk.global.shared::cta.bulk_group"
       ".{{add,min,max}.{u32,s32,u64},{min,max}.s64,{inc,dec}.u32,{and,or,xor}.b{32,64}}",

@@ -138,8 +138,8 @@ COMPAT_CASE("texture/texels of every format are converted, and filtered within t
       linear.resType = CU_RESOURCE_TYPE_LINEAR;
       linear.res.linear = {DeviceArray{bytes}.address(), format.code, channels, bytes.size()};
       for (const unsigned flags : {0, CU_TRSF_READ_AS_INTEGER}) {
-        const bool integers = format.name[0] != 'f' && (flags != 0 || format.bytes == 4);
-        const std::string form = fmt::format("tex.1d.v4.{}32", integers ? format.name[0] : 'f');
+        const bool is_integer = format.name[0] != 'f' && (flags != 0 || format.bytes == 4);
+        const std::string form = fmt::format("tex.1d.v4.{}32", is_integer ? format.name[0] : 'f');
         const std::string note =
             fmt::format(" of {} x {}{}", channels, format.name, flags != 0 ? " as integers" : "");
         CUDA_TEXTURE_DESC description = sampling(CU_TR_ADDRESS_MODE_CLAMP, CU_TR_FILTER_MODE_POINT, flags);

@@ -12,6 +12,7 @@ opencudart_release_sources(runtime_case_objects
   CUDA13_0 cuda13_0/additions.cpp cuda13_0/calls.cpp
   CUDA13_1 cuda13_1/calls.cpp cuda13_1/execution_contexts.cpp
   CUDA13_2 cuda13_2/additions.cpp)
+opencudart_compile_alone(memory.cpp reuse.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp)
 target_compile_definitions(runtime_case_objects PRIVATE CUDA_ENABLE_DEPRECATED)
 target_compile_options(runtime_case_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_link_libraries(runtime_case_objects PUBLIC compat_harness Threads::Threads ${CMAKE_DL_LIBS})

@@ -17,7 +17,7 @@ using namespace testing;
 
 namespace {
 
-std::string complaint(const std::string& text, size_t mebibytes = 640) {
+std::string capped_complaint(const std::string& text, size_t mebibytes = 640) {
   const MemoryCap cap{mebibytes};
   const std::string message = refusal_of([&] {
                                 const ptx::Module module = ptx::parse_module(ptx_header + text);
@@ -27,7 +27,9 @@ std::string complaint(const std::string& text, size_t mebibytes = 640) {
   return message.substr(message.find(':') + 1);
 }
 
-std::string complaint_in_body(const std::string& text) { return complaint(".entry k() { " + text + " }"); }
+std::string capped_complaint_in_body(const std::string& text) {
+  return capped_complaint(".entry k() { " + text + " }");
+}
 
 // Unchecked, so many of anything would take more than the cap.
 constexpr size_t many = 10'000'000;
@@ -37,38 +39,41 @@ constexpr size_t many = 10'000'000;
 TEST_CASE("a function with too much in it is refused under a memory cap" * doctest::skip(is_sanitized)) {
   const std::string too_many_statements = " a function has more than 1048576 statements";
   const std::string too_many_operands = " a function has more than 4194304 operands";
-  CHECK(complaint_in_body(repeated("a;", many)) == too_many_statements);
-  CHECK(complaint_in_body(repeated("{}", many)) == too_many_statements);
-  CHECK(complaint_in_body("a " + repeated("1,", many) + "1;") == too_many_operands);
-  CHECK(complaint_in_body(".reg .v4 .b32 r<9999999>; a " + repeated("r#,", ptx::limits::registers / 4 + 1) +
-                          "1;") == " a function uses more than 1048576 registers");
-  CHECK(complaint_in_body(repeated(".loc 1 # 1 ", ptx::limits::statements + 1)) ==
+  CHECK(capped_complaint_in_body(repeated("a;", many)) == too_many_statements);
+  CHECK(capped_complaint_in_body(repeated("{}", many)) == too_many_statements);
+  CHECK(capped_complaint_in_body("a " + repeated("1,", many) + "1;") == too_many_operands);
+  CHECK(capped_complaint_in_body(".reg .v4 .b32 r<9999999>; a " +
+                                 repeated("r#,", ptx::limits::registers / 4 + 1) + "1;") ==
+        " a function uses more than 1048576 registers");
+  CHECK(capped_complaint_in_body(repeated(".loc 1 # 1 ", ptx::limits::statements + 1)) ==
         " a function has more than 1048576 source locations");
 }
 
 TEST_CASE("what is copied at each use counts at each use") {
-  CHECK(complaint_in_body("t: .branchtargets " + repeated("x,", 9999) + "x;" + repeated("brx 0, t;", 9999)) ==
+  CHECK(capped_complaint_in_body("t: .branchtargets " + repeated("x,", 9999) + "x;" +
+                                 repeated("brx 0, t;", 9999)) ==
         " a function has more than 4194304 operands");
-  CHECK(complaint(".func (" + repeated(".reg .b8 r#,", 9999) + ".reg .b8 r) f() {" + repeated("ret;", 9999) +
-                  "}") == " a function has more than 4194304 operands");
+  CHECK(capped_complaint(".func (" + repeated(".reg .b8 r#,", 9999) + ".reg .b8 r) f() {" +
+                         repeated("ret;", 9999) + "}") == " a function has more than 4194304 operands");
 }
 
 TEST_CASE("a module with too much in it is refused under a memory cap" * doctest::skip(is_sanitized)) {
   const std::string too_many_symbols = " a module has more than 1048576 symbols";
-  CHECK(complaint(".global .u8 " + repeated("a,", many) + "a;") == too_many_symbols);
-  CHECK(complaint(".global .u8 a[] = {" + repeated("a,", 2 * many) + "a};") == too_many_symbols);
-  CHECK(complaint(".global .b128 a[] = {" + repeated("0,", 2 * many) + "0};") ==
+  CHECK(capped_complaint(".global .u8 " + repeated("a,", many) + "a;") == too_many_symbols);
+  CHECK(capped_complaint(".global .u8 a[] = {" + repeated("a,", 2 * many) + "a};") == too_many_symbols);
+  CHECK(capped_complaint(".global .b128 a[] = {" + repeated("0,", 2 * many) + "0};") ==
         " a module has more than 268435456 bytes of initial values");
-  CHECK(complaint(repeated(".file 1\"\"", ptx::limits::symbols + 1)) == too_many_symbols);
-  CHECK(complaint(".func f(" + repeated(".reg.b8 a,", many / 2) + ".reg.b8 a);") ==
+  CHECK(capped_complaint(repeated(".file 1\"\"", ptx::limits::symbols + 1)) == too_many_symbols);
+  CHECK(capped_complaint(".func f(" + repeated(".reg.b8 a,", many / 2) + ".reg.b8 a);") ==
         " a module has more than 2097152 parameters");
 }
 
 TEST_CASE("deep nesting is refused under a memory cap") {
   const std::string nest = std::string(1'000'000, '{') + std::string(1'000'000, '}');
-  CHECK(complaint(".entry k()" + nest, 16) == " scopes are nested past the limit of 64");
-  CHECK(complaint(".entry k() { a " + nest + "; }", 16) == " operands are nested past the limit of 64");
-  CHECK(complaint(".global .u8 x[] = " + nest, 16) == " initialisers are nested past the limit of 64");
+  CHECK(capped_complaint(".entry k()" + nest, 16) == " scopes are nested past the limit of 64");
+  CHECK(capped_complaint(".entry k() { a " + nest + "; }", 16) ==
+        " operands are nested past the limit of 64");
+  CHECK(capped_complaint(".global .u8 x[] = " + nest, 16) == " initialisers are nested past the limit of 64");
 }
 
 TEST_CASE("many registers that live through many blocks are refused under a memory cap" *
@@ -86,7 +91,7 @@ TEST_CASE("many registers that live through many blocks are refused under a memo
 }
 
 TEST_CASE("a function just within the limits is parsed") {
-  CHECK(complaint_in_body(repeated("a;", ptx::limits::statements - 2)).empty());
+  CHECK(capped_complaint_in_body(repeated("a;", ptx::limits::statements - 2)).empty());
 }
 
 TEST_CASE("compressed PTX gets no more memory than its size can fill") {

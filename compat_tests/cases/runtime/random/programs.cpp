@@ -22,7 +22,7 @@ Theme theme_of(unsigned seed, size_t stretch) {
   if (stretch == 0 || stretch == 1 || stretch == restart + 1 || stretch == restart + 2) return Theme::furnish;
   if (stretch == restart) return Theme::start_over;
   if (seed % 4 == 0 && stretch == 97) return Theme::fault;
-  return Dice{static_cast<unsigned>(~seed * 1009 + stretch)}.pick(
+  return Dice{~seed * 1009 + static_cast<unsigned>(stretch)}.pick(
       {Theme::anything, Theme::anything, Theme::anything, Theme::capture, Theme::capture, Theme::graphs,
        Theme::graphs});
 }

@@ -11,7 +11,7 @@ void ChosenArray::note_contents() const {
 }
 
 Step::Step(unsigned seed, size_t index)
-    : Dice{static_cast<unsigned>(seed * 100'003 + index)}, number{index}, is_careless_{seed % 3 == 0} {}
+    : Dice{seed * 100'003 + static_cast<unsigned>(index)}, number{index}, is_careless_{seed % 3 == 0} {}
 
 Named<cudaStream_t> named(cudaStream_t stream) {
   if (stream == nullptr) return {stream, "default"};
