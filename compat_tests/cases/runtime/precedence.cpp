@@ -9,7 +9,7 @@ using namespace compat;
 
 namespace {
 
-constexpr auto no_kind = static_cast<cudaMemcpyKind>(9);
+const auto no_kind = static_cast<cudaMemcpyKind>(9);
 constexpr cudaChannelFormatDesc no_format{24, 0, 0, 0, cudaChannelFormatKindSigned};
 
 // Whether the call, as a thread's first, gets as far as binding a context.
@@ -82,6 +82,23 @@ COMPAT_CASE("precedence/an empty 3D copy is not checked, but meets captures and 
   PREPARE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
   OBSERVE(cudaMemcpy3D(&copy));
   OBSERVE(cudaStreamEndCapture(stream, &graph));
+}
+
+COMPAT_CASE("precedence/a copy node of one row with a null end") {
+  const SampleGraph sample;
+  int* const none = nullptr;
+  for (const cudaMemcpyKind kind : {cudaMemcpyDeviceToHost, cudaMemcpyDefault, no_kind}) {
+    for (const size_t bytes : {0, 16}) {
+      const auto answers = [&](int* to, const int* from) {
+        return words(
+            cudaGraphAddMemcpyNode1D(kept<cudaGraphNode_t>(), a_graph(), nullptr, 0, to, from, bytes, kind),
+            cudaGraphMemcpyNodeSetParams1D(sample.copy, to, from, bytes, kind));
+      };
+      observe(words("kind", static_cast<int>(kind), "bytes", bytes, "to null"), answers(none, sample.values));
+      observe(words("kind", static_cast<int>(kind), "bytes", bytes, "from null"),
+              answers(sample.result, none));
+    }
+  }
 }
 
 COMPAT_CASE("precedence/a copy's pitch is judged before its array, and its source before its destination") {
