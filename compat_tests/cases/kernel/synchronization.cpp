@@ -159,6 +159,6 @@ COMPAT_CASE("synchronization/asynchronous copies have arrived after their wait")
   sweep.add(
       "cp.reduce.async.bulk.global.shared::cta.bulk_group"
       ".{{add,min,max}.{u32,s32,u64},{min,max}.s64,{inc,dec}.u32,{and,or,xor}.b{32,64}}",
-      signature, fill + to_global);
+      signature, filling + to_global);
   sweep.run();
 }
