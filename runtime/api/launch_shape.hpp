@@ -22,11 +22,23 @@ inline Status check_shape(const Driver& cu, dim3 grid, dim3 block) {
   return ok;
 }
 
+// A kernel that has been loaded once is good, even if its context has since faulted.
+inline Status check_kernel(const Driver& cu, Symbol& kernel) {
+  return kernel.functions != nullptr ? ok : function_of(cu, kernel).status();
+}
+
+inline Status check_kernel(const Driver& cu, const void* func) {
+  Symbol* kernel = registered_kernel(func);
+  return kernel != nullptr ? check_kernel(cu, *kernel) : function_of(cu, func).status();
+}
+
 // Has `launch` give the driver the kernel's function, unless the shape is refused.
 template <typename Kernel, typename Launch>
 Status launch_shaped(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, Launch launch) {
-  if (Status fits = check_shape(cu, grid, block); !fits) [[unlikely]]
-    return function_of(cu, kernel).then([&](CUfunction) { return fits; });  // A bad kernel comes first.
+  if (Status fits = check_shape(cu, grid, block); !fits) [[unlikely]] {
+    const Status good = check_kernel(cu, kernel);
+    return good ? fits : good;  // A bad kernel comes first.
+  }
   return use_kernel(cu, kernel, launch);
 }
 
