@@ -210,6 +210,15 @@ COMPAT_CASE("precedence/a launch of an impossible shape, during a capture") {
   OBSERVE(cudaLaunchKernel(nullptr, 0, 1, nullptr, 0, stream));
 }
 
+COMPAT_CASE("precedence/a launch of an impossible shape, after a fault") {
+  kernels::launch_nothing(1, 1);
+  fault_the_device();
+  OBSERVE(cudaLaunchKernel(kernels::nothing, 0, 1, nullptr, 0, nullptr));
+  OBSERVE(cudaLaunchKernel(kernels::bounded, 0, 1, nullptr, 0, nullptr));  // Never launched before.
+  OBSERVE(cudaLaunchKernel(nullptr, 0, 1, nullptr, 0, nullptr));
+  on_new_thread([] { OBSERVE(cudaLaunchKernel(kernels::nothing, 0, 1, nullptr, 0, nullptr)); });
+}
+
 COMPAT_CASE("precedence/a fault is reported before the pitch of a copy to an array") {
   cudaMemcpy3DParms copy{.srcPtr = {pinned_ints(), 2, 0, 4},
                          .dstArray = an_array(),
