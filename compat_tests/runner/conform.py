@@ -49,7 +49,7 @@ class Examiner:
             return self._judge_by_manual(case)
         if case.chapter == LONG_CHAPTER and not self.live:
             return Verdict(str(case), Outcome.SKIPPED, "has no reference, and runs only with --live")
-        if not self.live:
+        if not self.live and (case.has_runtime or not self.gpus):  # Otherwise nothing of ours is in it.
             reference = references.load(references.FOLDER, case, references.nearest(self.build.release))
             return self._hold_to(case, reference)
         expected = self._run(case, self.nvidia)
