@@ -3,15 +3,18 @@
 docs/compatibility.md gives the reasons.
 """
 
+import itertools
 import re
 from collections.abc import Sequence
 
 from . import references
 from .cases import Case
 
+_OUTLIVE_A_FAULT_IN_12 = "(cudaGetFuncBySymbol|cudaGetSymbolAddress)"
+
 # For each release, a pattern for "chapter: label".
 _DEPARTURES = {
-    "12.9": r"after-a-fault: (cudaGetFuncBySymbol|cudaGetSymbolAddress)$",
+    "12.9": rf"after-a-fault: {_OUTLIVE_A_FAULT_IN_12}$",
     "13.2": r"[\w-]+: cudaGetDriverEntryPoint\b|version: (twin\(|plain != per_thread)",
 }
 
@@ -28,3 +31,13 @@ def allow_for(case: Case, release: str, expected: Sequence[str]) -> list[str]:
         return base.get(label, line) if re.match(pattern, f"{case.chapter}: {label}") else line
 
     return [held_to(line) for line in expected]
+
+
+def in_random_program(release: str, expected: Sequence[str]) -> list[str]:
+    """The lines of NVIDIA's transcript where ours departs. No recording has 13.0's answer to put there."""
+    if references.nearest(release) != "12.9":
+        return []
+    faulted = itertools.dropwhile(
+        lambda line: "fault_and_wait() -> cudaErrorIllegalAddress" not in line, expected
+    )
+    return [line for line in faulted if re.match(rf"\d+ {_OUTLIVE_A_FAULT_IN_12}\(.*\) -> cudaSuccess", line)]

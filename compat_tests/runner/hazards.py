@@ -1,6 +1,6 @@
 """Counts how often a process dies at the awkward moments of its life, under NVIDIA's runtime and under ours.
 
-The scenes are those of runtime/tests/hazards/life_cycle.cu.
+The scenes are in runtime/tests/hazards: two are scripts, and life_cycle.cu has the rest.
 """
 
 import os
@@ -13,13 +13,11 @@ from .cases import execute
 from .stack import Build
 from .verdicts import Outcome, Verdict
 
-OPEN_AND_CLOSE = """
-import ctypes, _ctypes, os
-for _ in range(5):
-    runtime = ctypes.CDLL(os.environ["RUNTIME"])
-    assert runtime.cudaFree(None) == 0
-    _ctypes.dlclose(runtime._handle)
-"""
+_SOURCES = Path(__file__).resolve().parents[2] / "runtime/tests/hazards"
+SCRIPTS: dict[str, list[str | Path]] = {
+    "open_and_close": [sys.executable, _SOURCES / "open_and_close.py"],
+    "bystander": [_SOURCES / "bystander.sh"],
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ SCENES = (
     Scene("exit_while_working", 40, 20, has_control=True),
     Scene("exit_while_copying", 20, 20, has_control=True),
     *map(Scene, ("around_main", "forks", "plugin_rounds", "two_copies", "open_and_close")),
+    Scene("bystander", 20, 20),
 )
 
 
@@ -43,8 +42,8 @@ def deaths(build: Build, scene: str, runtime: Path, runs: int) -> list[str]:
     folder = build.folder / "runtime/tests/hazards"
 
     def run(_: int) -> str:
-        if scene == "open_and_close":
-            done = execute([sys.executable, "-c", OPEN_AND_CLOSE], {"RUNTIME": str(runtime)}, seconds=120)
+        if scene in SCRIPTS:
+            done = execute([*SCRIPTS[scene], runtime], {}, seconds=120)
         else:
             environment = {"SCENE": scene, "LD_PRELOAD": str(runtime)}
             done = execute([folder / "hazard_life_cycle", folder], environment, seconds=120)

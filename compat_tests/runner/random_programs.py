@@ -9,13 +9,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import departures
 from .cases import Case, Need, Run
 from .stack import Build, Stack
 from .verdicts import Outcome, Verdict, judge_all
 
 CASE_NAME = "long/a random program"
 STEPS = 1600
-MOST_CRASHES = 5  # Of the model, in one program.
+MOST_LEFT_OUT = 10  # Steps of one program.
 
 Steps = Sequence[int]
 
@@ -79,19 +80,26 @@ class Contest:
         case = Case("runtime", CASE_NAME, Need.NOTHING, self.build.folder / "compat_tests/runtime_cases")
         return side(case, {"RANDOM_PROGRAM": " ".join(map(str, [seed, *steps]))})
 
+    def _unanswerable(self, expected: Run) -> tuple[str, str] | None:
+        """A line in which the model has no answer to hold ours to, and why."""
+        if expected.trouble and expected.transcript:
+            return expected.transcript[-1], "the model did not survive it"
+        if lines := departures.in_random_program(self.build.release, expected.transcript):
+            return lines[0], "it is a known difference"
+        return None
+
     def _judge(self, seed: int) -> Verdict:
         name = f"random/seed {seed}"
         steps = list(range(self.steps))
-        # A call that kills the model has no right answer, so its step is left out.
-        for crashes in itertools.count():
+        expected = self._run(self.model, seed, steps)
+        while (found := self._unanswerable(expected)) and len(steps) > self.steps - MOST_LEFT_OUT:
+            line, reason = found
+            print(f"{name}: left out, as {reason}: {line}", flush=True)
+            steps.remove(_step_of(line))
             expected = self._run(self.model, seed, steps)
-            if not expected.trouble:
-                break
-            last = expected.transcript[-1] if expected.transcript else ""
-            if crashes == MOST_CRASHES or not last:
-                return Verdict(name, Outcome.FAILED, f"the model ended badly: {expected.trouble}\n{last}")
-            print(f"{name}: left out, as the model did not survive it: {last}", flush=True)
-            steps.remove(_step_of(last))
+        if expected.trouble:
+            lines = [f"the model ended badly: {expected.trouble}", *expected.transcript[-1:]]
+            return Verdict(name, Outcome.FAILED, "\n".join(lines))
 
         seen = self._run(self.tested, seed, steps)
         if self.logs is not None:
@@ -120,11 +128,13 @@ class Contest:
         if self.shrinking_seconds and difference.function not in self._shrunk:
             self._shrunk.add(difference.function)
             prefix = [step for step in steps if step <= difference.step]
-            if still_differs(prefix):
+            if difference.expected not in ["", *self._run(self.model, seed, prefix).transcript]:
+                heading.append("in a second run, the model itself answered otherwise")
+            elif still_differs(prefix):
                 steps = shrink(prefix, still_differs, time.monotonic() + self.shrinking_seconds)
                 heading.append(f"shrunk to RANDOM_PROGRAM='{seed} {' '.join(map(str, steps))}'")
             else:
-                heading.append("a second run did not differ there: one side's answer varies")
+                heading.append("in a second run, the two did not differ there")
         shortest, before = found[tuple(steps)]
         lines = [f"         {line}" for line in before[-20:]]
         return "\n".join([*heading, *lines, f"expected {shortest.expected}", f"seen     {shortest.seen}"])

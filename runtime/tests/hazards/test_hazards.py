@@ -11,6 +11,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["BUILD_DIR"])
 HERE = BUILD / "runtime/tests/hazards"
+SCRIPTS = Path(__file__).parent
 RUNTIME = BUILD / "lib/opencudart/13/libcudart.so.13"
 CPU_DRIVER = BUILD / "lib/opencudart/cpu/libcuda.so.1"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENCUDART_")} | {
@@ -74,27 +75,13 @@ class LifeCycle(PlainAndWatched):
 
     @unittest.skipIf(SANITIZER == "thread", "its runtime cannot be opened late")
     def test_the_library_is_opened_used_and_closed(self):
-        script = (
-            "import ctypes, _ctypes, sys\n"
-            "for _ in range(20):\n"
-            "    runtime = ctypes.CDLL(sys.argv[1])\n"
-            "    print(runtime.cudaFree(None))\n"
-            "    _ctypes.dlclose(runtime._handle)\n"
-        )
-        result = run(sys.executable, "-c", script, RUNTIME, **self.watched)
-        self.assertEqual((result.returncode, result.stdout), (0, "0\n" * 20))
+        result = run(sys.executable, SCRIPTS / "open_and_close.py", RUNTIME, **self.watched)
+        self.assertEqual(result.returncode, 0, result.stderr)
 
     @unittest.skipIf(SANITIZER, "a sanitizer has signal handlers")
     def test_a_program_that_never_calls_it_is_left_alone(self):
-        command = [
-            "sh",
-            "-c",
-            "grep -E '^(Threads|SigCgt|SigBlk)' /proc/self/status; ls /proc/self/fd; exit 5",
-        ]
-        preloaded = run(*command, LD_PRELOAD=str(RUNTIME), **self.watched)
-        self.assertEqual(
-            (preloaded.returncode, preloaded.stdout, preloaded.stderr), (5, run(*command).stdout, "")
-        )
+        result = run(SCRIPTS / "bystander.sh", RUNTIME, **self.watched)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
