@@ -38,6 +38,7 @@ void thrust_step() {
 extern "C" const Contestant* contestant() {
   static const Contestant table{CONTESTED_FUNCTIONS(ADDRESS) cudaMalloc,
                                 cudaMallocHost,
+                                cudaMemcpyAsync,
                                 kernel,
                                 launch_by_chevrons,
                                 launch_by_call,

@@ -8,16 +8,16 @@
 #define CONTESTED_FUNCTIONS(X)                                                                         \
   X(cudaDeviceGetAttribute) X(cudaEventQuery) X(cudaEventRecord) X(cudaFree) X(cudaFreeHost)           \
   X(cudaGetDevice) X(cudaGetDeviceCount) X(cudaGetLastError) X(cudaMemcpy) X(cudaMemcpy2D)             \
-  X(cudaMemcpyAsync) X(cudaPointerGetAttributes) X(cudaSetDevice) X(cudaStreamQuery)   \
-  X(cudaGetDeviceProperties)
+  X(cudaPointerGetAttributes) X(cudaSetDevice) X(cudaStreamQuery) X(cudaGetDeviceProperties)
 // clang-format on
 
 struct Contestant {
 #define MEMBER(function) decltype(&::function) function;  // NOLINT(bugprone-macro-parentheses): a name.
   CONTESTED_FUNCTIONS(MEMBER)
 #undef MEMBER
-  cudaError_t (*cudaMalloc)(void**, size_t);  // Under nvcc these two have overloads.
+  cudaError_t (*cudaMalloc)(void**, size_t);  // Under nvcc these three have overloads.
   cudaError_t (*cudaMallocHost)(void**, size_t);
+  cudaError_t (*cudaMemcpyAsync)(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t);
 
   cudaFunction_t (*kernel)();  // It takes (int*, int).
   void (*launch_by_chevrons)(cudaStream_t);
