@@ -4,6 +4,12 @@
 namespace compat::program {
 namespace {
 
+bool has_type(cudaGraphNode_t node, cudaGraphNodeType wanted) {
+  CUgraphNodeType type{};
+  DRIVER(cuGraphNodeGetType)(node, &type);
+  return static_cast<int>(type) == wanted;
+}
+
 // A graph, the executable that was last made from its slot, and one of its nodes.
 struct Site {
   // The node is mostly of the type that is preferred.
@@ -16,9 +22,7 @@ struct Site {
     if (nodes.empty()) return;
     size_t chosen = step.below(nodes.size());
     for (size_t tries = step.one_in(8) ? 0 : nodes.size(); tries > 0; --tries) {
-      CUgraphNodeType type{};
-      DRIVER(cuGraphNodeGetType)(nodes[chosen], &type);
-      is_preferred = static_cast<int>(type) == preferred;
+      is_preferred = has_type(nodes[chosen], preferred);
       if (is_preferred) break;
       chosen = (chosen + 1) % nodes.size();
     }
@@ -195,10 +199,18 @@ void read_structure(Step& step) {
   }
 }
 
+// Once a set is disabled, driver 580 may not wait for the kernel before it.
+void switch_a_node(Step& step, const Site& at) {
+  const unsigned enabled = step.pick({0U, 1U});
+  if (CALL(cudaGraphNodeSetEnabled, at.executable, at.node, enabled) && enabled == 0 &&
+      has_type(at.node, cudaGraphNodeTypeMemset))
+    world.executables[at.index].runs_in_order = false;
+}
+
 void change_executable(Step& step) {
   const Site at{step};
   switch (step.below(4)) {
-    case 0: CALL(cudaGraphNodeSetEnabled, at.executable, at.node, step.pick({0U, 1U})); break;
+    case 0: switch_a_node(step, at); break;
     case 1: CALL(cudaGraphNodeGetEnabled, at.executable, at.node, Out<unsigned>{}); break;
     case 2: CALL(cudaGraphUpload, at.executable, step.stream()); break;
     default: {
@@ -263,7 +275,7 @@ void end_capture(Step& step) {
 void run_graph(Step& step) {
   const Site at{step};
   if (at.executable.value == nullptr || step.one_in(2)) instantiate(step, at);
-  if (!world.executables[at.index].is_chain) return;
+  if (!world.executables[at.index].runs_in_order) return;
   CALL(cudaGraphLaunch, step.handle(world.executables, at.index, "executable"), step.stream());
   for (const Block& block : world.blocks) {
     if (block.in_graphs) note(digest(block));

@@ -35,7 +35,7 @@ struct Array : Slot<cudaArray_t> {
 };
 
 struct Executable : Slot<cudaGraphExec_t> {
-  bool is_chain = false;
+  bool runs_in_order = false;
 };
 
 struct World {
