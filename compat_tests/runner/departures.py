@@ -12,9 +12,13 @@ from .cases import Case
 
 _OUTLIVE_A_FAULT_IN_12 = "(cudaGetFuncBySymbol|cudaGetSymbolAddress)"
 
+# The same departures of 12.9, as a random program shows them once it has faulted the device.
+_FAULT = "fault_and_wait() -> cudaErrorIllegalAddress"
+_AFTER_THE_FAULT = rf"\d+ ({_OUTLIVE_A_FAULT_IN_12}\(.*\) -> cudaSuccess|cudaFuncGetAttributes\(.* set$)"
+
 # For each release, a pattern for "chapter: label".
 _DEPARTURES = {
-    "12.9": rf"after-a-fault: {_OUTLIVE_A_FAULT_IN_12}$",
+    "12.9": rf"after-a-fault: {_OUTLIVE_A_FAULT_IN_12}$|precedence: a used kernel's$",
     "13.2": r"[\w-]+: cudaGetDriverEntryPoint\b|version: (twin\(|plain != per_thread)",
 }
 
@@ -37,7 +41,5 @@ def in_random_program(release: str, expected: Sequence[str]) -> list[str]:
     """The lines of NVIDIA's transcript where ours departs. No recording has 13.0's answer to put there."""
     if references.nearest(release) != "12.9":
         return []
-    faulted = itertools.dropwhile(
-        lambda line: "fault_and_wait() -> cudaErrorIllegalAddress" not in line, expected
-    )
-    return [line for line in faulted if re.match(rf"\d+ {_OUTLIVE_A_FAULT_IN_12}\(.*\) -> cudaSuccess", line)]
+    faulted = itertools.dropwhile(lambda line: _FAULT not in line, expected)
+    return [line for line in faulted if re.match(_AFTER_THE_FAULT, line)]

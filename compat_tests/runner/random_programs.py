@@ -16,7 +16,7 @@ from .verdicts import Outcome, Verdict, judge_all
 
 CASE_NAME = "long/a random program"
 STEPS = 1600
-MOST_LEFT_OUT = 10  # Steps of one program.
+MOST_RERUNS = 6  # Of the model, with steps left out.
 
 Steps = Sequence[int]
 
@@ -80,22 +80,24 @@ class Contest:
         case = Case("runtime", CASE_NAME, Need.NOTHING, self.build.folder / "compat_tests/runtime_cases")
         return side(case, {"RANDOM_PROGRAM": " ".join(map(str, [seed, *steps]))})
 
-    def _unanswerable(self, expected: Run) -> tuple[str, str] | None:
-        """A line in which the model has no answer to hold ours to, and why."""
+    def _unanswerable(self, name: str, expected: Run) -> set[int]:
+        """The steps in which the model has no answer to hold ours to."""
+        lines = departures.in_random_program(self.build.release, expected.transcript)
+        if lines:
+            print(f"{name}: left out {len(lines)} steps that meet a known difference", flush=True)
         if expected.trouble and expected.transcript:
-            return expected.transcript[-1], "the model did not survive it"
-        if lines := departures.in_random_program(self.build.release, expected.transcript):
-            return lines[0], "it is a known difference"
-        return None
+            lines.append(expected.transcript[-1])
+            print(f"{name}: left out, as the model did not survive it: {lines[-1]}", flush=True)
+        return set(map(_step_of, lines))
 
     def _judge(self, seed: int) -> Verdict:
         name = f"random/seed {seed}"
         steps = list(range(self.steps))
         expected = self._run(self.model, seed, steps)
-        while (found := self._unanswerable(expected)) and len(steps) > self.steps - MOST_LEFT_OUT:
-            line, reason = found
-            print(f"{name}: left out, as {reason}: {line}", flush=True)
-            steps.remove(_step_of(line))
+        for _ in range(MOST_RERUNS):
+            if not (left_out := self._unanswerable(name, expected)):
+                break
+            steps = [step for step in steps if step not in left_out]
             expected = self._run(self.model, seed, steps)
         if expected.trouble:
             lines = [f"the model ended badly: {expected.trouble}", *expected.transcript[-1:]]

@@ -255,8 +255,9 @@ CUresult cuCtxGetCacheConfig(CUfunc_cache* config) {
 CUresult cuCtxSetCacheConfig(CUfunc_cache config) {
   return enter([&] {
     require_unsafe_call_allowed();
+    const ContextPtr context = current_context();
     check_cache_config(config);
-    current_context()->cache_config = config;
+    context->cache_config = config;
   });
 }
 

@@ -65,12 +65,27 @@ CUresult set(CUgraphExec executable, CUgraphNode node, CUgraphNodeParams paramet
   return cuGraphExecNodeSetParams(executable, node, &parameters);
 }
 
-// A fault in the context of a copy or a set is reported before anything else that is wrong with a new node.
+ContextPtr context_of(const CUgraphNodeParams& given) {
+  switch (given.type) {
+    case CU_GRAPH_NODE_TYPE_MEMCPY: return try_lookup<Context>(given.memcpy.copyCtx);
+    case CU_GRAPH_NODE_TYPE_MEMSET: return try_lookup<Context>(given.memset.ctx);
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+      if (const auto function = try_lookup<Function>(given.kernel.func)) return function->context;
+      return try_lookup<Context>(given.kernel.ctx != nullptr ? given.kernel.ctx : current_handle());
+    default: return nullptr;
+  }
+}
+
+// A fault in the context of a copy, a set or a kernel is reported before anything else that is wrong with a
+// new node.
 void require_usable_context_of(const CUgraphNodeParams& given) {
-  const auto context = try_lookup<Context>(given.type == CU_GRAPH_NODE_TYPE_MEMCPY   ? given.memcpy.copyCtx
-                                           : given.type == CU_GRAPH_NODE_TYPE_MEMSET ? given.memset.ctx
-                                                                                     : nullptr);
-  if (context) require_usable(*context);
+  if (const ContextPtr context = context_of(given)) require_usable(*context);
+}
+
+// Likewise in the calls that change only copies, or only sets, in an executable graph.
+CUresult set_transfer(CUgraphExec executable, CUgraphNode node, const CUgraphNodeParams& parameters) {
+  const CUresult usable = enter([&] { require_usable_context_of(parameters); });
+  return usable != CUDA_SUCCESS ? usable : set(executable, node, parameters);
 }
 
 template <typename Kind>
@@ -198,7 +213,7 @@ CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D* copy)
 
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node, const CUDA_MEMCPY3D* copy,
                                         CUcontext context) {
-  return set(executable, node, general(copy, context));
+  return set_transfer(executable, node, general(copy, context));
 }
 
 CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D* copy) {
@@ -216,7 +231,7 @@ CUresult cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PAR
 
 CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                         const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext context) {
-  return set(executable, node, general(fill, context));
+  return set_transfer(executable, node, general(fill, context));
 }
 
 CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS* fill) {

@@ -87,7 +87,7 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
 
 CUresult cuMemAllocManaged(CUdeviceptr* address, size_t size, unsigned flags) {
   return enter([&] {
-    current_context();
+    context_or_current(nullptr);
     required(address) = 0;
     require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST,
             "managed memory starts attached globally or to the host");
@@ -132,8 +132,9 @@ CUresult cuMemAllocHost(void** pointer, size_t size) { return cuMemHostAlloc(poi
 
 CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags) {
   return enter([&] {
-    current_context();
+    context_or_current(nullptr);
     required(pointer) = nullptr;
+    current_context();
     require_flags(flags,
                   CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED);
     if (size != 0) *pointer = as_pointer(allocate_in_current_context(MemoryKind::pinned, size, flags));

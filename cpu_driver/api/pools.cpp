@@ -72,6 +72,7 @@ CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool pool, CUstream stream) {
   return enter([&] {
     store_if_wanted(address, 0);
+    if (const auto context = try_lookup<Context>(current_handle())) require_usable(*context);
     allocate_in_stream(address, size, lookup<Pool>(pool), stream);
   });
 }

@@ -49,10 +49,10 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority) {
   return enter([&] {
-    const ContextPtr context = current_context();
+    context_or_current(nullptr);
     CUstream& result = required(stream);
     require_flags(flags, CU_STREAM_NON_BLOCKING);
-    result = publish(create_stream(context, flags, priority));
+    result = publish(create_stream(current_context(), flags, priority));
   });
 }
 

@@ -106,8 +106,11 @@ constexpr std::pair<CUdevice_attribute, int> fixed_attributes[] = {
     {CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR, 1},
 };
 
+// As many as a driver of CUDA 13.0 has, whichever headers this one is built with.
+constexpr std::size_t attribute_count = 148;
+
 constexpr auto by_attribute = [] {
-  std::array<int, CU_DEVICE_ATTRIBUTE_MAX> values{};
+  std::array<int, attribute_count> values{};
   for (const auto& [attribute, value] : fixed_attributes) values[attribute] = value;
   return values;
 }();

@@ -33,17 +33,20 @@ cudaError_t cudaSetDevice(int device) {
   });
 }
 
+// When it fails, NVIDIA's leaves the primary context pushed.
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
   return enter<Needs::driver>(OPENCUDART_CALL(device, deviceFlags, flags), [&](const Driver& cu) -> Status {
     if (Status valid = check_device(device); !valid) return valid;
     if ((flags & cudaInitDeviceFlagsAreValid) != 0) {
       if (Status valid = check_device_flags(deviceFlags); !valid) {
-        std::ignore = primary_context(cu, device).then(cu.CtxPushCurrent);  // NVIDIA's leaves it pushed.
+        push_primary_context(cu, device);
         return valid;
       }
       if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
     }
-    return primary_context(cu, device).status();
+    const Status made = primary_context(cu, device).status();
+    if (made.code() == cudaErrorDevicesUnavailable) push_primary_context(cu, device);
+    return made;
   });
 }
 

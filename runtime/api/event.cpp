@@ -10,8 +10,12 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(event, flags),
-                               [&](const Driver& cu) { return cu.EventCreate(event, flags); });
+  return enter<Needs::context>(OPENCUDART_CALL(event, flags), [&](const Driver& cu) -> Status {
+    const Status known =
+        check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
+    if (!known) return known;
+    return cu.EventCreate(event, flags);
+  });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {

@@ -22,9 +22,8 @@ inline Status check_shape(const Driver& cu, dim3 grid, dim3 block) {
   return ok;
 }
 
-// A kernel that has been loaded once is good, even if its context has since faulted.
 inline Status check_kernel(const Driver& cu, Symbol& kernel) {
-  return kernel.functions != nullptr ? ok : function_of(cu, kernel).status();
+  return outlives_fault(&kernel) ? ok : function_of(cu, kernel).status();
 }
 
 inline Status check_kernel(const Driver& cu, const void* func) {

@@ -154,6 +154,7 @@ Result<CUDA_MEMCPY3D> to_driver(const Driver& cu, const cudaMemcpy3DParms& copy)
   if (is_empty(copy.extent)) return empty_copy;
   if (Status valid = check_kind(copy.kind); !valid) return valid;
   if (copy.srcArray != nullptr && directions[copy.kind].from == CU_MEMORYTYPE_HOST) {
+    if (const auto shape = shape_of(cu, as_driver(copy.srcArray)); !shape) return shape.status();
     return refuse(cudaErrorInvalidValue, "the source is an array, but kind says the host");
   }
   const auto unit = unit_of(cu, as_driver(copy.dstArray), as_driver(copy.srcArray));

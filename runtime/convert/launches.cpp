@@ -39,15 +39,36 @@ bool is_kernel(const Driver& cu, const void* func) {
   return registered_kernel(func) != nullptr || static_cast<bool>(function_of(cu, func));
 }
 
-// Only a kernel can go to another context than the current one. A function belongs to one already.
+// No function can be had after a fault. Given the kernel instead, the driver judges the rest of the node
+// first.
+bool kernel_outlives_fault(const Driver& cu, const void* func) {
+  const Symbol* stub = registered_kernel(func);
+  if (!this_release::node_kernels_outlive_faults) return outlives_fault(stub);
+  if (func == nullptr || !context_has_faulted(this_thread())) return false;
+  return stub != nullptr || Result<const char*>::from(cu.KernelGetName, *kernel_of(cu, func));
+}
+
+template <typename DriverNode>
+Result<DriverNode> with_kernel(const Driver& cu, DriverNode node, const void* func) {
+  // Only a kernel can go to another context than the current one. A function belongs to one already.
+  const bool as_kernel = (node.ctx != nullptr && is_kernel(cu, func)) || kernel_outlives_fault(cu, func);
+  const Status found =
+      as_kernel ? kernel_of(cu, func).store(&node.kern) : function_for_node(cu, func).store(&node.func);
+  if (!found) return found;
+  return node;
+}
+
 Result<CUDA_KERNEL_NODE_PARAMS_v3> any_kernel_node(const Driver& cu, const cudaKernelNodeParamsV2& node) {
   auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS_v3>(node);
   converted.ctx = named_context(node);
-  const bool as_kernel = converted.ctx != nullptr && is_kernel(cu, node.func);
-  const Status found = as_kernel ? kernel_of(cu, node.func).store(&converted.kern)
-                                 : function_for_node(cu, node.func).store(&converted.func);
-  if (!found) return found;
-  return converted;
+  return with_kernel(cu, converted, node.func);
+}
+
+// Eager loading counts as a use. After a fault there is no telling.
+bool was_used_in(const Driver& cu, const Symbol& kernel, CUcontext context) {
+  unsigned long long id = 0;
+  return process().loads_eagerly || cu.CtxGetId(context, &id) != CUDA_SUCCESS ||
+         bound_in(kernel, ContextId{id}) != nullptr;
 }
 
 Status cannot_be_set(cudaLaunchAttributeID attribute, const char* owner) {
@@ -88,15 +109,18 @@ Status check_node_attribute(cudaLaunchAttributeID attribute) {
 }
 
 Result<CUDA_KERNEL_NODE_PARAMS> to_driver(const Driver& cu, const cudaKernelNodeParams& node) {
-  auto converted = without_kernel<CUDA_KERNEL_NODE_PARAMS>(node);
-  if (Status found = function_for_node(cu, node.func).store(&converted.func); !found) return found;
-  return converted;
+  return with_kernel(cu, without_kernel<CUDA_KERNEL_NODE_PARAMS>(node), node.func);
 }
 
-Result<cudaKernelNodeParams> to_runtime(const CUDA_KERNEL_NODE_PARAMS& node) {
+Result<cudaKernelNodeParams> to_runtime(const Driver& cu, const CUDA_KERNEL_NODE_PARAMS& node) {
   const Symbol* kernel = registry().find_kernel(node.kern, node.func);
   if (kernel == nullptr) {
     return refuse(cudaErrorInvalidDeviceFunction, "the node's kernel was not registered with this runtime");
+  }
+  if (this_release::nodes_know_only_used_stubs && !was_used_in(cu, *kernel, node.ctx)) {
+    return refuse(cudaErrorInvalidDeviceFunction,
+                  "the node was made from a handle, and CUDA 12 knows its kernel only once the __global__ "
+                  "function has been used in that context");
   }
   return cudaKernelNodeParams{const_cast<void*>(kernel->host),
                               {node.gridDimX, node.gridDimY, node.gridDimZ},

@@ -26,7 +26,7 @@ inline CUlaunchConfig to_driver(const cudaLaunchConfig_t& config) {
 Result<CUDA_KERNEL_NODE_PARAMS> to_driver(const Driver& cu, const cudaKernelNodeParams& node);
 Result<CUgraphNodeParams> to_driver(const Driver& cu, const cudaGraphNodeParams& node);
 
-Result<cudaKernelNodeParams> to_runtime(const CUDA_KERNEL_NODE_PARAMS& node);
+Result<cudaKernelNodeParams> to_runtime(const Driver& cu, const CUDA_KERNEL_NODE_PARAMS& node);
 
 // Each refuses an attribute that cannot be set on such a thing.
 Status check_stream_attribute(cudaLaunchAttributeID attribute);

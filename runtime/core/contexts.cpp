@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <tuple>
 
 namespace opencudart::runtime {
 namespace {
@@ -60,7 +61,8 @@ Status bind_default_device(const Driver& cu, ThreadState& thread) {
     const Status bound = bind_primary_context(cu, thread, candidate(thread, index));
     if (bound.code() != cudaErrorDevicesUnavailable) return bound;
   }
-  return refuse(cudaErrorDevicesUnavailable, "all {} devices are busy or prohibited", count);
+  return refuse(cudaErrorDevicesUnavailable,
+                "all {} devices are busy, are prohibited, or have faulted in this process", count);
 }
 
 }  // namespace
@@ -74,10 +76,19 @@ Result<CUcontext> primary_context(const Driver& cu, int device) {
   if (primary.held && id_of(cu, primary.handle)) return primary.handle.load();
 
   const auto context = Result<CUcontext>::from(cu.DevicePrimaryCtxRetain, device);
+  if (is_device_fault(context.status().code())) {
+    return refuse(cudaErrorDevicesUnavailable,
+                  "device {} has faulted, and takes no new context until the process ends", device);
+  }
   if (!context) return context;
   primary.handle = *context;
   if (primary.held.exchange(true)) cu.DevicePrimaryCtxRelease(device);
   return context;
+}
+
+void push_primary_context(const Driver& cu, int device) {
+  std::ignore = primary_context(cu, device);
+  if (CUcontext known = primaries[device].handle) cu.CtxPushCurrent(known);
 }
 
 Result<bool> primary_is_active(const Driver& cu, int device) {
@@ -119,7 +130,11 @@ Status choose_device(const Driver& cu, ThreadState& thread, int device) {
   const bool bound_already =
       device != no_device && device == thread.primary_of && context_is_unchanged(cu, thread);
   const Status bound = bound_already ? ok : bind_primary_context(cu, thread, device);
-  if (bound) thread.chosen_device = device;
+  if (bound) [[likely]] {
+    thread.chosen_device = device;
+  } else if (bound.code() == cudaErrorDevicesUnavailable) {
+    if (CUcontext dead = primaries[device].handle) cu.CtxSetCurrent(dead);  // As NVIDIA's does.
+  }
   return bound;
 }
 

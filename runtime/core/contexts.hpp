@@ -39,6 +39,9 @@ inline bool context_is_unchanged(const Driver& cu, const ThreadState& thread) {
   return cu.CtxGetId(nullptr, &id) == CUDA_SUCCESS && ContextId{id} == thread.context;
 }
 
+// The thread's context must be bound.
+inline bool context_has_faulted(const ThreadState& thread) { return thread.context == ContextId::none; }
+
 // Gives the thread a context: the current one, revived if it is a primary context that was reset, or
 // else the primary context of the thread's device.
 Status bind_context(const Driver& cu, ThreadState& thread);
@@ -53,6 +56,9 @@ Result<bool> primary_is_active(const Driver& cu, int device);
 
 // The device's primary context, created or revived if need be, but not made current.
 Result<CUcontext> primary_context(const Driver& cu, int device);
+
+// Pushes it, even if it cannot be revived.
+void push_primary_context(const Driver& cu, int device);
 
 // How many primary contexts the runtime holds.
 int devices_in_use();

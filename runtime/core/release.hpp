@@ -34,6 +34,16 @@ inline constexpr bool preferences_take_handles = CUDART_VERSION >= 13000;
 // Asking for a kernel's name or a library's managed variable binds a context.
 inline constexpr bool lookups_bind_context = CUDART_VERSION < 13000;
 
+// A kernel node gives back its stub only if that has been used in the node's context.
+inline constexpr bool nodes_know_only_used_stubs = CUDART_VERSION < 13000;
+
+// After a fault, a kernel or variable that was used before is still found, so a call's other arguments are
+// judged first.
+inline constexpr bool symbols_outlive_faults = CUDART_VERSION < 13000;
+
+// So is the kernel of a node, used or not.
+inline constexpr bool node_kernels_outlive_faults = CUDART_VERSION >= 13020;
+
 // The launch attributes that can be set on a kernel node end with this one.
 inline constexpr int last_node_attribute = CUDART_VERSION < 13000 ? 14 : CUDART_VERSION < 13010 ? 16 : 18;
 inline constexpr bool nodes_take_preferred_clusters = CUDART_VERSION >= 13010;

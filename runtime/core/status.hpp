@@ -31,6 +31,9 @@ class [[nodiscard]] Status {
 
 inline constexpr Status ok = cudaSuccess;
 
+// The errors with which a kernel's fault is reported, from then on, by every call that uses its context.
+bool is_device_fault(cudaError_t code);
+
 // A value, or the failure that prevented it. T is plain data.
 template <typename T>
 class [[nodiscard]] Result {

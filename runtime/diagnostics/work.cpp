@@ -138,22 +138,4 @@ bool runs_work(const Driver& cu, CUstream stream) {
   return cu.StreamIsCapturing(stream, &capture) == CUDA_SUCCESS && capture == CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-bool is_device_fault(cudaError_t code) {
-  switch (code) {
-    case cudaErrorAssert:
-    case cudaErrorContained:
-    case cudaErrorECCUncorrectable:
-    case cudaErrorHardwareStackError:
-    case cudaErrorIllegalAddress:
-    case cudaErrorIllegalInstruction:
-    case cudaErrorInvalidAddressSpace:
-    case cudaErrorInvalidPc:
-    case cudaErrorLaunchFailure:
-    case cudaErrorLaunchTimeout:
-    case cudaErrorMisalignedAddress:
-    case cudaErrorTensorMemoryLeak: return true;
-    default: return false;
-  }
-}
-
 }  // namespace opencudart::runtime

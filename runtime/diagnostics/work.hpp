@@ -36,9 +36,6 @@ inline constexpr std::string_view device_to_host = "device to host";
 // False during a capture, and for a stream that the driver will refuse.
 bool runs_work(const Driver& cu, CUstream stream);
 
-// The errors with which a kernel's fault is reported, from then on, by every call that uses its context.
-bool is_device_fault(cudaError_t code);
-
 // A call that fails so was not judged at all: the context has faulted, or the driver has ended.
 inline bool came_too_late(cudaError_t code) {
   return is_device_fault(code) || code == cudaErrorCudartUnloading;

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "runtime/core/contexts.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace opencudart::runtime {
@@ -44,6 +45,18 @@ Symbol* registered_kernel(const void* host) {
   return symbol != nullptr && symbol->kind == Symbol::Kind::kernel ? symbol : nullptr;
 }
 
+const Symbol* registered_variable(const void* host) {
+  const Symbol* symbol = registry().find(host);
+  return symbol != nullptr && symbol->kind != Symbol::Kind::kernel ? symbol : nullptr;
+}
+
+bool outlives_fault(const Symbol* symbol) {
+  if (!this_release::symbols_outlive_faults || symbol == nullptr || !context_has_faulted(this_thread()))
+    return false;
+  return symbol->kind == Symbol::Kind::kernel ? symbol->functions != nullptr
+                                              : symbol->binary->library != nullptr;
+}
+
 Result<CUkernel> kernel_of(const Driver& cu, Symbol& kernel) {
   if (CUkernel known = kernel.kernel) return known;
   const auto library = library_of(cu, *kernel.binary);
@@ -79,8 +92,8 @@ Result<CUfunction> function_of(const Driver& cu, const void* func) {
 }
 
 Result<Variable> variable_of(const Driver& cu, const void* symbol) {
-  const Symbol* found = registry().find(symbol);
-  if (found == nullptr || found->kind == Symbol::Kind::kernel) {
+  const Symbol* found = registered_variable(symbol);
+  if (found == nullptr) {
     return refuse(cudaErrorInvalidSymbol, "{} is not a __device__, __constant__ or __managed__ variable",
                   symbol);
   }

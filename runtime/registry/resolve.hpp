@@ -11,21 +11,33 @@ namespace opencudart::runtime {
 // The kernel registered at a host address, or null.
 Symbol* registered_kernel(const void* host);
 
+// Likewise a variable, managed or not.
+const Symbol* registered_variable(const void* host);
+
 // The API's `func` is a host stub or a cudaKernel_t. These two need no context.
 Result<CUkernel> kernel_of(const Driver& cu, Symbol& kernel);
 Result<CUkernel> kernel_of(const Driver& cu, const void* func);
 
 [[gnu::cold]] Result<CUfunction> bind_function(const Driver& cu, Symbol& kernel, ContextId context);
 
+// Null if the kernel has not been used in that context.
+inline const BoundFunction* bound_in(const Symbol& kernel, ContextId context) {
+  const BoundFunction* bound = kernel.functions.load(std::memory_order_acquire);
+  while (bound != nullptr && bound->context != context) bound = bound->older;
+  return bound;
+}
+
 // The kernel's function in the thread's context, which is then really loaded.
 Result<CUfunction> function_of(const Driver& cu, const void* func);
 inline Result<CUfunction> function_of(const Driver& cu, Symbol& kernel) {
   const ContextId context = this_thread().context;
-  for (const auto* bound = kernel.functions.load(std::memory_order_acquire); bound; bound = bound->older) {
-    if (bound->context == context) return bound->function;
-  }
+  if (const BoundFunction* bound = bound_in(kernel, context)) return bound->function;
   return bind_function(cu, kernel, context);
 }
+
+// Whether the thread's context has faulted, and this release would still find the symbol. The fault hides the
+// context's id, so a use in any context counts, and no remembered handle may be given out.
+bool outlives_fault(const Symbol* symbol);
 
 // Hands the kernel to a driver call that takes either kind of handle: a launch, or an occupancy query.
 // The function is tried first, because a CUkernel costs the driver a look-up at every launch. But only a

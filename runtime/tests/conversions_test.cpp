@@ -175,7 +175,7 @@ TEST_CASE("graph nodes") {
       new BoundFunction{this_thread().context, handle<CUfunction>(0xF0), nullptr};
 
   const cudaKernelNodeParams kernel{&stub, {1, 2, 3}, {4, 5, 6}, 7, handle<void**>(8), handle<void**>(9)};
-  const cudaKernelNodeParams back = value_of(to_runtime(value_of(to_driver(driver, kernel))));
+  const cudaKernelNodeParams back = value_of(to_runtime(driver, value_of(to_driver(driver, kernel))));
   CHECK((back.func == &stub && same(back.gridDim, kernel.gridDim) && same(back.blockDim, kernel.blockDim)));
   CHECK((back.sharedMemBytes == 7 && back.kernelParams == kernel.kernelParams && back.extra == kernel.extra));
 

@@ -84,6 +84,28 @@ COMPAT_CASE("error/a device fault stays with the context, but not with the last 
   OBSERVE(cudaDeviceReset());
 }
 
+COMPAT_CASE("error/a device that has faulted is unavailable after a reset") {
+  fault_the_device();
+  PREPARE(cudaDeviceReset());
+  const auto try_to_use_it = [](const char* where) {
+    const auto note = [&](const char* call, cudaError_t result) {
+      observe(words(where, call), words(result, "bound", current_context() != nullptr));
+    };
+    note("device", cudaGetDevice(kept<int>()));
+    note("allocation", cudaMalloc(kept<void*>(), 16));
+    note("launch", cudaLaunchKernel(kernels::nothing, 1, 1, nullptr, 0, nullptr));
+    note("wait", cudaDeviceSynchronize());
+    note("choice", cudaSetDevice(0));
+    note("reset", cudaDeviceReset());
+  };
+  try_to_use_it("same thread");
+  on_new_thread([&] { try_to_use_it("new thread"); });
+  on_new_thread([] {
+    OBSERVE(cudaInitDevice(0, 0, 0));
+    OBSERVE(current_context() != nullptr);
+  });
+}
+
 COMPAT_CASE("error/with every device hidden, each call says so") {
   setenv("CUDA_VISIBLE_DEVICES", "", 1);
   int value = -5;

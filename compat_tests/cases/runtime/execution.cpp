@@ -24,22 +24,49 @@ cudaFuncAttributes attributes_of(const void* func) {
   return attributes;
 }
 
-// What every call that takes a `func` makes of this one. `arguments` suit it.
+// The calls that take a `func`, but for a graph's. `arguments` suit it.
+std::vector<std::pair<const char*, std::function<cudaError_t()>>> uses_of(const void* func,
+                                                                          void** arguments) {
+  return {
+      {"launch", [=] { return cudaLaunchKernel(func, 1, 1, arguments, 0, nullptr); }},
+      {"extended launch",
+       [=] { return cudaLaunchKernelExC(kept(cudaLaunchConfig_t{1, 1}), func, arguments); }},
+      {"cooperative launch", [=] { return cudaLaunchCooperativeKernel(func, 1, 1, arguments, 0, nullptr); }},
+      {"attributes", [=] { return cudaFuncGetAttributes(kept<cudaFuncAttributes>(), func); }},
+      {"set attribute",
+       [=] { return cudaFuncSetAttribute(func, cudaFuncAttributeMaxDynamicSharedMemorySize, 64); }},
+      {"cache", [=] { return cudaFuncSetCacheConfig(func, cudaFuncCachePreferL1); }},
+      {"banks", [=] { return cudaFuncSetSharedMemConfig(func, cudaSharedMemBankSizeDefault); }},
+      {"name", [=] { return cudaFuncGetName(kept<const char*>(), func); }},
+      {"parameter", [=] { return cudaFuncGetParamInfo(func, 0, kept<size_t>(), nullptr); }},
+      {"occupancy", [=] { return cudaOccupancyMaxActiveBlocksPerMultiprocessor(kept<int>(), func, 32, 0); }},
+      {"room", [=] { return cudaOccupancyAvailableDynamicSMemPerBlock(kept<size_t>(), func, 1, 32); }},
+      {"kernel", [=] { return cudaGetKernel(kept<cudaKernel_t>(), func); }},
+      {"function", [=] { return cudaGetFuncBySymbol(kept<cudaFunction_t>(), func); }},
+  };
+}
+
+cudaGraphNode_t node_of(const void* func) {
+  cudaGraphNode_t node = nullptr;
+  PREPARE(cudaGraphAddKernelNode(&node, a_graph(), nullptr, 0,
+                                 kept(cudaKernelNodeParams{const_cast<void*>(func), 1, 1})));
+  return node;
+}
+
+cudaKernel_t kernel_behind(const void* stub) {
+  cudaKernel_t kernel = nullptr;
+  PREPARE(cudaGetKernel(&kernel, stub));
+  return kernel;
+}
+
+cudaError_t read_back(cudaGraphNode_t node) {
+  return cudaGraphKernelNodeGetParams(node, kept<cudaKernelNodeParams>());
+}
+
+// What every call that takes a `func` makes of this one.
 void use_everywhere(const char* what, const void* func, void** arguments) {
   const auto note = [&](const char* call, cudaError_t result) { observe(words(what, call), result); };
-  note("launch", cudaLaunchKernel(func, 1, 1, arguments, 0, nullptr));
-  note("extended launch", cudaLaunchKernelExC(kept(cudaLaunchConfig_t{1, 1}), func, arguments));
-  note("cooperative launch", cudaLaunchCooperativeKernel(func, 1, 1, arguments, 0, nullptr));
-  note("attributes", cudaFuncGetAttributes(kept<cudaFuncAttributes>(), func));
-  note("set attribute", cudaFuncSetAttribute(func, cudaFuncAttributeMaxDynamicSharedMemorySize, 64));
-  note("cache", cudaFuncSetCacheConfig(func, cudaFuncCachePreferL1));
-  note("banks", cudaFuncSetSharedMemConfig(func, cudaSharedMemBankSizeDefault));
-  note("name", cudaFuncGetName(kept<const char*>(), func));
-  note("parameter", cudaFuncGetParamInfo(func, 0, kept<size_t>(), nullptr));
-  note("occupancy", cudaOccupancyMaxActiveBlocksPerMultiprocessor(kept<int>(), func, 32, 0));
-  note("room", cudaOccupancyAvailableDynamicSMemPerBlock(kept<size_t>(), func, 1, 32));
-  note("kernel", cudaGetKernel(kept<cudaKernel_t>(), func));
-  note("function", cudaGetFuncBySymbol(kept<cudaFunction_t>(), func));
+  for (const auto& [name, use] : uses_of(func, arguments)) note(name, use());
 
   cudaGraphNode_t node = nullptr;
   cudaKernelNodeParams params{const_cast<void*>(func), 1, 1, 0, arguments};
@@ -256,6 +283,40 @@ COMPAT_CASE("function/a kernel or function handle serves wherever a host stub do
   OBSERVE(contents(values, 1));
   use_everywhere("library's kernel", kernel_in(a_library()), arguments);
   OBSERVE(contents(values, 1));
+}
+
+COMPAT_CASE("function/a node made from a handle gives back its stub, in CUDA 12 only once that was used") {
+  OBSERVE(read_back(node_of(kernel_behind(kernels::nothing))));
+  for (const auto& [name, use] : uses_of(kernels::nothing, nullptr)) {
+    PREPARE(cudaDeviceReset());
+    cudaGraphNode_t node = node_of(kernel_behind(kernels::nothing));
+    observe(words("before", name), read_back(node));
+    use();
+    observe(words("after", name), read_back(node));
+  }
+
+  PREPARE(cudaDeviceReset());
+  cudaGraphNode_t node = node_of(kernel_behind(kernels::nothing));
+  OBSERVE(cudaLaunchKernel(kernel_behind(kernels::nothing), 1, 1, nullptr, 0, nullptr));
+  OBSERVE(read_back(node));
+  OBSERVE(cudaLaunchKernel(kernels::nothing, 0, 1, nullptr, 0, nullptr));
+  OBSERVE(read_back(node));
+}
+
+COMPAT_CASE("function/a node is read back from another context") {
+  cudaGraphNode_t first = node_of(kernels::nothing);
+  a_context();
+  OBSERVE(read_back(first));
+  cudaGraphNode_t second = node_of(kernel_behind(kernels::nothing));
+  OBSERVE(read_back(second));
+  kernels::launch_nothing(1, 1);
+  OBSERVE(read_back(first));
+  OBSERVE(read_back(second));
+}
+
+COMPAT_CASE("function/with eager loading, a node made from a handle gives back its stub") {
+  setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+  OBSERVE(read_back(node_of(kernel_behind(kernels::nothing))));
 }
 
 COMPAT_CASE("function/what is no kernel is refused") {

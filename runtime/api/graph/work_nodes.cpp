@@ -75,7 +75,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
       OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
         return Result<CUDA_KERNEL_NODE_PARAMS>::from(
                    [&](auto* params) { return cu.GraphKernelNodeGetParams(node, params); })
-            .then([&](const auto& params) { return to_runtime(params).store(pNodeParams); });
+            .then([&](const auto& params) { return to_runtime(cu, params).store(pNodeParams); });
       });
 }
 

@@ -1,6 +1,7 @@
 // Memory management: copying and setting linear memory.
 #include "runtime/api/gate.hpp"
 #include "runtime/memory/transfers.hpp"
+#include "runtime/registry/resolve.hpp"
 
 using namespace opencudart::runtime;
 
@@ -9,6 +10,11 @@ namespace {
 // A copy in a stream leaves an overrun to the driver, so other faults are reported first. Its start is still
 // checked: past the variable, the driver would take it for some other memory.
 size_t checked_bytes(size_t count, Ordering order) { return order ? 1 : count; }
+
+// A blocking copy needs the variable's size too, which a fault hides.
+bool direction_precedes_fault(const void* symbol, Ordering order) {
+  return this_release::symbols_outlive_faults && order && outlives_fault(registered_variable(symbol));
+}
 
 // An empty copy creates no context.
 template <typename Copy>
@@ -23,6 +29,8 @@ Status unless_empty(size_t count, Copy copy) {
 Status copy_to_symbol(const void* symbol, const void* src, size_t count, size_t offset, cudaMemcpyKind kind,
                       Ordering order) {
   return unless_empty(count, [&](const Driver& cu) {
+    if (Status valid = direction_precedes_fault(symbol, order) ? check_reaches_device(kind) : ok; !valid)
+      return valid;
     return symbol_as_destination(cu, symbol, checked_bytes(count, order), offset, kind).then([&](void* dst) {
       return copy_linear(cu, dst, src, count, kind, order);
     });
@@ -32,6 +40,8 @@ Status copy_to_symbol(const void* symbol, const void* src, size_t count, size_t 
 Status copy_from_symbol(void* dst, const void* symbol, size_t count, size_t offset, cudaMemcpyKind kind,
                         Ordering order) {
   return unless_empty(count, [&](const Driver& cu) {
+    if (Status valid = direction_precedes_fault(symbol, order) ? check_leaves_device(kind) : ok; !valid)
+      return valid;
     return symbol_as_source(cu, symbol, checked_bytes(count, order), offset, kind).then([&](void* src) {
       return copy_linear(cu, dst, src, count, kind, order);
     });

@@ -15,13 +15,13 @@ constexpr size_t stretch_length = 16;
 
 enum class Theme { furnish, anything, capture, graphs, start_over, fault };
 
-// Each new context takes as long as a few hundred calls, so they are few. Nothing but a reset follows a
-// fault.
+// Each new context takes as long as a few hundred calls, so they are few. A fault is for good, so it comes
+// after the reset: near the end, or early enough for many calls to meet it.
 Theme theme_of(unsigned seed, size_t stretch) {
   const size_t restart = 20 + seed % 60;
   if (stretch == 0 || stretch == 1 || stretch == restart + 1 || stretch == restart + 2) return Theme::furnish;
   if (stretch == restart) return Theme::start_over;
-  if (seed % 4 == 0 && stretch == 97) return Theme::fault;
+  if (seed % 4 == 0 && stretch == (seed % 8 == 0 ? restart + 10 : 97)) return Theme::fault;
   return Dice{~seed * 1009 + static_cast<unsigned>(stretch)}.pick(
       {Theme::anything, Theme::anything, Theme::anything, Theme::capture, Theme::capture, Theme::graphs,
        Theme::graphs});
