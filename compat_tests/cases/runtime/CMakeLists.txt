@@ -1,7 +1,8 @@
 # Compiled once, for the shared and the static runtime.
 add_library(runtime_case_objects OBJECT
-  arrays.cpp contexts.cpp copies.cpp device.cpp errors.cpp execution.cpp graphics.cpp graphs.cpp large_copies.cpp
-  layouts.cpp memory.cpp precedence.cpp reuse.cpp sharing.cpp streams.cpp two_devices.cpp
+  arrays.cpp contexts.cpp copies.cpp device.cpp errors.cpp execution.cpp functions.cpp graphics.cpp graphs.cpp
+  large_copies.cpp layouts.cpp memory.cpp precedence.cpp precedence_of_faults.cpp reuse.cpp sharing.cpp streams.cpp
+  two_devices.cpp
   random/call.cpp random/graph_actions.cpp random/memory_actions.cpp random/programs.cpp random/query_actions.cpp
   random/step.cpp random/transfer_actions.cpp random/work_actions.cpp random/world.cpp
   support/kernels.cu support/props.cpp support/sample_graph.cpp

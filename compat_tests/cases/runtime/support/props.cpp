@@ -1,6 +1,7 @@
 #include "compat_tests/cases/runtime/support/props.hpp"
 
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 #include <thread>
 
@@ -131,6 +132,13 @@ cudaKernel_t kernel_in(cudaLibrary_t library) {
   cudaKernel_t kernel = nullptr;
   PREPARE(cudaLibraryGetKernel(&kernel, library, "store"));
   return kernel;
+}
+
+cudaFuncAttributes attributes_of(const void* func) {
+  cudaFuncAttributes attributes;
+  std::memset(&attributes, 0x55, sizeof attributes);
+  PREPARE(cudaFuncGetAttributes(&attributes, func));
+  return attributes;
 }
 
 cudaGraph_t a_graph() {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdio>
 #include <functional>
 #include <memory>
@@ -19,6 +20,16 @@ namespace compat {
 template <typename T>
 T* kept(T value = {}) {
   return new T{std::move(value)};
+}
+
+// Whether the call changes its result.
+template <typename T>
+bool writes(const std::function<void(T*)>& call) {
+  std::array<unsigned char, sizeof(T)> before{};  // NOLINT(bugprone-sizeof-expression)
+  before.fill(0x5a);
+  auto value = std::bit_cast<T>(before);
+  call(&value);
+  return std::bit_cast<decltype(before)>(value) != before;
 }
 
 // Memory of each kind, `count` ints long and holding first, first + 1, ...
@@ -38,6 +49,7 @@ cudaEvent_t a_finished_event();
 
 inline constexpr cudaChannelFormatDesc int_channel{32, 0, 0, 0, cudaChannelFormatKindSigned};
 inline constexpr cudaChannelFormatDesc float_channel{32, 0, 0, 0, cudaChannelFormatKindFloat};
+inline const auto no_kind = static_cast<cudaMemcpyKind>(9);
 inline constexpr cudaMemLocation first_device{cudaMemLocationTypeDevice, 0};
 inline constexpr cudaMemLocation the_host{cudaMemLocationTypeHost, 0};
 
@@ -53,6 +65,7 @@ cudaMemPool_t the_default_pool();
 extern const char* const sample_ptx;
 cudaLibrary_t a_library();
 cudaKernel_t kernel_in(cudaLibrary_t library);
+cudaFuncAttributes attributes_of(const void* func);
 
 cudaGraph_t a_graph();
 cudaGraphExec_t instantiated(cudaGraph_t graph);
