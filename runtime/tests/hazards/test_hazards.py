@@ -64,6 +64,7 @@ class LifeCycle(PlainAndWatched):
         self.survives("exit_while_working", times=50)
         self.survives("exit_while_copying", times=20)
 
+    @unittest.skipIf(SANITIZER == "address", "g++ 12's can leave its allocator locked in the child")
     def test_fork_before_and_during_use(self):
         self.survives("forks")
 
