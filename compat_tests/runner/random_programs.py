@@ -16,7 +16,7 @@ from .verdicts import Outcome, Verdict, judge_all
 
 CASE_NAME = "long/a random program"
 STEPS = 1600
-MOST_RERUNS = 6  # Of the model, with steps left out.
+MOST_RERUNS = 5  # Of the model, with steps left out.
 
 Steps = Sequence[int]
 
@@ -118,8 +118,8 @@ class Contest:
     def _explain(self, seed: int, steps: Steps, difference: Difference, trouble: str) -> str:
         found = {tuple(steps): (difference, list[str]())}
 
-        def still_differs(fewer: Steps) -> bool:
-            expected = self._run(self.model, seed, fewer)
+        def still_differs(fewer: Steps, expected: Run | None = None) -> bool:
+            expected = expected or self._run(self.model, seed, fewer)
             again = first_difference(expected.transcript, self._run(self.tested, seed, fewer).transcript)
             if expected.trouble or again is None or again.function != difference.function:
                 return False
@@ -130,9 +130,10 @@ class Contest:
         if self.shrinking_seconds and difference.function not in self._shrunk:
             self._shrunk.add(difference.function)
             prefix = [step for step in steps if step <= difference.step]
-            if difference.expected not in ["", *self._run(self.model, seed, prefix).transcript]:
+            rerun = self._run(self.model, seed, prefix)
+            if difference.expected not in ["", *rerun.transcript]:
                 heading.append("in a second run, the model itself answered otherwise")
-            elif still_differs(prefix):
+            elif still_differs(prefix, rerun):
                 steps = shrink(prefix, still_differs, time.monotonic() + self.shrinking_seconds)
                 heading.append(f"shrunk to RANDOM_PROGRAM='{seed} {' '.join(map(str, steps))}'")
             else:

@@ -6,5 +6,8 @@ import sys
 
 for _ in range(20):
     runtime = ctypes.CDLL(sys.argv[1])
-    assert runtime.cudaFree(None) == 0
+    result = runtime.cudaFree(None)
+    print(result)
+    if result != 0:
+        sys.exit(f"cudaFree failed with {result}")
     _ctypes.dlclose(runtime._handle)

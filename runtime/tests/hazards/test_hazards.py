@@ -77,7 +77,7 @@ class LifeCycle(PlainAndWatched):
     @unittest.skipIf(SANITIZER == "thread", "its runtime cannot be opened late")
     def test_the_library_is_opened_used_and_closed(self):
         result = run(sys.executable, SCRIPTS / "open_and_close.py", RUNTIME, **self.watched)
-        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertEqual((result.returncode, result.stdout), (0, "0\n" * 20))
 
     @unittest.skipIf(SANITIZER, "a sanitizer has signal handlers")
     def test_a_program_that_never_calls_it_is_left_alone(self):
