@@ -10,10 +10,8 @@ from tempfile import NamedTemporaryFile
 
 from . import coverage, departures, programs, references
 from .cases import LONG_CHAPTER, Case, Need, Run, discover, execute, select
-from .stack import Build, Stack, choose_build, describe_nvidia, gpu_count, release_name
+from .stack import ROOT, Build, Stack, choose_build, describe_nvidia, gpu_count, release_name
 from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary, write_junit
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 @dataclass

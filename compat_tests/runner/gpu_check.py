@@ -14,10 +14,10 @@ from unittest import mock
 from . import conform, hazards, random_programs
 from .cases import execute
 from .programs import run_traced
-from .stack import Build, choose_build, gpu_count, release_name
+from .stack import ROOT, Build, choose_build, gpu_count, release_name
 from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary
 
-CLIENTS = conform.ROOT / "compat_tests/clients"
+CLIENTS = ROOT / "compat_tests/clients"
 
 
 def suite_arguments(options: argparse.Namespace, suite: str) -> list[str]:
@@ -142,7 +142,7 @@ def free_port() -> int:
 def check_benchmarks(options: argparse.Namespace) -> list[Verdict]:
     """Prints the figures. Only a benchmark that cannot run is a failure."""
     environment = {**os.environ, "BUILD_DIR": str(options.build.resolve())}
-    status = subprocess.run([conform.ROOT / "scripts/bench"], env=environment).returncode
+    status = subprocess.run([ROOT / "scripts/bench"], env=environment).returncode
     return [Verdict("bench", Outcome.FAILED if status else Outcome.MEASURED)]
 
 

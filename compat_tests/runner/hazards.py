@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cases import execute
-from .stack import Build
+from .stack import ROOT, Build
 from .verdicts import Outcome, Verdict
 
-_SOURCES = Path(__file__).resolve().parents[2] / "runtime/tests/hazards"
+_SOURCES = ROOT / "runtime/tests/hazards"
 SCRIPTS: dict[str, list[str | Path]] = {
     "open_and_close": [sys.executable, _SOURCES / "open_and_close.py"],
     "bystander": [_SOURCES / "bystander.sh"],

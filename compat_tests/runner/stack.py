@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from .cases import Case, Need, Run, execute
 
+ROOT = Path(__file__).resolve().parents[2]
 DRIVER_NAME = "libcuda.so.1"
 
 
@@ -119,7 +120,7 @@ class Stack:
 
 def gpu_count() -> int:
     """How many devices the system's driver has. Asked in a child, so that this process holds no GPU."""
-    probe = subprocess.run([sys.executable, "-m", __name__], capture_output=True, text=True, cwd=_ROOT)
+    probe = subprocess.run([sys.executable, "-m", __name__], capture_output=True, text=True, cwd=ROOT)
     return int(probe.stdout) if probe.returncode == 0 else 0
 
 
@@ -133,8 +134,6 @@ def describe_nvidia(build: Build) -> str:
         f"NVIDIA's runtime {version.value // 1000}.{version.value % 1000 // 10} and driver {driver} on {gpu}"
     )
 
-
-_ROOT = Path(__file__).resolve().parents[2]
 
 if __name__ == "__main__":
     _count = ctypes.c_int()

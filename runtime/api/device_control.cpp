@@ -39,13 +39,14 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
     if (Status valid = check_device(device); !valid) return valid;
     if ((flags & cudaInitDeviceFlagsAreValid) != 0) {
       if (Status valid = check_device_flags(deviceFlags); !valid) {
-        push_primary_context(cu, device);
+        std::ignore = primary_context(cu, device);
+        bind_known_primary(device, cu.CtxPushCurrent);
         return valid;
       }
       if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
     }
     const Status made = primary_context(cu, device).status();
-    if (made.code() == cudaErrorDevicesUnavailable) push_primary_context(cu, device);
+    if (made.code() == cudaErrorDevicesUnavailable) bind_known_primary(device, cu.CtxPushCurrent);
     return made;
   });
 }

@@ -99,6 +99,7 @@ cudaError_t cudaFuncGetName(const char** name, const void* func) {
   constexpr Needs needs = this_release::lookups_bind_context ? Needs::context : Needs::driver;
   return enter<needs>(OPENCUDART_CALL(name, func), [&](const Driver& cu) -> Status {
     if (name == nullptr) return null_argument("name");
+    // CUDA 12 loads a handle's function first, and so meets a fault.
     if (this_release::lookups_bind_context && registered_kernel(func) == nullptr) {
       if (const auto function = function_of(cu, func); !function) return function.status();
     }

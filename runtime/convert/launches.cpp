@@ -42,9 +42,9 @@ bool is_kernel(const Driver& cu, const void* func) {
 // No function can be had after a fault. Given the kernel instead, the driver judges the rest of the node
 // first.
 bool kernel_outlives_fault(const Driver& cu, const void* func) {
+  if (func == nullptr || !context_has_faulted(this_thread())) return false;
   const Symbol* stub = registered_kernel(func);
   if (!this_release::node_kernels_outlive_faults) return outlives_fault(stub);
-  if (func == nullptr || !context_has_faulted(this_thread())) return false;
   return stub != nullptr || Result<const char*>::from(cu.KernelGetName, *kernel_of(cu, func));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <tuple>
 
 namespace opencudart::runtime {
 namespace {
@@ -86,9 +85,8 @@ Result<CUcontext> primary_context(const Driver& cu, int device) {
   return context;
 }
 
-void push_primary_context(const Driver& cu, int device) {
-  std::ignore = primary_context(cu, device);
-  if (CUcontext known = primaries[device].handle) cu.CtxPushCurrent(known);
+void bind_known_primary(int device, CUresult (*bind)(CUcontext)) {
+  if (CUcontext known = primaries[device].handle) bind(known);
 }
 
 Result<bool> primary_is_active(const Driver& cu, int device) {
@@ -133,7 +131,7 @@ Status choose_device(const Driver& cu, ThreadState& thread, int device) {
   if (bound) [[likely]] {
     thread.chosen_device = device;
   } else if (bound.code() == cudaErrorDevicesUnavailable) {
-    if (CUcontext dead = primaries[device].handle) cu.CtxSetCurrent(dead);  // As NVIDIA's does.
+    bind_known_primary(device, cu.CtxSetCurrent);  // As NVIDIA's does.
   }
   return bound;
 }

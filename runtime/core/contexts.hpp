@@ -57,8 +57,8 @@ Result<bool> primary_is_active(const Driver& cu, int device);
 // The device's primary context, created or revived if need be, but not made current.
 Result<CUcontext> primary_context(const Driver& cu, int device);
 
-// Pushes it, even if it cannot be revived.
-void push_primary_context(const Driver& cu, int device);
+// Has `bind` set or push it, alive or not, if the runtime has ever had it.
+void bind_known_primary(int device, CUresult (*bind)(CUcontext));
 
 // How many primary contexts the runtime holds.
 int devices_in_use();

@@ -34,12 +34,6 @@ cudaGraphNode_t node_of(const void* func) {
   return node;
 }
 
-cudaKernel_t kernel_behind(const void* stub) {
-  cudaKernel_t kernel = nullptr;
-  PREPARE(cudaGetKernel(&kernel, stub));
-  return kernel;
-}
-
 cudaError_t read_back(cudaGraphNode_t node) {
   return cudaGraphKernelNodeGetParams(node, kept<cudaKernelNodeParams>());
 }
@@ -127,8 +121,7 @@ COMPAT_CASE("function/a raised shared-memory limit takes effect, and in CUDA 13 
 
 COMPAT_CASE("function/a setting made through a stub or through a kernel shows through the other") {
   constexpr auto limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
-  cudaKernel_t kernel = nullptr;
-  PREPARE(cudaGetKernel(&kernel, kernels::use_shared));
+  cudaKernel_t kernel = kernel_behind(kernels::use_shared);
   const auto limits = [&] {
     return words(attributes_of(kernels::use_shared).maxDynamicSharedSizeBytes,
                  attributes_of(kernel).maxDynamicSharedSizeBytes);

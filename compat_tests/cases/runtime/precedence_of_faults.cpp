@@ -46,8 +46,7 @@ COMPAT_CASE("precedence/a fault is reported before the direction of a copy from 
 COMPAT_CASE("precedence/a kernel node's missing handles, its kernel and a fault") {
   const SampleGraph sample;
   cudaGraphExec_t executable = instantiated(sample.graph);
-  cudaKernel_t handle = nullptr;
-  PREPARE(cudaGetKernel(&handle, kernels::nothing));
+  cudaKernel_t handle = kernel_behind(kernels::nothing);
   kernels::launch_nothing(1, 1);
   const auto try_with = [&](const char* what, void* func) {
     const cudaKernelNodeParams kernel{func, 1, 1};
@@ -73,8 +72,7 @@ COMPAT_CASE("precedence/a kernel node's missing handles, its kernel and a fault"
 
 COMPAT_CASE("precedence/an event's flags, a symbol copy's direction and a kernel's name, after a fault") {
   int* host = pinned_ints();
-  cudaKernel_t handle = nullptr;
-  PREPARE(cudaGetKernel(&handle, kernels::nothing));
+  cudaKernel_t handle = kernel_behind(kernels::nothing);
   fault_the_device();
   for (const unsigned flags : {0U, 4U, 7U, 8U, 64U})
     observe(words("event flags", flags), cudaEventCreateWithFlags(kept<cudaEvent_t>(), flags));

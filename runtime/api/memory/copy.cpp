@@ -13,7 +13,8 @@ size_t checked_bytes(size_t count, Ordering order) { return order ? 1 : count; }
 
 // A blocking copy needs the variable's size too, which a fault hides.
 bool direction_precedes_fault(const void* symbol, Ordering order) {
-  return this_release::symbols_outlive_faults && order && outlives_fault(registered_variable(symbol));
+  return this_release::symbols_outlive_faults && order && context_has_faulted(this_thread()) &&
+         outlives_fault(registered_variable(symbol));
 }
 
 // An empty copy creates no context.

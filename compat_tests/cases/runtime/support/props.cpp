@@ -134,6 +134,12 @@ cudaKernel_t kernel_in(cudaLibrary_t library) {
   return kernel;
 }
 
+cudaKernel_t kernel_behind(const void* stub) {
+  cudaKernel_t kernel = nullptr;
+  PREPARE(cudaGetKernel(&kernel, stub));
+  return kernel;
+}
+
 cudaFuncAttributes attributes_of(const void* func) {
   cudaFuncAttributes attributes;
   std::memset(&attributes, 0x55, sizeof attributes);

@@ -65,6 +65,7 @@ cudaMemPool_t the_default_pool();
 extern const char* const sample_ptx;
 cudaLibrary_t a_library();
 cudaKernel_t kernel_in(cudaLibrary_t library);
+cudaKernel_t kernel_behind(const void* stub);
 cudaFuncAttributes attributes_of(const void* func);
 
 cudaGraph_t a_graph();
