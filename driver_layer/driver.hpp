@@ -28,11 +28,15 @@ struct Driver {
   // Looks up a function by its name in the manual. For those outside the table, see OPENCUDART_FIND.
   template <typename Function>
   [[nodiscard]] Function find(const char* name, int version) const {
+    constexpr Function stand_in = missing;
+    return reinterpret_cast<Function>(address_of(name, version, reinterpret_cast<void*>(stand_in)));
+  }
+
+  // One copy serves the table's hundreds of look-ups.
+  [[gnu::noinline]] void* address_of(const char* name, int version, void* stand_in) const {
     void* function = nullptr;
-    if (GetProcAddress(name, &function, version, default_stream, nullptr) != CUDA_SUCCESS || !function) {
-      return missing;
-    }
-    return reinterpret_cast<Function>(function);
+    const CUresult found = GetProcAddress(name, &function, version, default_stream, nullptr);
+    return found == CUDA_SUCCESS && function != nullptr ? function : stand_in;
   }
 };
 

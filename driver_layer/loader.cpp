@@ -38,36 +38,40 @@ bool another_is_loaded(const std::string& path) {
   return present != nullptr && present != dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
 }
 
-Loaded open(const std::string& path) {
+// Returns what is wrong, if anything.
+std::string open(Loaded& loaded, const std::string& path) {
   if (another_is_loaded(path)) {
-    return {.problem = fmt::format("cannot use {}: the program has already loaded another {}. Put the folder "
-                                   "of the one that you want first on LD_LIBRARY_PATH",
-                                   path, driver_name)};
+    return fmt::format(
+        "cannot use {}: the program has already loaded another {}. Put the folder "
+        "of the one that you want first on LD_LIBRARY_PATH",
+        path, driver_name);
   }
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return {.problem = fmt::format("cannot load the driver: {}", dlerror())};
+  if (library == nullptr) return fmt::format("cannot load the driver: {}", dlerror());
 
-  Loaded loaded;
+  int version = 0;
   const auto get_version =
       reinterpret_cast<PFN_cuDriverGetVersion_v2020>(dlsym(library, "cuDriverGetVersion"));
-  const CUresult answer = get_version != nullptr ? get_version(&loaded.version) : CUDA_ERROR_NOT_FOUND;
+  const CUresult answer = get_version != nullptr ? get_version(&version) : CUDA_ERROR_NOT_FOUND;
   if (answer == CUDA_ERROR_STUB_LIBRARY) {
-    return {.outcome = Loaded::Outcome::stub, .problem = fmt::format("{} is the toolkit's stub", path)};
+    loaded.outcome = Loaded::Outcome::stub;
+    return fmt::format("{} is the toolkit's stub", path);
   }
-  if (answer != CUDA_SUCCESS) return {.problem = fmt::format("{} is not a CUDA driver", path)};
+  if (answer != CUDA_SUCCESS) return fmt::format("{} is not a CUDA driver", path);
 
   // A driver from before CUDA 12 has no such function, and leaves every entry missing.
   if (void* get_proc_address = dlsym(library, "cuGetProcAddress_v2")) {
     fill_tables(loaded, reinterpret_cast<PFN_cuGetProcAddress_v12000>(get_proc_address));
   }
+  loaded.version = version;
   loaded.outcome = Loaded::Outcome::ready;
-  return loaded;
+  return {};
 }
 
-Loaded open_chosen(const settings::PathOr::Value& choice) {
-  if (!choice.is_keyword) return open(choice.path);
-  if (const auto path = locate_cpu_driver()) return open(*path);
-  return {.problem = "cannot find the CPU driver. Put lib/opencudart/cpu on LD_LIBRARY_PATH"};
+std::string open_chosen(Loaded& loaded, const settings::PathOr::Value& choice) {
+  if (!choice.is_keyword) return open(loaded, choice.path);
+  if (const auto path = locate_cpu_driver()) return open(loaded, *path);
+  return "cannot find the CPU driver. Put lib/opencudart/cpu on LD_LIBRARY_PATH";
 }
 
 }  // namespace
@@ -76,7 +80,8 @@ const Loaded& load() {
   if (const Loaded* loaded = the_driver.if_made()) return *loaded;
 
   const auto choice = settings::read(settings::driver);
-  auto mine = std::make_unique<const Loaded>(choice ? open_chosen(*choice) : open(driver_name));
+  auto mine = std::make_unique<Loaded>();
+  mine->problem = choice ? open_chosen(*mine, *choice) : open(*mine, driver_name);
   const Loaded* offered = mine.get();
   const Loaded& loaded = the_driver.publish(std::move(mine));
 
