@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <tuple>
 
@@ -29,27 +30,37 @@ bool write_at(int descriptor, std::string_view text, off_t offset) {
   return true;
 }
 
+// Where its events end, or 0 if the file is not a timeline of ours.
+off_t end_of_events(int descriptor) {
+  std::array<char, closing.size()> tail{};
+  const off_t end = lseek(descriptor, -static_cast<off_t>(tail.size()), SEEK_END);
+  const bool is_read = end >= 0 && pread(descriptor, tail.data(), tail.size(), end) > 0;
+  return is_read && std::string_view{tail.data(), tail.size()} == closing ? end : 0;
+}
+
 }  // namespace
 
+// Nothing allocates while the file is locked: an exception would leave other processes waiting.
 void add_to_timeline(OutputFile& file, std::string_view events) {
+  std::string text = std::string{file_start}.append(events).append(closing);
   const int descriptor = file.descriptor();
   set_lock(descriptor, F_WRLCK);
 
-  std::string text(closing.size(), '\0');
-  off_t end = lseek(descriptor, -static_cast<off_t>(closing.size()), SEEK_END);
-  if (end >= 0 && pread(descriptor, text.data(), text.size(), end) > 0 && text == closing) {
-    text = events;
+  const off_t end = end_of_events(descriptor);
+  if (end != 0) {
+    text.erase(0, file_start.size());
   } else {
-    end = 0;
+    text.erase(file_start.size(), 1);  // The first event's comma.
     std::ignore = ftruncate(descriptor, 0);
-    text = std::string{file_start}.append(events.substr(1));
   }
-  if (!write_at(descriptor, text.append(closing), end)) {
-    file.complain();
-    if (ftruncate(descriptor, end) == 0 && end != 0)
-      write_at(descriptor, closing, end);  // The disk is full: keep what it held.
-  }
+  const bool is_written = write_at(descriptor, text, end);
+  const int error = errno;
+  if (!is_written && ftruncate(descriptor, end) == 0 && end != 0)
+    write_at(descriptor, closing, end);  // The disk is full: keep what it held.
   set_lock(descriptor, F_UNLCK);
+
+  errno = error;
+  if (!is_written) file.complain();
 }
 
 }  // namespace opencudart::runtime

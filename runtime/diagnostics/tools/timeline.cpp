@@ -15,8 +15,6 @@
 namespace opencudart::runtime {
 namespace {
 
-using nlohmann::json;
-
 constexpr size_t most_unwritten = 64 << 10;
 constexpr size_t most_rows = 4096;                          // Past that they are forgotten, and named again.
 constexpr unsigned long long first_stream_row = 5'000'000;  // Above any thread's id.
@@ -26,6 +24,12 @@ Microseconds since_origin(Clock::time_point time) { return time.time_since_epoch
 
 double to_nanosecond(Microseconds time) {
   return Microseconds{std::chrono::round<std::chrono::nanoseconds>(time)}.count();
+}
+
+// Only strings are left to the library. Its arrays and objects allocate in their destructors, and so end the
+// process when memory runs out.
+std::string in_quotes(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string thread_name() {
@@ -48,33 +52,30 @@ std::unique_ptr<Timeline> Timeline::open(const std::string& name) {
 }
 
 Timeline::Timeline(std::unique_ptr<OutputFile> file) : file_{std::move(file)}, process_{getpid()} {
-  put({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", program_invocation_short_name}}}}, process_);
+  put_name("process_name", process_, program_invocation_short_name);
   flush();
 }
 
-void Timeline::put(json event, unsigned long long row) {
-  event["pid"] = process_;
-  event["tid"] = row;
-  const std::string text = event.dump(-1, ' ', false, json::error_handler_t::replace);
+void Timeline::put(char phase, std::string_view name, unsigned long long row, std::string_view members) {
+  const std::string event = fmt::format(
+      ",\n"
+      R"({{"ph":"{}","name":{},"pid":{},"tid":{},{}}})",
+      phase, in_quotes(name), process_, row, members);
   auto lock = locked(Lock::output);
-  const bool is_full = unwritten_.append(",\n").append(text).size() > most_unwritten;
+  const bool is_full = unwritten_.append(event).size() > most_unwritten;
   lock.unlock();
   if (is_full) flush();
 }
 
 void Timeline::put_span(std::string_view name, unsigned long long row, Microseconds start,
-                        Microseconds duration, json details) {
-  put({{"ph", "X"},
-       {"cat", row < first_stream_row ? "host" : "device"},
-       {"name", name},
-       {"ts", to_nanosecond(start)},
-       {"dur", to_nanosecond(duration)},
-       {"args", std::move(details)}},
-      row);
+                        Microseconds duration, std::string_view details) {
+  put('X', name, row,
+      fmt::format(R"("cat":"{}","ts":{},"dur":{},"args":{{{}}})", row < first_stream_row ? "host" : "device",
+                  to_nanosecond(start), to_nanosecond(duration), details));
 }
 
-void Timeline::name_row(unsigned long long row, const std::string& name) {
-  put({{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", name}}}}, row);
+void Timeline::put_name(std::string_view kind, unsigned long long row, std::string_view name) {
+  put('M', kind, row, fmt::format(R"("args":{{"name":{}}})", in_quotes(name)));
 }
 
 void Timeline::flush() {
@@ -93,14 +94,14 @@ bool Timeline::claim(unsigned long long row, Microseconds& start, Microseconds d
 }
 
 void Timeline::watch(Observation& seen, Onward& onward) {
-  json details{{"arguments", seen.arguments_text()}};
+  std::string details = fmt::format(R"("arguments":{})", in_quotes(seen.arguments_text()));
   onward();
-  details["result"] = text_of(seen.result).name;
-  if (!seen.reason.empty()) details["reason"] = seen.reason;
+  append(details, R"(,"result":"{}")", text_of(seen.result).name);
+  if (!seen.reason.empty()) append(details, R"(,"reason":{})", in_quotes(seen.reason));
 
   Microseconds start = since_origin(seen.start);
-  if (claim(seen.thread, start, seen.duration)) name_row(seen.thread, thread_name());
-  put_span(seen.function.name, seen.thread, start, seen.duration, std::move(details));
+  if (claim(seen.thread, start, seen.duration)) put_name("thread_name", seen.thread, thread_name());
+  put_span(seen.function.name, seen.thread, start, seen.duration, details);
   // The program has just waited anyway, and may not reach its exit handlers.
   if (seen.function.name.ends_with("Synchronize") || seen.failed()) flush();
 }
@@ -110,29 +111,25 @@ void Timeline::add(const TimedWork& timed) {
   const unsigned long long row = first_stream_row + timed.stream;
   Microseconds start = since_origin(*timed.start);
   if (claim(row, start, timed.duration))
-    name_row(row, fmt::format("device {}, stream {}", timed.device, timed.stream));
+    put_name("thread_name", row, fmt::format("device {}, stream {}", timed.device, timed.stream));
 
   const Work& work = timed.work;
-  json details = json::object();
-  if (work.bytes != 0) details["bytes"] = work.bytes;
+  std::string details;
   if (work.role == Function::Role::launches_kernel) {
-    details = {{"grid", shown(work.launch.grid)},
-               {"block", shown(work.launch.block)},
-               {"shared bytes", work.launch.shared_bytes}};
+    append(details, R"("grid":"{}","block":"{}","shared bytes":{})", shown(work.launch.grid),
+           shown(work.launch.block), work.launch.shared_bytes);
+  } else if (work.bytes != 0) {
+    append(details, R"("bytes":{})", work.bytes);
   }
-  put_span(work.name, row, start, timed.duration, std::move(details));
+  put_span(work.name, row, start, timed.duration, details);
 
   // An arrow from the call to its work.
-  json arrow{{"ph", "s"},
-             {"cat", "work"},
-             {"name", "work"},
-             {"bp", "e"},
-             {"id", fmt::format("{:#x}", (static_cast<unsigned long long>(process_) << 40) + ++arrows_)},
-             {"ts", to_nanosecond(since_origin(timed.asked))}};
-  put(arrow, timed.thread);
-  arrow["ph"] = "f";
-  arrow["ts"] = to_nanosecond(start);
-  put(std::move(arrow), row);
+  const auto arrow_at = [id = (static_cast<unsigned long long>(process_) << 40) +
+                              ++arrows_](Microseconds time) {
+    return fmt::format(R"("cat":"work","bp":"e","id":"{:#x}","ts":{})", id, to_nanosecond(time));
+  };
+  put('s', "work", timed.thread, arrow_at(since_origin(timed.asked)));
+  put('f', "work", row, arrow_at(start));
 }
 
 int Timeline::finish() {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <nlohmann/json_fwd.hpp>
 
 #include "runtime/diagnostics/output.hpp"
 #include "runtime/diagnostics/tools/device_clock.hpp"
@@ -20,10 +19,11 @@ class Timeline final : public Tool {
   int finish() override;
 
  private:
-  void put(nlohmann::json event, unsigned long long row);
+  // `members` and `details` are JSON: the inside of an object.
+  void put(char phase, std::string_view name, unsigned long long row, std::string_view members);
   void put_span(std::string_view name, unsigned long long row, Microseconds start, Microseconds duration,
-                nlohmann::json details);
-  void name_row(unsigned long long row, const std::string& name);
+                std::string_view details);
+  void put_name(std::string_view kind, unsigned long long row, std::string_view name);
   void flush();
 
   // Claims the next stretch of a row, where spans must not overlap. Returns whether the row is new.
