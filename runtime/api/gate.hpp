@@ -8,7 +8,7 @@
 #pragma once
 
 #include <array>
-#include <new>
+#include <exception>
 #include <tuple>
 #include <utility>
 
@@ -76,6 +76,7 @@ namespace detail {
 inline constinit std::atomic<const Process*> direct_way = nullptr;
 
 [[gnu::cold]] cudaError_t take_long_way(const Call& call, Continuation rest);
+[[gnu::cold]] cudaError_t code_of(const std::exception& escaped);
 
 template <typename Screen, typename Body>
 struct Screened : Body {
@@ -114,10 +115,8 @@ template <Needs needs, typename Body>
   cudaError_t result = cudaSuccess;
   try {
     result = admit<needs>(started, body).code();
-  } catch (const std::bad_alloc&) {
-    result = cudaErrorMemoryAllocation;
-  } catch (const std::exception&) {
-    result = cudaErrorUnknown;
+  } catch (const std::exception& escaped) {
+    result = code_of(escaped);
   }
   if (result == cudaSuccess) [[likely]]
     return cudaSuccess;
@@ -150,14 +149,20 @@ template <Needs needs, typename Describe, typename Screen, typename Body>
   return enter<needs>(describe, detail::Screened<Screen, Body>{body, screen});
 }
 
+// What Needs::driver does, for the few calls that have no body to pass through the gate. Nothing is thrown,
+// and nothing becomes the last error.
+[[gnu::cold]] cudaError_t start_unrecorded();
+
 // For the few calls whose answer must not become the last error. With a good start, diagnostics see them and
 // that is all. After a bad one, its failure is their answer for ever.
 template <typename Describe, typename Answer>
 [[gnu::always_inline]] inline cudaError_t enter_unrecorded(Describe describe, Answer answer) {
   if (detail::direct_way.load(std::memory_order_relaxed) != nullptr) [[likely]]
     return answer();
-  return detail::in_view(describe(), __builtin_return_address(0),
-                         [answer] { return process().status ? answer() : explain_start_failure().code(); });
+  return detail::in_view(describe(), __builtin_return_address(0), [answer] {
+    const cudaError_t started = start_unrecorded();
+    return started == cudaSuccess ? answer() : started;
+  });
 }
 
 }  // namespace opencudart::runtime
