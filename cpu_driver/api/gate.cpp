@@ -1,6 +1,7 @@
 // Turns refusals and exceptions into result codes and log lines.
 #include "cpu_driver/api/gate.hpp"
 
+#include "cpu_driver/api/spare_memory.hpp"
 #include "cpu_driver/device/log.hpp"
 #include "cpu_driver/device/process.hpp"
 #include "cpu_driver/device/scheduler.hpp"
@@ -40,6 +41,7 @@ CUresult admission(Needs needs) {
 
 CUresult pass_gate(Needs needs, const char* function, Body body) noexcept {
   if (const CUresult verdict = admission(needs); verdict != CUDA_SUCCESS) return verdict;
+  if (needs != Needs::nothing && is_out_of_memory()) return CUDA_ERROR_OUT_OF_MEMORY;
   try {
     return run_and_log(needs, function, body);
   } catch (const LoadError& error) {

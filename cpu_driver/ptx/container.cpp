@@ -4,10 +4,12 @@
 #include <fmt/core.h>
 #include <lz4.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <string_view>
 
 #include "cpu_driver/ptx/limits.hpp"
@@ -148,6 +150,7 @@ std::string decompress(const Entry& entry) {
                               ? ZSTD_decompress(text.data(), size, packed.data(), packed.size())
                               : LZ4_decompress_safe(packed.data(), text.data(),
                                                     static_cast<int>(packed.size()), static_cast<int>(size));
+  if (is_zstd && ZSTD_getErrorCode(produced) == ZSTD_error_memory_allocation) throw std::bad_alloc{};
   if (produced != size) malformed("compressed PTX is damaged");
   return text;
 }

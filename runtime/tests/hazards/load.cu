@@ -115,7 +115,7 @@ void fifty_calls() {
 }
 
 // What a program does that checks its calls: it stops at an error, and releases what it has.
-void one_job() {
+void one_job(size_t count) {
   cudaError_t first = cudaSuccess;
   const auto ok = [&](cudaError_t result) {
     if (first == cudaSuccess) first = result;
@@ -125,9 +125,12 @@ void one_job() {
   cudaStream_t stream = nullptr;
   cudaEvent_t event = nullptr;
   void* pinned = nullptr;
+  // These start the driver too, though they have no body to pass through the gate.
+  expect(cudaGetErrorString(cudaSuccess) != nullptr, "a text");
+  ok(cudaPeekAtLastError());
   if (ok(cudaSetDevice(0)) && ok(cudaGetDeviceProperties(&properties, 0)) && ok(cudaStreamCreate(&stream)) &&
       ok(cudaEventCreate(&event)) && ok(cudaMallocHost(&pinned, 4096)) &&
-      ok(add_on_device(1, large, stream)) && ok(cudaEventRecord(event, stream)) &&
+      ok(add_on_device(1, count, stream)) && ok(cudaEventRecord(event, stream)) &&
       ok(cudaEventSynchronize(event))) {
     ok(add_on_device(2));
   }
@@ -150,7 +153,7 @@ int main(int argc, char** argv) {
   } else if (name == "million_calls") {
     repeat(20'000, fifty_calls);
   } else {
-    expect(name == "one_job", "a known name");
-    one_job();
+    expect(name == "one_job" || name == "small_job", "a known name");
+    one_job(name == "one_job" ? large : 32);
   }
 }

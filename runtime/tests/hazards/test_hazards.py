@@ -21,6 +21,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.sta
 SANITIZER = os.environ["SANITIZER"]
 
 measures_memory = unittest.skipIf(SANITIZER, "a sanitizer keeps what is freed")
+replaces_the_allocator = unittest.skipIf(SANITIZER, "a sanitizer has its own allocator")
 
 
 def run(*command, **variables):
@@ -37,8 +38,10 @@ class PlainAndWatched(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        switches = {f"OPENCUDART_{name}": "1" for name in ("EXPLAIN", "LEAKS", "STATS", "FAST")}
+        switches = {f"OPENCUDART_{name}": "1" for name in ("BLAME", "EXPLAIN", "LEAKS", "STATS", "FAST")}
         self.watched = switches | {
+            "OPENCUDART_MEMORY_LIMIT": "4GiB",
+            "OPENCUDART_TIMELINE": "/dev/null",
             "OPENCUDART_TRACE": "/dev/null",
             "OPENCUDART_REPORT": str(self.folder / "report"),
         }
@@ -111,32 +114,68 @@ class Load(PlainAndWatched):
         self.assertLess(max(map(int, self.outputs("million_calls"))), 1024)
 
 
+def failing_allocations_in(library):
+    return {"LD_PRELOAD": str(HERE / "libfailing_malloc.so"), "FAIL_IN": library}
+
+
+# The first allocation, as a library loads, is the reserve from which C++ throws when there is no other memory.
+FOR_GOOD = {"first": 2, "suffix": "+"}
+
+
 class Faults(PlainAndWatched):
-    def job(self, **variables):
+    """The diagnostics multiply what can fail, so they watch a job that is too small for a staged copy."""
+
+    def job(self, name="one_job", **variables):
         failing = {"OPENCUDART_DRIVER": str(HERE / "libfailing_driver.so"), "REAL_DRIVER": str(CPU_DRIVER)}
-        result = run(HERE / "hazard_load", "one_job", **failing, **variables)
+        result = run(HERE / "hazard_load", name, **failing, **variables)
         self.assertEqual(result.returncode, 0, (variables, result.stderr))
         return result.stdout.strip(), dict(re.findall(r"(\w+)=(\S+)", result.stderr))
 
-    def test_each_driver_call_fails_in_turn(self):
-        outcome, counts = self.job()
-        self.assertEqual((outcome, counts["held"]), ("cudaSuccess", "0"))
-        numbers = range(1, int(counts["calls"]) + 1)
-        results = in_parallel(lambda number: self.job(FAIL_CALL=str(number)), numbers)
-        self.assertEqual({outcome for outcome, _ in results}, {"cudaSuccess", "cudaErrorUnknown"})
-        self.assertEqual([counts for _, counts in results if counts["held"] != "0"], [])
+    def fail_each(self, variable, counted, first=1, step=1, suffix="", may_hold=False, **job):
+        """Returns the outcomes."""
+        outcome, counts = self.job(**{variable: "0"}, **job)
+        self.assertEqual(outcome, "cudaSuccess")
+        numbers = range(first, int(counts[counted]) + 1, step)
+        results = in_parallel(lambda number: self.job(**{variable: f"{number}{suffix}"}, **job), numbers)
+        if not may_hold:
+            all_counts = [counts, *(counts for _, counts in results)]
+            self.assertEqual([counts for counts in all_counts if counts.get("held", "0") != "0"], [])
+        return {outcome for outcome, _ in results}
 
-    @unittest.skipIf(SANITIZER, "a sanitizer has its own allocator")
-    def test_each_host_allocation_fails_in_turn(self):
-        for variables in ({}, {"OPENCUDART_FAST": "1"}, self.watched):
-            failing = variables | {"LD_PRELOAD": str(HERE / "libfailing_malloc.so")}
-            count = int(self.job(FAIL_ALLOCATION="0", **failing)[1]["allocations"])
-            each = [failing | {"FAIL_ALLOCATION": str(number)} for number in range(1, count + 1)]
-            results = in_parallel(lambda chosen: self.job(**chosen), each)
-            self.assertIn("cudaErrorMemoryAllocation", {outcome for outcome, _ in results})
-            self.assertEqual({outcome for outcome, _ in results} - REFUSALS, set())
-            if not variables:
-                self.assertEqual([counts for _, counts in results if counts.get("held", "0") != "0"], [])
+    def jobs(self):
+        return [{}, {"name": "small_job", "may_hold": True, **self.watched}]
+
+    def test_each_driver_call_fails_in_turn(self):
+        for job in self.jobs():
+            self.assertEqual(self.fail_each("FAIL_CALL", "calls", **job), {"cudaSuccess", "cudaErrorUnknown"})
+
+    @replaces_the_allocator
+    def test_each_host_allocation_fails_in_turn_once_and_for_good(self):
+        failing = failing_allocations_in("libcudart.so")
+        for job in [*self.jobs(), {"may_hold": True, "OPENCUDART_FAST": "1"}]:
+            for manner in ({}, FOR_GOOD):
+                outcomes = self.fail_each("FAIL_ALLOCATION", "allocations", **failing, **job, **manner)
+                self.assertIn("cudaErrorMemoryAllocation", outcomes)
+                self.assertEqual(outcomes - REFUSALS, set())
+
+    @replaces_the_allocator
+    def test_the_cpu_driver_survives_running_out_of_memory_during_a_job(self):
+        job = {"name": "small_job", "step": 7, **failing_allocations_in("libcuda.so")}
+        outcomes = self.fail_each("FAIL_ALLOCATION", "allocations", **job, **FOR_GOOD)
+        self.assertEqual(outcomes, {"cudaSuccess", "cudaErrorMemoryAllocation"})
+
+    @replaces_the_allocator
+    def test_the_cpu_driver_refuses_calls_before_its_spare_memory_has_gone(self):
+        failing = failing_allocations_in("libcuda.so")
+        results = in_parallel(
+            lambda number: run(
+                HERE / "hazard_load", "million_calls", FAIL_ALLOCATION=f"{number}+", **failing
+            ),
+            range(10_000, 10_060),  # Well after the kernel has been loaded.
+        )
+        self.assertEqual(
+            {(it.returncode, it.stderr) for it in results}, {(3, "expected cudaErrorMemoryAllocation\n")}
+        )
 
     def test_a_function_that_the_driver_lacks_fails_only_its_callers(self):
         self.assertEqual(self.job(WITHOUT="cuEventRecord")[0], "cudaErrorCallRequiresNewerDriver")
