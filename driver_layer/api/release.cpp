@@ -95,7 +95,11 @@ void retire(Resource* resource) noexcept {
   if (std::exchange(is_retiring, true)) return;
   while (retiring != nullptr) {
     const std::unique_ptr<Resource> next{std::exchange(retiring, retiring->next_postponed)};
-    static_cast<void>(attempt([&] { release(*next); }));
+    try {
+      release(*next);
+    } catch (const std::exception&) {  // An Error, or the lack of memory to make one.
+      continue;
+    }
   }
   is_retiring = false;
 }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <new>
 #include <span>
 
 #include "runtime/diagnostics/text.hpp"
@@ -33,7 +34,9 @@ backtrace_state* symbols() {
       },
       &loads);
   if (state == nullptr || (loads != loads_known && ++starts < most_fresh_starts)) {
-    state = backtrace_create_state(nullptr, /*threaded=*/1, ignore_error, nullptr);
+    backtrace_state* fresh = backtrace_create_state(nullptr, /*threaded=*/1, ignore_error, nullptr);
+    if (fresh == nullptr) throw std::bad_alloc{};
+    state = fresh;
     loads_known = loads;
   }
   return state;

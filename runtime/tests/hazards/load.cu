@@ -152,6 +152,8 @@ int main(int argc, char** argv) {
     repeat(10'000, short_thread);
   } else if (name == "million_calls") {
     repeat(20'000, fifty_calls);
+  } else if (name == "one_mistake") {
+    std::puts(cudaGetErrorName(cudaSetDevice(-1)));
   } else {
     expect(name == "one_job" || name == "small_job", "a known name");
     one_job(name == "one_job" ? large : 32);

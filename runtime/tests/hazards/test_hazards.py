@@ -159,6 +159,15 @@ class Faults(PlainAndWatched):
                 self.assertEqual(outcomes - REFUSALS, set())
 
     @replaces_the_allocator
+    def test_failing_mappings_change_no_answer(self):
+        failing = failing_allocations_in("libcudart.so")
+        self.assertEqual(self.fail_each("FAIL_MAPPING", "allocations", **failing), {"cudaSuccess"})
+        # Finding the mistake's line takes as many more as the machine has debug information.
+        for choice in ("1", "1+", "2", "2+", "3", "3+"):
+            outcome, _ = self.job("one_mistake", FAIL_MAPPING=choice, **failing, **self.watched)
+            self.assertEqual(outcome, "cudaErrorInvalidDevice")
+
+    @replaces_the_allocator
     def test_the_cpu_driver_survives_running_out_of_memory_during_a_job(self):
         job = {"name": "small_job", "step": 7, **failing_allocations_in("libcuda.so")}
         outcomes = self.fail_each("FAIL_ALLOCATION", "allocations", **job, **FOR_GOOD)
