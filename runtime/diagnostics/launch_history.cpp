@@ -57,6 +57,8 @@ void LaunchHistory::add(Entry entry) {
 
 void LaunchHistory::wait_ended(const Driver& cu, const Observation& seen, long began) {
   const bool on_stream = seen.has("stream") || seen.function.role == Function::Role::copies;
+  // Such a call waited for nothing, and to ask for the stream's id could break the capture.
+  if (on_stream && !runs_work(cu, seen.stream())) return;
   const Queue waited = on_stream ? queue_of(cu, seen.stream()) : Queue{.device = *current_device(cu)};
   const bool on_legacy = on_stream && seen.stream() == CU_STREAM_LEGACY;
 

@@ -122,6 +122,16 @@ void capture() {
   cudaFree(values);
 }
 
+// The legacy stream may not be touched while a blocking stream is captured, and an empty copy does not.
+void empty_copy() {
+  float* values = floats(1);
+  float host = 0;
+  cudaGraph_t graph = nullptr;
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeRelaxed);
+  say("copied", cudaMemcpy(&host, values, 0, cudaMemcpyDeviceToHost));
+  say("captured", cudaStreamEndCapture(cudaStreamPerThread, &graph));
+}
+
 void leak() {
   for (volatile int round = 0; round < 3; round = round + 1) floats(mib);  // leaks thrice
   void* pinned = nullptr;
@@ -269,10 +279,10 @@ void many_calls() {
 int main(int argc, char** argv) {
 #define NAMED(function) {#function, function}
   const std::map<std::string, void (*)()> mistakes{
-      NAMED(bad_launches), NAMED(bad_memory),   NAMED(unread),        NAMED(launch_stray),
-      NAMED(fault),        NAMED(capture),      NAMED(leak),          NAMED(double_free),
-      NAMED(free_late),    NAMED(fill_memory),  NAMED(allocate_five), NAMED(pipeline),
-      NAMED(strange_text), NAMED(crash_inside), NAMED(fork_child),    NAMED(many_calls)};
+      NAMED(bad_launches),  NAMED(bad_memory), NAMED(unread),       NAMED(launch_stray), NAMED(fault),
+      NAMED(capture),       NAMED(leak),       NAMED(double_free),  NAMED(free_late),    NAMED(fill_memory),
+      NAMED(allocate_five), NAMED(pipeline),   NAMED(strange_text), NAMED(crash_inside), NAMED(fork_child),
+      NAMED(many_calls),    NAMED(empty_copy)};
   const auto chosen = mistakes.find(argc > 1 ? argv[1] : "");
   if (chosen == mistakes.end()) return 64;
   chosen->second();

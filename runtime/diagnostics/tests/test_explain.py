@@ -136,6 +136,8 @@ class Blame(unittest.TestCase):
     def test_no_tool_disturbs_a_capture(self):
         result = run("--blame --explain --stats --leaks", "capture")
         self.assertEqual(result.stdout, "captured: cudaSuccess\nnodes: 1\nran: cudaSuccess\n")
+        beside_a_copy = run("--blame --explain --stats --leaks", "empty_copy")
+        self.assertEqual(beside_a_copy.stdout, "copied: cudaSuccess\ncaptured: cudaSuccess\n")
         self.assertEqual(headlines(result), ["no leaks", "statistics"])
 
 
