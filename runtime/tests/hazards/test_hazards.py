@@ -118,7 +118,7 @@ def failing_allocations_in(library):
     return {"LD_PRELOAD": str(HERE / "libfailing_malloc.so"), "FAIL_IN": library}
 
 
-# The first allocation, as a library loads, is the reserve from which C++ throws when there is no other memory.
+# The first allocation, as a library loads, is the reserve from which C++ throws when memory has run out.
 FOR_GOOD = {"first": 2, "suffix": "+"}
 
 
