@@ -23,6 +23,7 @@ target_sources(opencudart_runtime PRIVATE
   output.cpp
   report.cpp
   resources.cpp
+  size_limit.cpp
   stack.cpp
   text.cpp
   timeline_file.cpp

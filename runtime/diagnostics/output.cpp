@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "runtime/core/locks.hpp"
+#include "runtime/diagnostics/size_limit.hpp"
 #include "settings/settings.hpp"
 
 namespace opencudart::runtime {
@@ -69,6 +70,7 @@ std::unique_ptr<Log> Log::open(const char* variable, const settings::PathOr::Val
 }
 
 void Log::write(std::string_view text) const {
+  const SizeLimitMuted muted;
   logger_->log(spdlog::level::info, text);
   if (file_ && std::ferror(stream_) != 0) file_->complain();
 }

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <tuple>
 
+#include "runtime/diagnostics/size_limit.hpp"
+
 namespace opencudart::runtime {
 namespace {
 
@@ -43,6 +45,7 @@ off_t end_of_events(int descriptor) {
 // Nothing allocates while the file is locked: an exception would leave other processes waiting.
 void add_to_timeline(OutputFile& file, std::string_view events) {
   std::string text = std::string{file_start}.append(events).append(closing);
+  const SizeLimitMuted muted;
   const int descriptor = file.descriptor();
   set_lock(descriptor, F_WRLCK);
 
@@ -56,7 +59,7 @@ void add_to_timeline(OutputFile& file, std::string_view events) {
   const bool is_written = write_at(descriptor, text, end);
   const int error = errno;
   if (!is_written && ftruncate(descriptor, end) == 0 && end != 0)
-    write_at(descriptor, closing, end);  // The disk is full: keep what it held.
+    write_at(descriptor, closing, end);  // There is no more room: keep what it held.
   set_lock(descriptor, F_UNLCK);
 
   errno = error;

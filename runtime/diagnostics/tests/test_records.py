@@ -8,7 +8,7 @@ import signal
 import subprocess
 import unittest
 
-from mistakes import ENVIRONMENT, PROGRAMS, InAFolder, run, run_with_variables
+from mistakes import ENVIRONMENT, PROGRAMS, InAFolder, execute, run, run_with_variables
 
 LINE = r"\d\d:\d\d:\d\d\.\d{6} \[\d+:\d+\] (\w+)\(.*\) = \w+ \([\d.]+ us\)( -> .+|: .+)?"
 
@@ -131,6 +131,14 @@ class Together(InAFolder):
         kernels = [event["pid"] for event in events if event["name"] == "scale(float*, int)"]
         self.assertEqual(sorted(kernels), sorted([rank.pid for rank in ranks] * 6))
         self.assertEqual((self.folder / "REPORT").read_text().count(": statistics\n       calls"), 6)
+
+    def test_files_that_reach_the_size_limit_get_a_warning_and_the_program_runs_on(self):
+        words = ["prlimit", "--fsize=4096", PROGRAMS / "mistakes_bare", "pipeline"]
+        result = execute(words, OPENCUDART_DRIVER="cpu", **self.variables())
+        self.assertEqual(result.returncode, 0)
+        for name in ("TRACE", "TIMELINE"):
+            self.assertEqual(result.stderr.count(f"cannot write {self.folder / name}: File too large"), 1)
+        self.assertTrue(json.loads((self.folder / "TIMELINE").read_text())["traceEvents"])
 
     @unittest.skipIf(os.environ["SANITIZER"], "a sanitizer keeps what is freed")
     def test_memory_stays_bounded(self):
