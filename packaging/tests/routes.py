@@ -178,7 +178,7 @@ class LinkRoutes:
 
     @for_each_major
     def test_the_archive_links_beside_a_programs_own_spdlog_and_fmt(self, toolkit, folder):
-        mine = TOOLKITS[0].object_of(Path(__file__).with_name("own_libraries.cpp"))  # It suits either major.
+        mine = toolkit.object_of(Path(__file__).with_name("own_libraries.cpp"))
         for cpp_library in ([], ["-static-libstdc++", "-static-libgcc"]):
             archive = self.libraries(toolkit) / "libcudart_static.a"
             succeed("c++", mine, archive, "-lfmt", *cpp_library, "-o", folder / "app")

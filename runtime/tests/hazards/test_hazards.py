@@ -123,8 +123,6 @@ FOR_GOOD = {"first": 2, "suffix": "+"}
 
 
 class Faults(PlainAndWatched):
-    """The diagnostics multiply what can fail, so they watch a job that is too small for a staged copy."""
-
     def job(self, name="one_job", **variables):
         failing = {"OPENCUDART_DRIVER": str(HERE / "libfailing_driver.so"), "REAL_DRIVER": str(CPU_DRIVER)}
         result = run(HERE / "hazard_load", name, **failing, **variables)
@@ -138,21 +136,21 @@ class Faults(PlainAndWatched):
         numbers = range(first, int(counts[counted]) + 1, step)
         results = in_parallel(lambda number: self.job(**{variable: f"{number}{suffix}"}, **job), numbers)
         if not may_hold:
+            # A driver that was never loaded, for want of memory, reports nothing.
+            unreported = None if counted == "calls" else "0"
             all_counts = [counts, *(counts for _, counts in results)]
-            self.assertEqual([counts for counts in all_counts if counts.get("held", "0") != "0"], [])
+            self.assertEqual([counts for counts in all_counts if counts.get("held", unreported) != "0"], [])
         return {outcome for outcome, _ in results}
 
-    def jobs(self):
-        return [{}, {"name": "small_job", "may_hold": True, **self.watched}]
-
     def test_each_driver_call_fails_in_turn(self):
-        for job in self.jobs():
+        # The diagnostics multiply the calls, so they watch a job that is too small for a staged copy.
+        for job in ({}, {"name": "small_job", "may_hold": True, **self.watched}):
             self.assertEqual(self.fail_each("FAIL_CALL", "calls", **job), {"cudaSuccess", "cudaErrorUnknown"})
 
     @replaces_the_allocator
     def test_each_host_allocation_fails_in_turn_once_and_for_good(self):
         failing = failing_allocations_in("libcudart.so")
-        for job in [*self.jobs(), {"may_hold": True, "OPENCUDART_FAST": "1"}]:
+        for job in ({}, {"may_hold": True, "OPENCUDART_FAST": "1"}, {"may_hold": True, **self.watched}):
             for manner in ({}, FOR_GOOD):
                 outcomes = self.fail_each("FAIL_ALLOCATION", "allocations", **failing, **job, **manner)
                 self.assertIn("cudaErrorMemoryAllocation", outcomes)
