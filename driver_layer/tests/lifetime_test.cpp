@@ -95,6 +95,23 @@ TEST_CASE("a handle is released in its own context, whichever is current") {
   CHECK(current_raw() == other.raw());
 }
 
+TEST_CASE("a release that fails holds up no other, even with no memory to say why") {
+  Stream stream = *Stream::create(primary());
+  DeviceBuffer<int> pooled = *DeviceBuffer<int>::allocate(stream, 4);
+  int* const address = pooled.data();
+  stream = {};
+  {
+    const auto destroyed = SPY(table().StreamDestroy);
+    auto freed = SPY(table().MemFreeAsync);
+    SUBCASE("the driver refuses") { freed.answer = CUDA_ERROR_UNKNOWN; }
+    SUBCASE("the host has no memory") { freed.throws = true; }
+    pooled = {};
+    CHECK((freed.calls == 1 && freed.successes == 0));
+    CHECK(destroyed.successes == 1);
+  }
+  CHECK(DeviceBuffer<int>::adopt(primary(), address, 4));
+}
+
 TEST_CASE("views keep their source alive, and moves leave nothing behind") {
   const auto freed = SPY(table().MemFree);
   DeviceBuffer<int> first = counting_buffer(8);

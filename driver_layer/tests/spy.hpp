@@ -1,6 +1,8 @@
 // Watches, or fails, one driver function for a scope, by standing in its place in the table.
 #pragma once
 
+#include <new>
+
 #include "driver_layer/api/calls.hpp"
 #include "driver_layer/loader.hpp"
 
@@ -26,11 +28,13 @@ class Spy {
   mutable int successes = 0;
   mutable CUcontext context = nullptr;  // The current one, at the last call.
   CUresult answer = CUDA_SUCCESS;       // Any other is given in the driver's place.
+  bool throws = false;                  // As making the Error does when the host has no memory.
 
  private:
   static CUresult stand_in(Parameters... parameters) {
     ++self_->calls;
     table().CtxGetCurrent(&self_->context);
+    if (self_->throws) throw std::bad_alloc{};
     const CUresult result = self_->answer != CUDA_SUCCESS ? self_->answer : self_->real_(parameters...);
     self_->successes += result == CUDA_SUCCESS ? 1 : 0;
     return result;
