@@ -22,6 +22,7 @@ if(OPENCUDART_BUILD_TESTS)
   include(cmake/Testing.cmake)
 endif()
 
+add_subdirectory(base)
 add_subdirectory(settings)
 add_subdirectory(driver_layer)
 add_subdirectory(runtime)

@@ -48,7 +48,6 @@ add_library(opencudart_runtime OBJECT
   core/status.cpp
   memory/allocations.cpp
   memory/block_cache.cpp
-  memory/cpu_budget.cpp
   memory/crew.cpp
   memory/host_pages.cpp
   memory/pipeline.cpp
@@ -66,7 +65,7 @@ opencudart_release_sources(opencudart_runtime
 opencudart_hot_sources(api/device_queries.cpp api/error.cpp api/event.cpp api/stream.cpp)
 opencudart_compile_alone(api/device_control.cpp api/launch.cpp api/per_thread.cpp)
 opencudart_hide_symbols(opencudart_runtime)
-target_link_libraries(opencudart_runtime PUBLIC opencudart_driver_layer spdlog::spdlog_header_only)
+target_link_libraries(opencudart_runtime PUBLIC opencudart_base opencudart_driver_layer spdlog::spdlog_header_only)
 target_include_directories(opencudart_runtime SYSTEM PRIVATE
   ${OPENCUDART_GL_INCLUDE_DIR} ${OPENCUDART_EGL_INCLUDE_DIR} ${OPENCUDART_VDPAU_INCLUDE_DIR})
 # The two APIs' structures are read through one another's types.
@@ -88,7 +87,7 @@ opencudart_guest_library(opencudart_cudart ${CMAKE_CURRENT_BINARY_DIR}/exports.m
 set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
-set(parts $<TARGET_OBJECTS:opencudart_runtime>
+set(parts $<TARGET_OBJECTS:opencudart_runtime> $<TARGET_FILE:opencudart_base>
   $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_settings> $<TARGET_FILE:opencudart_fmt>
   ${BACKTRACE_LIBRARY})
 add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}

@@ -7,8 +7,8 @@
 #include <csignal>
 #include <thread>
 
+#include "base/container_limits.hpp"
 #include "runtime/core/residence.hpp"
-#include "runtime/memory/cpu_budget.hpp"
 #include "settings/settings.hpp"
 
 namespace opencudart::runtime {

@@ -1,31 +1,11 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 
 #include "runtime/memory/block_cache.hpp"
-#include "runtime/memory/cpu_budget.hpp"
 #include "runtime/memory/host_pages.hpp"
 
 using namespace opencudart::runtime;
-
-TEST_CASE("the tightest quota among a control group's ancestors counts, in whole cores") {
-  std::string root = std::filesystem::temp_directory_path() / "groups-XXXXXX";
-  REQUIRE(mkdtemp(root.data()) != nullptr);
-  std::filesystem::create_directories(root + "/pod/job");
-  std::ofstream{root + "/pod/job/cpu.max"} << "max 100000\n";
-  CHECK(!quota_in_cores(root, "/pod/job"));
-  std::ofstream{root + "/pod/cpu.max"} << "450000 100000\n";
-  CHECK(quota_in_cores(root, "/pod/job") == 4);
-
-  std::filesystem::create_directory(root + "/cpu");
-  std::ofstream{root + "/cpu/cpu.cfs_quota_us"} << "200000\n";
-  std::ofstream{root + "/cpu/cpu.cfs_period_us"} << "100000\n";
-  CHECK(quota_in_cores(root, "/pod/job") == 2);
-  std::filesystem::remove_all(root);
-}
 
 TEST_CASE("streaming copies exactly its bytes, at every alignment") {
   std::array<std::byte, 400> source{};

@@ -8,9 +8,10 @@ from frozen import ROOT
 
 # Each part, and those directly beneath it. It may include whatever those may.
 BENEATH = {
+    "base": [],
     "settings": [],
     "include": [],
-    "driver_layer": ["settings"],
+    "driver_layer": ["base", "settings"],
     "driver_layer/api": ["driver_layer", "include/opencudart/driver"],
     "include/opencudart/driver": [],
     "include/opencudart/driver.hpp": ["include/opencudart/driver"],
@@ -20,8 +21,8 @@ BENEATH = {
     "runtime/memory": ["runtime/convert"],
     "runtime/diagnostics": ["runtime/memory"],
     "runtime/api": ["runtime/diagnostics", "include"],
-    "cpu_driver/ptx": ["settings"],
-    "cpu_driver/memory": ["settings"],
+    "cpu_driver/ptx": ["base", "settings"],
+    "cpu_driver/memory": ["base", "settings"],
     "cpu_driver/execute": ["cpu_driver/ptx", "cpu_driver/memory"],
     "cpu_driver/device": ["cpu_driver/execute"],
     "cpu_driver/api": ["cpu_driver/device"],
