@@ -126,11 +126,16 @@ ContainerLimits read_container_limits(const std::string& root) {
   return limits;
 }
 
-int usable_cores() {
+const ContainerLimits& container_limits() {
+  static const ContainerLimits limits = read_container_limits();
+  return limits;
+}
+
+int usable_cores(const ContainerLimits& limits) {
   std::array<cpu_set_t, 8> allowed{};  // One set is too small for the largest machines, and is refused there.
   sched_getaffinity(0, sizeof allowed, allowed.data());
   const std::size_t cores = std::max(CPU_COUNT_S(sizeof allowed, allowed.data()), 1);
-  return static_cast<int>(std::min(cores, read_container_limits().cores.value_or(cores)));
+  return static_cast<int>(std::min(cores, limits.cores.value_or(cores)));
 }
 
 }  // namespace opencudart

@@ -16,7 +16,11 @@ struct ContainerLimits {
 // `root` is the folder that holds proc and sys.
 ContainerLimits read_container_limits(const std::string& root = "");
 
+// As they were at the first call. Reading takes a descriptor for a moment, which a program that closes all
+// of its own could take for one of them, so make that call on one of the program's threads.
+const ContainerLimits& container_limits();
+
 // The calling thread's affinity, cut down to the container's CPU quota. At least 1.
-int usable_cores();
+int usable_cores(const ContainerLimits& limits = read_container_limits());
 
 }  // namespace opencudart

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/container_limits.hpp"
 #include "cpu_driver/device/handles.hpp"
 #include "cpu_driver/memory/allocations.hpp"
 #include "settings/settings.hpp"
@@ -25,6 +26,7 @@ constexpr Architecture architectures[] = {
 struct Machine {
   Architecture architecture;
   std::vector<Device> devices;
+  ContainerLimits limits;
 };
 
 // A capability that is not in the table takes the limits of the one before it.
@@ -99,7 +101,7 @@ void discover_devices() {
     for (int slot = 0; slot < slots; ++slot) devices.push_back({slot, slot});
   }
   require(!devices.empty(), CUDA_ERROR_NO_DEVICE, "none of the {} CPU devices is visible", slots);
-  immortal<Machine>() = {architecture_for(capability), std::move(devices)};
+  immortal<Machine>() = {architecture_for(capability), std::move(devices), container_limits()};
 }
 
 const Architecture& architecture() { return immortal<Machine>().architecture; }
@@ -114,11 +116,16 @@ const Device& device_at(CUdevice ordinal, CUresult otherwise) {
 
 std::size_t total_memory() {
   static const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::min(installed, device_arena().size() / 4 * 3);
+  const std::size_t allowed = immortal<Machine>().limits.memory_bytes.value_or(installed);
+  return std::min({installed, allowed, device_arena().size() / 4 * 3});
 }
 
 std::size_t free_memory(CUdevice device) {
-  return total_memory() - std::min(total_memory(), allocations().bytes_used(device));
+  // A process that passes its container's limit is killed, so a program that fills what is free must still
+  // have room for its own needs.
+  const std::size_t allowed = immortal<Machine>().limits.memory_bytes.value_or(SIZE_MAX);
+  const std::size_t usable = std::min(total_memory(), allowed - allowed / 8);
+  return usable - std::min(usable, allocations().bytes_used(device));
 }
 
 }  // namespace opencudart::cpu

@@ -1,12 +1,10 @@
 // The pool of threads that help each launch's own thread with its blocks.
 #include "cpu_driver/execute/launch.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <condition_variable>
-#include <thread>
 
+#include "base/container_limits.hpp"
 #include "cpu_driver/execute/background_thread.hpp"
 #include "cpu_driver/execute/grid.hpp"
 #include "cpu_driver/execute/program_contents.hpp"
@@ -14,12 +12,6 @@
 
 namespace opencudart::cpu {
 namespace {
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 class Helpers {
  public:
@@ -67,7 +59,8 @@ class Helpers {
     }
   }
 
-  const unsigned most_workers_ = settings::read(settings::cpu_threads).value_or(usable_cores());
+  const unsigned most_workers_ =
+      settings::read(settings::cpu_threads).value_or(usable_cores(container_limits()));
   std::mutex mutex_;
   std::condition_variable work_offered_;
   std::condition_variable helper_left_;
