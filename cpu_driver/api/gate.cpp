@@ -15,6 +15,7 @@ CUresult run_locked(Needs needs, Body body) {
   require(needs != Needs::driver || !this_thread().in_host_function, CUDA_ERROR_NOT_PERMITTED,
           "a host function may not make this call");
   const std::scoped_lock lock{state_lock()};
+  disown_interrupted_job();
   return body.call(body.closure);
 }
 
@@ -41,6 +42,8 @@ CUresult admission(Needs needs) {
 
 CUresult pass_gate(Needs needs, const char* function, Body body) noexcept {
   if (const CUresult verdict = admission(needs); verdict != CUDA_SUCCESS) return verdict;
+  // A fault's handler has interrupted another call, whose changes may be half made.
+  if (needs != Needs::nothing && StateLock::is_held_by_this_thread()) return CUDA_ERROR_NOT_PERMITTED;
   if (needs != Needs::nothing && is_out_of_memory()) return CUDA_ERROR_OUT_OF_MEMORY;
   try {
     return run_and_log(needs, function, body);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <utility>
 
 #include "cpu_driver/device/pool.hpp"
 #include "cpu_driver/device/process.hpp"
@@ -74,9 +75,10 @@ void record_fault(Context& context, CUresult fault) {
 
 void flush_kernel_output(Context& context) {
   if (context.kernel_output.empty()) return;
-  std::fwrite(context.kernel_output.data(), 1, context.kernel_output.size(), stdout);
+  const std::string output = std::exchange(context.kernel_output, {});
+  const Interruptible interruptible;
+  std::fwrite(output.data(), 1, output.size(), stdout);
   std::fflush(stdout);
-  context.kernel_output.clear();
 }
 
 void report_progress(Context& context) {

@@ -47,6 +47,7 @@ std::string read_file(const char* path) {
 }
 
 void write_file(const char* path, const std::string& contents) {
+  const Interruptible interruptible;
   const File file = open_file(path, "wbe", CUDA_ERROR_OPERATING_SYSTEM);
   const bool written = std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size();
   require(written && std::fflush(file.get()) == 0, CUDA_ERROR_OPERATING_SYSTEM, "cannot write {}",

@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/signals.hpp"
 #include "cpu_driver/device/handles.hpp"
 #include "settings/settings.hpp"
 
@@ -45,6 +46,7 @@ constinit std::mutex mutex;
 void log_error(std::string_view function, std::string_view reason) {
   std::string message = fmt::format("{}: {}", function, reason);
   const std::string line = fmt::format("[CUDA][E] {}\n", message);
+  std::optional<DeferredSignals> deferred{std::in_place};  // A handler's exit may lead back here.
   std::unique_lock lock{mutex};
   Log& log = immortal<Log>();
   log.lines.push_back(line);
@@ -52,6 +54,7 @@ void log_error(std::string_view function, std::string_view reason) {
   if (log.lines.size() > lines_kept) log.lines.pop_front();
   const auto callbacks = log.callbacks;
   lock.unlock();
+  deferred.reset();
   if (log.file != nullptr) {
     std::fputs(line.c_str(), log.file);
     std::fflush(log.file);

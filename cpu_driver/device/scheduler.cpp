@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu_driver/device/handles.hpp"
+#include "cpu_driver/device/thread_state.hpp"
 #include "cpu_driver/execute/background_thread.hpp"
 
 namespace opencudart::cpu {
@@ -17,8 +18,7 @@ namespace {
 constexpr std::size_t most_threads = 128;
 constexpr std::size_t most_unfinished = std::size_t{1} << 16;
 
-// It needs no constructor, so a forked child can try it whatever its parent was doing.
-constinit std::mutex state_mutex;
+constinit std::atomic<std::size_t> jobs_delaying_exit = 0;
 
 class Scheduler {
  public:
@@ -34,21 +34,24 @@ class Scheduler {
   void wait(const TaskPtr& task) {
     task->awaited = true;
     if (task->job.run_by_waiter) {
-      progress_.wait(state_mutex, [&] { return task->unfinished_inputs == 0; });
-      perform(task);
+      this_thread().own_task = task;
+      progress_.wait([&] { return task->unfinished_inputs == 0; });
+      if (task->job.run_by_waiter) perform(task);
+      this_thread().own_task = nullptr;
       staff();
     }
-    progress_.wait(state_mutex, [&] { return task->done; });
+    progress_.wait([&] { return task->done; });
   }
 
   void wait_for_room() {
-    if (unfinished_ > most_unfinished)
-      progress_.wait(state_mutex, [this] { return unfinished_ <= most_unfinished / 2; });
+    if (unfinished_ > most_unfinished) progress_.wait([this] { return unfinished_ <= most_unfinished / 2; });
   }
 
-  void wait_for_jobs_that_delay_exit() {
-    exiting_ = true;
-    progress_.wait(state_mutex, [this] { return delaying_exit_ == 0; });
+  // A job that has begun counts as done. Any other goes to a background thread.
+  void disown(const TaskPtr& task) {
+    task->job.run_by_waiter = false;
+    if (task->unfinished_inputs == 0) start(task);
+    staff();
   }
 
  private:
@@ -74,12 +77,13 @@ class Scheduler {
     if (const auto run = std::exchange(task->job.run, nullptr)) {
       // A waiter is the program's own thread, on which a signal handler may call exit.
       const bool delays_exit = task->job.delays_exit && !task->job.run_by_waiter;
-      if (delays_exit) ++delaying_exit_;
+      if (delays_exit) ++jobs_delaying_exit;
       {
         const Unlocked unlocked;
         run();
+        if (delays_exit) --jobs_delaying_exit;
       }
-      if (delays_exit && --delaying_exit_ == 0 && exiting_) progress_.notify_all();
+      if (task->done) return;  // It was disowned meanwhile.
     }
     const Tasks more = task->job.expand ? task->job.expand() : Tasks{};
     if (more.empty()) {
@@ -126,10 +130,9 @@ class Scheduler {
     ++idle_threads_;
   }
 
-  [[noreturn]] void serve() {
-    state_mutex.lock();
-    for (;;) {
-      work_arrived_.wait(state_mutex, [this] { return !ready_.empty(); });
+  void serve() {
+    std::unique_lock lock{state_lock()};
+    while (work_arrived_.wait_for(lock, longest_idle_time, [this] { return !ready_.empty(); })) {
       const TaskPtr task = std::move(ready_.front());
       ready_.pop_front();
       --idle_threads_;
@@ -137,21 +140,19 @@ class Scheduler {
       perform(task);
       ++idle_threads_;
     }
+    --idle_threads_;
+    --threads_;
   }
 
   std::condition_variable_any work_arrived_;
-  std::condition_variable_any progress_;
+  StateCondition progress_;
   std::deque<TaskPtr> ready_;
   std::size_t threads_ = 0;
   std::size_t idle_threads_ = 0;
   std::size_t unfinished_ = 0;
-  std::size_t delaying_exit_ = 0;
-  bool exiting_ = false;
 };
 
 }  // namespace
-
-std::mutex& state_lock() { return state_mutex; }
 
 TaskPtr submit(const Tasks& after, Job job) { return immortal<Scheduler>().submit(after, std::move(job)); }
 
@@ -162,6 +163,10 @@ void wait(TaskPtr task) {  // NOLINT(performance-unnecessary-value-param)
 
 void wait_for_room() { immortal<Scheduler>().wait_for_room(); }
 
-void wait_for_jobs_that_delay_exit() { immortal<Scheduler>().wait_for_jobs_that_delay_exit(); }
+void disown_interrupted_job() {
+  if (const TaskPtr task = std::exchange(this_thread().own_task, nullptr)) immortal<Scheduler>().disown(task);
+}
+
+bool has_jobs_that_delay_exit() { return jobs_delaying_exit != 0; }
 
 }  // namespace opencudart::cpu

@@ -1,26 +1,14 @@
 // All asynchronous work is one graph of tasks, run by threads that are started as they are needed.
-//
-// One lock guards everything in device/. An entry point holds it throughout, except while it waits or does
-// long work inside an Unlocked scope; whatever it needs afterwards, it must hold by shared_ptr.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "cpu_driver/device/state_lock.hpp"
+
 namespace opencudart::cpu {
-
-std::mutex& state_lock();
-
-class Unlocked {
- public:
-  Unlocked() { state_lock().unlock(); }
-  Unlocked(const Unlocked&) = delete;
-  Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { state_lock().lock(); }
-};
 
 struct Task;
 using TaskPtr = std::shared_ptr<Task>;  // Null stands for work that is already done.
@@ -55,7 +43,11 @@ void wait(TaskPtr task);
 // Gives up the lock while it waits.
 void wait_for_room();
 
-// For the process's exit, once every context is halted. Gives up the lock while it waits.
-void wait_for_jobs_that_delay_exit();
+// A signal handler that calls the driver may have interrupted its thread's wait for a run_by_waiter job. This
+// frees the job from that thread, since later work would otherwise wait for it for ever.
+void disown_interrupted_job();
+
+// For the process's exit, once every context is halted. Needs no lock.
+bool has_jobs_that_delay_exit();
 
 }  // namespace opencudart::cpu

@@ -3,19 +3,24 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <utility>
 
 #include "cpu_driver/device/process.hpp"
 #include "cpu_driver/device/stream.hpp"
+#include "cpu_driver/execute/background_thread.hpp"
 
 namespace opencudart::cpu {
 namespace {
 
 thread_local ThreadState* state = nullptr;
+constinit std::atomic<int> program_threads = 0;  // Those that have called the driver, and still run.
 
 void end_thread(void* /*state*/) {
   const std::unique_ptr<ThreadState> ended{std::exchange(state, nullptr)};
+  const bool was_last = !is_background_thread() && --program_threads == 0;
   if (phase() != Phase::running) return;
+  if (was_last) keep_taking_signals([] { return program_threads == 0; });
   const std::scoped_lock lock{state_lock()};
   for (const auto& [context, weak] : ended->streams) {
     if (const auto stream = weak.lock()) destroy_stream(*stream);
@@ -33,6 +38,7 @@ ThreadState& this_thread() {
     }();
     state = new ThreadState;
     pthread_setspecific(key, state);
+    if (!is_background_thread()) ++program_threads;
   }
   return *state;
 }

@@ -11,12 +11,14 @@
 namespace opencudart::cpu {
 
 struct Stream;
+struct Task;
 
 struct ThreadState {
   std::vector<CUcontext> contexts;  // The last is current. It may have been destroyed since.
   std::map<std::uint64_t, std::weak_ptr<Stream>> streams;  // The per-thread default stream, by context id.
   CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
   bool in_host_function = false;
+  std::shared_ptr<Task> own_task;  // The run_by_waiter job that the thread is waiting for or running.
 };
 
 // The call in progress came through a _ptsz or _ptds name. It is set outside the gate, where nothing may

@@ -44,10 +44,9 @@ class Helpers {
     return start_background_thread("opencudart-work", [this] { serve(); });
   }
 
-  [[noreturn]] void serve() {
+  void serve() {
     std::unique_lock lock{mutex_};
-    for (;;) {
-      work_offered_.wait(lock, [&] { return !open_jobs_.empty(); });
+    while (work_offered_.wait_for(lock, longest_idle_time, [&] { return !open_jobs_.empty(); })) {
       Job& job = *open_jobs_.front();
       ++job.helpers;
       if (--job.vacancies == 0) std::erase(open_jobs_, &job);
@@ -57,6 +56,7 @@ class Helpers {
       std::erase(open_jobs_, &job);  // It has no blocks left to start.
       if (--job.helpers == 0) helper_left_.notify_all();
     }
+    --threads_;
   }
 
   const unsigned most_workers_ =
