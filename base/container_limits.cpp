@@ -6,25 +6,15 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdio>
-#include <memory>
 #include <string_view>
 #include <vector>
+
+#include "base/read_file.hpp"
 
 namespace opencudart {
 namespace {
 
 using Amount = std::optional<std::size_t>;
-
-// Empty if it cannot be read. Streams would bring their locales into every library that links this.
-std::string text_of(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "re"), std::fclose};
-  std::string text;
-  std::array<char, 4096> chunk{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0)
-    text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-  return text;
-}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -61,8 +51,8 @@ class ControlGroups {
  public:
   explicit ControlGroups(const std::string& root)
       : root_{root},
-        memberships_{text_of(root + "/proc/self/cgroup")},
-        mounts_{text_of(root + "/proc/self/mountinfo")} {}
+        memberships_{read_file(root + "/proc/self/cgroup")},
+        mounts_{read_file(root + "/proc/self/mountinfo")} {}
 
   // Those of the process's group and its ancestors, wherever they may be. Some will not exist.
   [[nodiscard]] std::vector<std::string> folders(std::string_view controller) const {
@@ -110,18 +100,18 @@ ContainerLimits read_container_limits(const std::string& root) {
   const ControlGroups groups{root};
   ContainerLimits limits;
   for (const std::string& folder : groups.folders("")) {
-    const std::string quota_and_period = text_of(folder + "cpu.max");
+    const std::string quota_and_period = read_file(folder + "cpu.max");
     tighten(limits.cores, cores_in(limit_in(quota_and_period), limit_in(quota_and_period, " ")));
-    tighten(limits.memory_bytes, limit_in(text_of(folder + "memory.max")));
+    tighten(limits.memory_bytes, limit_in(read_file(folder + "memory.max")));
   }
   for (const std::string& folder : groups.folders("cpu")) {
-    tighten(limits.cores, cores_in(limit_in(text_of(folder + "cpu.cfs_quota_us")),
-                                   limit_in(text_of(folder + "cpu.cfs_period_us"))));
+    tighten(limits.cores, cores_in(limit_in(read_file(folder + "cpu.cfs_quota_us")),
+                                   limit_in(read_file(folder + "cpu.cfs_period_us"))));
   }
   for (const std::string& folder : groups.folders("memory")) {
-    tighten(limits.memory_bytes, limit_in(text_of(folder + "memory.limit_in_bytes")));
+    tighten(limits.memory_bytes, limit_in(read_file(folder + "memory.limit_in_bytes")));
     // This covers the ancestors that a container cannot see.
-    tighten(limits.memory_bytes, limit_in(text_of(folder + "memory.stat"), "hierarchical_memory_limit "));
+    tighten(limits.memory_bytes, limit_in(read_file(folder + "memory.stat"), "hierarchical_memory_limit "));
   }
   return limits;
 }

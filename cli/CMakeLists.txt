@@ -7,8 +7,8 @@ endif()
 
 opencudart_part(opencudart_command_parts
   doctor/doctor.cpp doctor/examiner.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/report.cpp
-  inspect/elf_file.cpp inspect/linkage.cpp inspect/program.cpp inspect/python.cpp
-  installation.cpp linking.cpp options.cpp run.cpp shell.cpp
+  inspect/elf_file.cpp inspect/linkage.cpp inspect/needs.cpp inspect/program.cpp inspect/python.cpp
+  installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp restart.cpp run.cpp shell.cpp
   ${PROJECT_SOURCE_DIR}/runtime/core/error_texts.cpp)
 target_include_directories(opencudart_command_parts SYSTEM PRIVATE ${LIBELF_INCLUDE_DIR})
 target_compile_definitions(opencudart_command_parts PUBLIC OPENCUDART_VERSION="${PROJECT_VERSION}")
@@ -22,6 +22,9 @@ target_link_libraries(opencudart_command PRIVATE opencudart_command_parts CLI11:
 target_link_options(opencudart_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 set_target_properties(opencudart_command PROPERTIES
   OUTPUT_NAME opencudart RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_subdirectory(preload)
+add_dependencies(opencudart_command opencudart_preload)
 
 if(OPENCUDART_BUILD_TESTS AND TARGET opencudart_cpu_driver)
   add_subdirectory(tests)

@@ -6,6 +6,7 @@
 
 #include "cli/failure.hpp"
 #include "cli/inspect/elf_file.hpp"
+#include "cli/preload/protocol.hpp"
 #include "driver_layer/locate.hpp"
 
 namespace opencudart::cli {
@@ -57,6 +58,8 @@ fs::path Installation::runtime_folder(int major) const { return folder_ / std::t
 fs::path Installation::runtime(int major) const { return runtime_folder(major) / "libcudart.so"; }
 
 fs::path Installation::cpu_driver() const { return folder_ / "cpu" / driver::driver_name; }
+
+fs::path Installation::preload_library() const { return folder_ / preload::library_name; }
 
 std::set<std::string> Installation::functions(int major) const {
   const std::optional<ElfFile> library = ElfFile::open(runtime(major));

@@ -19,6 +19,7 @@ class Installation {
   [[nodiscard]] std::filesystem::path runtime_folder(int major) const;
   [[nodiscard]] std::filesystem::path runtime(int major) const;
   [[nodiscard]] std::filesystem::path cpu_driver() const;
+  [[nodiscard]] std::filesystem::path preload_library() const;
 
   // The functions that a runtime exports.
   [[nodiscard]] std::set<std::string> functions(int major) const;

@@ -9,8 +9,13 @@
 #include "cli/inspect/program.hpp"
 #include "cli/linking.hpp"
 #include "cli/options.hpp"
+#include "cli/outputs.hpp"
+#include "cli/preload/protocol.hpp"
+#include "cli/restart.hpp"
 #include "cli/run.hpp"
+#include "cli/shell.hpp"
 #include "settings/settings.hpp"
+#include "settings/unknown_variables.hpp"
 
 namespace opencudart::cli {
 namespace {
@@ -101,8 +106,18 @@ std::optional<bool> switch_in(const CLI::App& command, const std::string& flag) 
   return parse_switch(flag, command[flag]->results().back());
 }
 
-// Returns the files that the flags name for output.
-std::vector<std::filesystem::path> apply_flags(const Installation& installation, const CLI::App& command) {
+// A flag that implies another setting outranks a variable that turns that one off.
+void lift_overrides(const std::set<std::string>& given) {
+  const auto lift = [&](const auto& implying, const auto& implied) {
+    const bool is_off = settings::Switch::parse(variable(implied.variable)) == false;
+    if (is_off && given.contains(implying.flag) && !given.contains(implied.flag)) unsetenv(implied.variable);
+  };
+  lift(settings::leaks_exit_code, settings::leaks);
+  lift(settings::trace_filter, settings::trace);
+}
+
+// Returns the flags that were given.
+std::set<std::string> apply_flags(const Installation& installation, const CLI::App& command) {
   const std::optional<bool> cpu = switch_in(command, "--cpu");
   if (cpu == false && cpu_driver_is_chosen()) unsetenv(settings::driver.variable);
   if (cpu == true) {
@@ -111,7 +126,7 @@ std::vector<std::filesystem::path> apply_flags(const Installation& installation,
     }
     setenv(settings::driver.variable, "cpu", 1);
   }
-  std::vector<std::filesystem::path> outputs;
+  std::set<std::string> applied;
   for (const Option& option : options()) {
     const CLI::Option* flag = command.get_option_no_throw(option.flag);
     if (flag == nullptr || flag->empty()) continue;
@@ -124,13 +139,14 @@ std::vector<std::filesystem::path> apply_flags(const Installation& installation,
       value += is_bare ? option.bare_value : given;
       apply(installation, option, value);
     }
-    if (auto output = shared_output_of(option)) outputs.push_back(std::move(*output));
+    applied.insert(option.flag);
     // The table lists the choice of driver before the CPU driver's own settings.
     if (option.is_for_the_cpu_driver() && !settings::read(settings::driver)) {
       settings::warn(option.flag + " concerns only the CPU driver: add --cpu");
     }
   }
-  return outputs;
+  lift_overrides(applied);
+  return applied;
 }
 
 std::optional<int> chosen_major(const Installation& installation, const CLI::App& command) {
@@ -164,8 +180,11 @@ ExitStatus execute(Words words) {
     std::cout << link_flags(installation, major ? *major : major_to_link(installation), library) << '\n';
     return ExitStatus::success;
   }
-  std::vector<std::filesystem::path> outputs = apply_flags(installation, command);
+  const std::set<std::string> flags = apply_flags(installation, command);
   if (command.get_name() == "doctor") return doctor(installation, command["PROGRAM"]->results());
+  for (const settings::UnknownVariable& unknown : settings::unknown_variables())
+    settings::warn(unknown.message());
+  std::vector<std::filesystem::path> outputs = check_outputs(flags);
   if (program.empty()) {
     throw Failure(ExitStatus::bad_usage, "which program? opencudart run [FLAGS] -- PROGRAM [ARGUMENTS]");
   }
@@ -178,6 +197,7 @@ ExitStatus execute(Words words) {
 int main(int count, char** words) {
   using namespace opencudart;
   try {
+    if (count > 3 && words[1] == std::string_view{preload::restart_flag}) cli::restart(words[2], words + 3);
     const cli::ExitStatus status = cli::execute({words + 1, words + count});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::runtime_error{"cannot write to stdout"};

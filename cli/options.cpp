@@ -16,7 +16,7 @@ namespace {
 using namespace settings;
 
 constexpr const char* placeholder(const Switch&) { return ""; }
-constexpr const char* placeholder(const Path&) { return "FILE"; }
+constexpr const char* placeholder(const Destination&) { return "FILE"; }
 constexpr const char* placeholder(const PathOr&) { return "FILE"; }
 constexpr const char* placeholder(const Count&) { return "N"; }
 constexpr const char* placeholder(const Capability&) { return "X.Y"; }
@@ -49,12 +49,21 @@ std::pair<fs::path, std::string> base_and_rest(const std::string& name) {
   return {name.starts_with('/') ? "" : fs::current_path(), name};
 }
 
-// The runtime reads %p and %% in the name of an output, and the folder's own % are not meant so.
-std::string anchored_output(const std::string& name) {
-  const auto [base, rest] = base_and_rest(name);
+// The runtime reads %p and %% in the name of an output, and a folder's own % are not meant so.
+fs::path taken_literally(const fs::path& path) {
   std::string literal;
-  for (const char c : base.native()) literal.append(c == '%' ? 2 : 1, c);
-  return fs::path{literal} / rest;
+  for (const char c : path.native()) literal.append(c == '%' ? 2 : 1, c);
+  return literal;
+}
+
+std::string anchored_output(const std::string& name) {
+  // In the program, that descriptor may be another file, or none.
+  const bool is_descriptor = name.starts_with("/dev/fd/") || name.starts_with("/proc/self/fd/");
+  if (std::error_code nameless; is_descriptor && fs::is_regular_file(name, nameless)) {
+    if (const fs::path file = fs::canonical(name, nameless); !nameless) return taken_literally(file);
+  }
+  const auto [base, rest] = base_and_rest(name);
+  return taken_literally(base) / rest;
 }
 
 // A name without a folder, and with no such file here, is for the loader to search for.
@@ -72,6 +81,7 @@ Option option_for(const Setting<Kind>& setting) {
   Option option{setting.variable, setting.flag, setting.help, placeholder(setting.kind)};
   option.is_list = std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures>;
   option.fault_of = [&setting](const Installation& installation, const std::string& text) -> std::string {
+    if (leaves_unset(setting.kind, text)) return "";
     const auto value = trimmed(text).empty() ? std::nullopt : setting.kind.parse(text);
     if (!value) return "expected " + setting.kind.expected();
     if constexpr (std::is_same_v<Kind, Failures>) return unknown_name_in(installation, *value);
@@ -81,15 +91,16 @@ Option option_for(const Setting<Kind>& setting) {
 
   if constexpr (std::is_same_v<Kind, Switch>) {
     option.bare_value = "1";
-  } else if constexpr (std::is_same_v<Kind, Path>) {
-    option.is_output = true;
-    option.anchored = anchored_output;
+  } else if constexpr (std::is_same_v<Kind, Destination>) {
+    if (&setting == &trace) option.bare_value = "stderr";
+    option.anchored = [&setting](const std::string& text) {
+      const auto destination = setting.kind.parse(text);
+      return destination && destination->place == Destination::Place::file ? anchored_output(text) : text;
+    };
   } else if constexpr (std::is_same_v<Kind, PathOr>) {
-    option.is_output = &setting != &settings::driver;
-    if (&setting == &trace) option.bare_value = setting.kind.keyword;
-    option.anchored = [&setting, anchor = option.is_output ? anchored_output
-                                                           : anchored_driver](const std::string& text) {
-      return folded(text) == setting.kind.keyword ? text : anchor(text);
+    option.anchored = [&setting](const std::string& text) {
+      const auto choice = setting.kind.parse(text);
+      return choice && !choice->is_keyword ? anchored_driver(text) : text;
     };
   }
   return option;
@@ -107,23 +118,7 @@ void apply(const Installation& installation, const Option& option, const std::st
   if (const std::string fault = option.fault_of(installation, value); !fault.empty()) {
     refuse(option.flag, value, fault);
   }
-  if (option.is_output && (Switch::parse(value) || folded(value) == "stdout")) {
-    warn(fmt::format("{0} will write to a file named {1}. If that is meant, write ./{1}", option.flag,
-                     trimmed(value)));
-  }
   setenv(option.variable.c_str(), option.anchored(std::string{trimmed(value)}).c_str(), 1);
-}
-
-std::optional<fs::path> shared_output_of(const Option& option) {
-  const std::string_view pattern = detail::text_of(option.variable.c_str());
-  if (!option.is_output || !pattern.starts_with('/')) return std::nullopt;
-  std::string name;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern.substr(i, 2) == "%p") return std::nullopt;
-    if (pattern.substr(i, 2) == "%%") ++i;
-    name += pattern[i];
-  }
-  return name;
 }
 
 bool parse_switch(const std::string& flag, const std::string& value) {

@@ -1,9 +1,7 @@
 // The table of settings as flags. A flag does nothing but set its variable, for the runtime to read.
 #pragma once
 
-#include <filesystem>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +16,6 @@ struct Option {
   std::string placeholder;  // FILE or N. A switch has none.
   std::string bare_value;   // What the flag means alone, if it may stand alone.
   bool is_list = false;     // Given twice it means both, where other flags mean the last.
-  bool is_output = false;   // Its value may be a file that the runtime writes.
 
   // What is wrong with a value, or nothing.
   std::function<std::string(const Installation&, const std::string&)> fault_of;
@@ -32,9 +29,6 @@ const std::vector<Option>& options();
 
 // Sets the option's variable. Throws Failure for a bad value.
 void apply(const Installation& installation, const Option& option, const std::string& value);
-
-// The file that an applied option has every process append to. Nothing if there is none, or one for each.
-std::optional<std::filesystem::path> shared_output_of(const Option& option);
 
 // For a switch that has no variable of its own. Throws Failure for a bad value.
 bool parse_switch(const std::string& flag, const std::string& value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 namespace opencudart::cli {
@@ -35,6 +36,16 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
     start = end;
   }
   return parts;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void prepend_to_variable(const char* name, const std::string& item) {
+  const std::string rest = variable(name);
+  setenv(name, (rest.empty() ? item : item + ':' + rest).c_str(), 1);
 }
 
 }  // namespace opencudart::cli

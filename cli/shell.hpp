@@ -17,4 +17,10 @@ std::vector<std::string> output_of(const std::vector<std::string>& command, char
 // The parts between separators, with the empty ones left out.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
+// An environment variable's value, or "".
+std::string variable(const char* name);
+
+// For a list with colons between its items.
+void prepend_to_variable(const char* name, const std::string& item);
+
 }  // namespace opencudart::cli

@@ -48,11 +48,16 @@ add_library(opencudart_runtime OBJECT
   core/status.cpp
   memory/allocations.cpp
   memory/block_cache.cpp
-  memory/crew.cpp
+  memory/copy_workers.cpp
   memory/host_pages.cpp
+  memory/host_rows.cpp
   memory/pipeline.cpp
   memory/staged_copy.cpp
+  memory/stream_claim.cpp
   memory/transfers.cpp
+  registry/caller_release.cpp
+  registry/displaced_runtime.cpp
+  registry/loaded_objects.cpp
   registry/registry.cpp
   registry/resolve.cpp
 )

@@ -70,17 +70,37 @@ std::string folded(std::string_view text) {
 
 std::optional<PathOr::Value> PathOr::parse(std::string_view text) const {
   if (folded(text) == keyword) return Value{.is_keyword = true};
+  if (Switch::parse(text)) return std::nullopt;
   return Value{.path = std::string{trimmed(text)}};
 }
 
 std::string PathOr::expected() const { return fmt::format("a path or {}", keyword); }
 
-std::optional<std::string> Path::parse(std::string_view text) {
-  if (trimmed(text).empty()) return std::nullopt;
-  return std::string{trimmed(text)};
+std::optional<Destination::Value> Destination::parse(std::string_view text) const {
+  const std::string word = folded(text);
+  const std::optional<bool> is_on = Switch::parse(word);
+  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, word) != 0;
+  };
+  if (is_on == false || word == "none") return Value{Place::nowhere};
+
+  Place place = Place::file;
+  if (is_on || is_one_of({"stderr", "/dev/stderr", "/dev/fd/2", "/proc/self/fd/2"}))
+    place = Place::standard_error;
+  if (is_one_of({"stdout", "-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}))
+    place = Place::standard_output;
+  if (place != Place::file)
+    return format != OutputFormat::timeline ? std::optional{Value{place}} : std::nullopt;
+
+  if (word.empty() || whole_number(word))
+    return std::nullopt;  // It may be meant as a level, or a descriptor.
+  return Value{Place::file, std::string{trimmed(text)}};
 }
 
-std::string Path::expected() { return "a path"; }
+std::string Destination::expected() const {
+  return format == OutputFormat::timeline ? "a path for a file of the timeline's own, such as timeline.json"
+                                          : "a path, stderr, stdout or off";
+}
 
 std::optional<bool> Switch::parse(std::string_view text) {
   const std::string word = folded(text);
@@ -92,7 +112,7 @@ std::optional<bool> Switch::parse(std::string_view text) {
 std::string Switch::expected() { return "1 or 0 (on, off, true, false, yes, no)"; }
 
 std::optional<int> Count::parse(std::string_view text) const {
-  const std::optional<int> value = whole_number(trimmed(text));
+  const std::optional<int> value = Switch::parse(text) == false ? 0 : whole_number(trimmed(text));
   if (!value || *value < least || *value > most) return std::nullopt;
   return value;
 }
@@ -152,6 +172,7 @@ bool NameFilter::Value::admits(std::string_view name) const {
 
 std::optional<NameFilter::Value> NameFilter::parse(std::string_view text) {
   Value filter;
+  if (Switch::parse(text) == true || folded(text) == "all") return filter;
   for (std::string_view item : split(text, ",;| ")) {
     if (item.empty()) continue;
     const bool excluded = item.starts_with('!') || item.starts_with('-');
@@ -168,6 +189,7 @@ std::string NameFilter::expected() {
 }
 
 std::optional<Failures::Value> Failures::parse(std::string_view text) {
+  if (Switch::parse(text)) return std::nullopt;
   Value failures;
   for (const std::string_view item : split(text, ",;")) {
     if (item.empty()) continue;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace opencudart::settings {
@@ -27,11 +28,19 @@ struct PathOr {
   [[nodiscard]] std::string expected() const;
 };
 
-struct Path {
-  using Value = std::string;
+enum class OutputFormat { trace, report, timeline };
 
-  [[nodiscard]] static std::optional<Value> parse(std::string_view text);
-  [[nodiscard]] static std::string expected();
+// Where an output goes. A switch's words are never a file's name: on is stderr, and off is nowhere.
+struct Destination {
+  enum class Place { nowhere, standard_error, standard_output, file };
+  struct Value {
+    Place place = Place::standard_error;
+    std::string path;
+  };
+  OutputFormat format;
+
+  [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
+  [[nodiscard]] std::string expected() const;
 };
 
 struct Switch {
@@ -41,6 +50,7 @@ struct Switch {
   [[nodiscard]] static std::string expected();
 };
 
+// Off is 0.
 struct Count {
   using Value = int;
   int least;
@@ -93,5 +103,14 @@ struct Failures {
   [[nodiscard]] static std::optional<Value> parse(std::string_view text);
   [[nodiscard]] static std::string expected();
 };
+
+// Whether the text is a switch's word for off, and stands for no value at all in a setting of this kind.
+template <typename Kind>
+bool leaves_unset(const Kind& /*kind*/, std::string_view text) {
+  if (std::is_same_v<Kind, Size> && Size::parse(text)) return false;  // 0 is a size.
+  constexpr bool may_be_unset = std::is_same_v<Kind, PathOr> || std::is_same_v<Kind, Size> ||
+                                std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures>;
+  return may_be_unset && Switch::parse(text) == false;
+}
 
 }  // namespace opencudart::settings

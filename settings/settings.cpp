@@ -1,14 +1,18 @@
 #include "settings/settings.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
+#include "settings/standard_streams.hpp"
+
 namespace opencudart::settings {
 
 void warn(std::string_view message) {
+  if (!is_standard_stream(STDERR_FILENO)) return;
   std::string line = fmt::format("opencudart: {}", message);
   std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
   std::fprintf(stderr, "%s\n", line.c_str());

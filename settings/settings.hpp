@@ -20,19 +20,19 @@ inline constexpr Setting<Switch> explain{"OPENCUDART_EXPLAIN", "--explain", {},
     "Say why each failing call failed, and where it was made"};
 inline constexpr Setting<Switch> blame{"OPENCUDART_BLAME", "--blame", {},
     "Wait after each launch, so that a device fault names its kernel"};
-inline constexpr Setting<PathOr> trace{"OPENCUDART_TRACE", "--trace", {"stderr"},
+inline constexpr Setting<Destination> trace{"OPENCUDART_TRACE", "--trace", {OutputFormat::trace},
     "Write a line for each call, to stderr or to a file"};
 inline constexpr Setting<NameFilter> trace_filter{"OPENCUDART_TRACE_FILTER", "--trace-filter", {},
     "Trace only these functions, such as memcpy,launch or !cudaGet*"};
 inline constexpr Setting<Switch> stats{"OPENCUDART_STATS", "--stats", {},
     "At exit, sum up the calls, copies, kernels and memory"};
-inline constexpr Setting<Path> timeline{"OPENCUDART_TIMELINE", "--timeline", {},
+inline constexpr Setting<Destination> timeline{"OPENCUDART_TIMELINE", "--timeline", {OutputFormat::timeline},
     "Write host calls and device work to a file that Perfetto opens"};
 inline constexpr Setting<Switch> leaks{"OPENCUDART_LEAKS", "--leaks", {},
     "At exit, list what was never released; report double frees"};
-inline constexpr Setting<Count> leaks_exit_code{"OPENCUDART_LEAKS_EXIT_CODE", "--leaks-exit-code", {1, 255},
+inline constexpr Setting<Count> leaks_exit_code{"OPENCUDART_LEAKS_EXIT_CODE", "--leaks-exit-code", {0, 255},
     "As --leaks, and turn a successful exit into this status if there are findings"};
-inline constexpr Setting<PathOr> report{"OPENCUDART_REPORT", "--report", {"stderr"},
+inline constexpr Setting<Destination> report{"OPENCUDART_REPORT", "--report", {OutputFormat::report},
     "Write the reports to this file, not to stderr"};
 inline constexpr Setting<Size> memory_limit{"OPENCUDART_MEMORY_LIMIT", "--memory-limit", {},
     "Let the program see and use only this much of each device's memory"};
@@ -60,7 +60,7 @@ inline constexpr auto all = std::tie(
     fast, copy_threads, driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
 // clang-format on
 
-// Writes "opencudart: MESSAGE" to stderr as one line.
+// Writes "opencudart: MESSAGE" to stderr as one line, unless the program has closed stderr.
 void warn(std::string_view message);
 
 namespace detail {
@@ -68,12 +68,12 @@ std::string_view text_of(const char* variable);
 void reject(const char* variable, std::string_view expected);
 }  // namespace detail
 
-// The setting's value, or nothing if it is unset, blank or bad. A bad value earns a warning, so read each
-// setting once and keep the answer.
+// The setting's value, or nothing if it is unset, blank, turned off or bad. A bad value earns a warning, so
+// read each setting once and keep the answer.
 template <typename Kind>
 std::optional<typename Kind::Value> read(const Setting<Kind>& setting) {
   const std::string_view text = detail::text_of(setting.variable);
-  if (text.empty()) return std::nullopt;
+  if (text.empty() || leaves_unset(setting.kind, text)) return std::nullopt;
   auto value = setting.kind.parse(text);
   if (!value) detail::reject(setting.variable, setting.kind.expected());
   return value;

@@ -1,14 +1,16 @@
 #include "cli/doctor/doctor.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/doctor/examiner.hpp"
 #include "cli/inspect/program.hpp"
+#include "cli/loader_lists.hpp"
 #include "cli/options.hpp"
+#include "cli/shell.hpp"
 #include "settings/kinds.hpp"
+#include "settings/unknown_variables.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
@@ -38,23 +40,17 @@ void describe_installation(const Installation& installation, Report& report) {
   }
 }
 
-// The runtime cannot warn of a variable whose name is misspelt.
 void check_variables(const Installation& installation, Report& report) {
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string assignment = *entry;
-    if (!assignment.starts_with("OPENCUDART_")) continue;
-    const std::string name = assignment.substr(0, assignment.find('='));
-    const std::string value = assignment.substr(assignment.find('=') + 1);
+  for (const Option& option : options()) {
+    const std::string value = variable(option.variable.c_str());
     if (settings::trimmed(value).empty()) continue;
-
-    Report::fact("setting", assignment);
-    const auto option = std::ranges::find(options(), name, &Option::variable);
-    if (option == options().end()) {
-      report.problem(fmt::format("there is no setting {}", name), {"Correct its name, or unset it."});
-    } else if (const std::string fault = option->fault_of(installation, value); !fault.empty()) {
-      report.problem(fmt::format("{}: {}", name, fault), {"Correct it: the runtime will ignore it."});
-    }
+    Report::fact("setting", option.variable + '=' + value);
+    if (const std::string fault = option.fault_of(installation, value); !fault.empty())
+      report.problem(fmt::format("{}: {}", option.variable, fault),
+                     {"Correct it: the runtime will ignore it."});
   }
+  for (const settings::UnknownVariable& unknown : settings::unknown_variables())
+    report.problem(unknown.message(), {"Correct its name, or unset it."});
 }
 
 }  // namespace
@@ -66,6 +62,7 @@ ExitStatus doctor(const Installation& installation, const std::vector<std::strin
   Report report;
   describe_installation(installation, report);
   check_variables(installation, report);
+  const WithoutPreloadLibrary for_now;
   const Machine machine = examine_machine(installation, report);
   for (const fs::path& file : files) Examiner{installation, machine, report}.examine(file);
 

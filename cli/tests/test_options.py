@@ -124,15 +124,12 @@ class Files(Case):
             },
         )
 
-    def test_a_name_that_may_not_be_meant_as_one_earns_a_warning(self):
-        for flag, name in (
-            ("--trace", "1"),
-            ("--trace", "Off"),
-            ("--timeline", "on"),
-            ("--report", "stdout"),
-        ):
-            result = opencudart("run", f"{flag}={name}", "true", cwd=self.folder)
-            self.assertRegex(result.stderr, rf"^opencudart: {flag} will write to a file named {name}\b.*\n$")
+    def test_a_word_that_may_not_be_meant_as_a_name_makes_no_file(self):
+        for flag in ("--trace=1", "--trace=Off", "--report=stdout"):
+            self.assertEqual(opencudart("run", "--cpu", flag, asker(13), cwd=self.folder).returncode, 0)
+        for flag in ("--timeline=on", "--trace=2"):
+            self.check_refused(opencudart("run", flag, "true", cwd=self.folder), "a path")
+        self.assertEqual(list(self.folder.iterdir()), [])
         self.assertEqual(variables("--trace=./1", cwd=self.folder), {"TRACE": f"{self.folder}/./1"})
 
     def trace(self):

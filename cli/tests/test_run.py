@@ -29,7 +29,8 @@ needs_both = unittest.skipUnless(MAJORS == [12, 13], "this build serves one majo
 
 
 def runtimes(*majors):
-    return ":".join(str(LIBRARIES / f"{major}/libcudart.so") for major in majors)
+    names = [*(f"{major}/libcudart.so" for major in majors), "libopencudart_preload.so"]
+    return ":".join(str(LIBRARIES / name) for name in names)
 
 
 class TheProgramIsItself(Case):

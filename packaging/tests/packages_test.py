@@ -67,6 +67,11 @@ class Deb(Portable, CommonRoutes, Installation):
         succeed("dpkg", *only_there, "--install", package("*.deb"))
         cls.prefix = root / "usr"
 
+    def test_it_has_a_copyright_file(self):
+        self.assertIn(
+            "Permission is hereby granted", (self.prefix / "share/doc/opencudart/copyright").read_text()
+        )
+
     def test_it_depends_on_glibc_alone(self):
         self.assertEqual(
             succeed("dpkg-deb", "--field", package("*.deb"), "Depends").stdout, "libc6 (>= 2.28)\n"
@@ -115,6 +120,15 @@ class Wheel(Portable, CommonRoutes, Installation):
             for name in super().installed_files()
             if name not in self.files_before and ".dist-info/" not in name
         ]
+
+    def test_the_cpu_drivers_short_name_links_and_loads_the_same_driver(self):
+        folder = self.prefix / "lib/opencudart/cpu"
+        (SCRATCH / "init.c").write_text("int cuInit(unsigned); int main(void) { return cuInit(0); }")
+        succeed("cc", SCRATCH / "init.c", f"-L{folder}", "-lcuda", "-o", SCRATCH / "init")
+        self.assertEqual(self.opencudart("run", "--cpu", "--", SCRATCH / "init").returncode, 0)
+        code = """from ctypes import *
+print(CDLL("libcuda.so").cuInit(0), CDLL("libcuda.so.1").cuDeviceGetCount(byref(c_int())))"""
+        self.assertEqual(self.opencudart("run", "--cpu", "--", self.python, "-c", code).stdout, "0 0\n")
 
     @for_each_major
     def test_python_gets_one_runtime_of_its_packages_version(self, toolkit, _):

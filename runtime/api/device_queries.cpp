@@ -11,10 +11,12 @@ using namespace opencudart::runtime;
 
 namespace {
 
-// Clocks, modes and the watchdog can be changed under a running program. No other attribute can.
+// Clocks, modes and the watchdog can be changed under a running program, and under MPS the multiprocessor
+// count is the current context's share. No other attribute changes.
 constexpr bool can_change(cudaDeviceAttr attribute) {
   return attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate ||
-         attribute == cudaDevAttrComputeMode || attribute == cudaDevAttrKernelExecTimeout;
+         attribute == cudaDevAttrComputeMode || attribute == cudaDevAttrKernelExecTimeout ||
+         attribute == cudaDevAttrMultiProcessorCount;
 }
 
 struct alignas(8) Answer {
@@ -73,10 +75,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   return enter<Needs::driver>(OPENCUDART_CALL(prop, device), [&](const Driver& cu) -> Status {
     if (prop == nullptr) return null_argument("prop");
-    return properties_of(cu, device).then([&](const cudaDeviceProp* known) {
-      std::memcpy(prop, known, offsetof(cudaDeviceProp, reserved));
-      return ok;
-    });
+    return write_properties(cu, device, *prop, offsetof(cudaDeviceProp, reserved));
   });
 }
 

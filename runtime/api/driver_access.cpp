@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "runtime/api/gate.hpp"
+#include "runtime/registry/caller_release.hpp"
 
 using namespace opencudart::runtime;
 
@@ -22,9 +23,10 @@ Status get_entry_point(const char* symbol, void** function, int version, unsigne
 
 cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** funcPtr, unsigned long long flags,
                                     cudaDriverEntryPointQueryResult* driverStatus) {
+  const void* caller = __builtin_return_address(0);
   return enter<Needs::driver>(OPENCUDART_CALL(symbol, funcPtr, flags, driverStatus), [&](const Driver&) {
-    // The driver refuses a version past its own, and a program of an earlier release must not notice ours.
-    const int version = std::min(CUDART_VERSION, process().driver.version);
+    // The caller expects the signatures of its own release. The driver refuses a version past its own.
+    const int version = std::min(release_of_caller(caller), process().driver.version);
     return get_entry_point(symbol, funcPtr, version, flags, driverStatus);
   });
 }

@@ -9,6 +9,8 @@
 
 #include <array>
 #include <exception>
+#include <optional>
+#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -17,6 +19,7 @@
 #include "runtime/core/contexts.hpp"
 #include "runtime/core/last_error.hpp"
 #include "runtime/diagnostics/observer.hpp"
+#include "runtime/memory/stream_claim.hpp"
 
 // The enclosing entry point's name, and its arguments with theirs. They are gathered only for diagnostics.
 #define OPENCUDART_CALL(...)                                                                   \
@@ -132,10 +135,34 @@ template <typename... Arguments, typename Rest>
   return take_long_way({entry.function, entry.parameters, arguments, caller}, Continuation{&rest});
 }
 
+template <typename Wanted, typename... Arguments>
+inline constexpr bool is_once_among = (std::is_same_v<Wanted, Arguments> + ... + 0) == 1;
+
+// The stream to which a call may add work. All but the stream's value is known when this is compiled.
+template <typename... Arguments>
+[[gnu::always_inline]] inline std::optional<cudaStream_t> stream_submitted_to(
+    const Entry<Arguments...>& entry) {
+  const std::string_view name = entry.function;
+  if constexpr (is_once_among<cudaStream_t, Arguments...>) {
+    if (name == "cudaStreamSynchronize" || name == "cudaStreamQuery") return std::nullopt;
+    return std::get<cudaStream_t>(entry.arguments);
+  } else if constexpr (is_once_among<const cudaLaunchConfig_t*, Arguments...>) {
+    const auto* config = std::get<const cudaLaunchConfig_t*>(entry.arguments);
+    return config != nullptr ? std::optional{config->stream} : std::nullopt;
+  } else {
+    if (name.starts_with("cudaMemcpy") || name.starts_with("cudaMemset")) return cudaStreamLegacy;
+    return std::nullopt;
+  }
+}
+
 }  // namespace detail
 
 template <Needs needs, typename Describe, typename Body>
 [[gnu::always_inline]] inline cudaError_t enter(Describe describe, Body body) {
+  std::optional<Submission> submission;
+  if constexpr (needs >= Needs::context_if_asked) {
+    if (const auto stream = detail::stream_submitted_to(describe())) submission.emplace(*stream);
+  }
   if (const Process* started = detail::direct_way.load(std::memory_order_acquire)) [[likely]]
     return detail::pass<needs>(started, body);
   return detail::in_view(describe(), __builtin_return_address(0),

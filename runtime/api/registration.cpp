@@ -2,6 +2,7 @@
 // goes. They only take notes: no driver, no files and no output, so they go round the gate.
 #include "runtime/api/compiler_hooks.hpp"
 #include "runtime/api/gate.hpp"
+#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/registry/registry.hpp"
 #include "runtime/registry/resolve.hpp"
 
@@ -57,8 +58,12 @@ void __cudaRegisterFatBinaryEnd(void** handle) {
 
 void __cudaUnregisterFatBinary(void** handle) {
   take_note(handle, [](FatBinary& binary) {
-    // At exit the driver may have gone first, and then it has freed the library itself.
-    if (CUlibrary loaded = registry().remove_binary(binary)) process().driver.legacy.LibraryUnload(loaded);
+    // At exit the driver may have gone first, and then it has freed the libraries itself.
+    for (CUlibrary loaded : registry().remove_binary(binary)) {
+      const Driver& cu = process().driver.legacy;
+      const CapturesUndisturbed undisturbed{cu};
+      cu.LibraryUnload(loaded);
+    }
   });
 }
 

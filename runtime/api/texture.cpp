@@ -72,14 +72,17 @@ cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc* pResViewD
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* pSurfObject, const cudaResourceDesc* pResDesc) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(pSurfObject, pResDesc), OPENCUDART_NOT_NULL(pSurfObject, pResDesc),
-      [&](const Driver& cu) -> Status {
-        if (pResDesc->resType == cudaResourceTypeArray && pResDesc->res.array.array == nullptr)
-          return refuse(cudaErrorInvalidResourceHandle, "the array is null");
-        return to_driver(*pResDesc).then(
-            [&](const auto& resource) { return cu.SurfObjectCreate(pSurfObject, &resource); });
-      });
+  const auto create = [&](const Driver& cu) -> Status {
+    if (pResDesc->resType == cudaResourceTypeArray && pResDesc->res.array.array == nullptr)
+      return refuse(cudaErrorInvalidResourceHandle, "the array is null");
+    const auto resource = to_driver(*pResDesc);
+    if (!resource) return resource.status();
+    // The driver judges an array when asked about it, but trusts one that is to become a surface.
+    if (const auto format = format_of(cu, *resource); !format) return format.status();
+    return cu.SurfObjectCreate(pSurfObject, &*resource);
+  };
+  return enter<Needs::context>(OPENCUDART_CALL(pSurfObject, pResDesc),
+                               OPENCUDART_NOT_NULL(pSurfObject, pResDesc), create);
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject) {

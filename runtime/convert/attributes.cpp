@@ -1,6 +1,7 @@
 #include "runtime/convert/attributes.hpp"
 
 #include <array>
+#include <cstring>
 
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/core/thread_state.hpp"
@@ -45,6 +46,18 @@ Result<const cudaDeviceProp*> properties_of(const Driver& cu, int device) {
   auto properties = std::make_unique<cudaDeviceProp>();
   if (Status read = query_device_properties(cu, device, *properties); !read) return read;
   return &known[device].publish(std::move(properties));
+}
+
+Status write_properties(const Driver& cu, int device, cudaDeviceProp& out, size_t size) {
+  const auto known = properties_of(cu, device);
+  if (!known) return known.status();
+  std::memcpy(&out, *known, size);
+  FieldReader<CUdevice_attribute, CUdevice> read{cu.DeviceGetAttribute, device};
+  read(out.multiProcessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);  // Under MPS, the context's share.
+#if CUDART_VERSION < 13000
+  read(out.computeMode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE);
+#endif
+  return read.status;
 }
 
 Status query_function_attributes(const Driver& cu, CUfunction function, cudaFuncAttributes& all) {

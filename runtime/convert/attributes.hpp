@@ -9,6 +9,9 @@ namespace opencudart::runtime {
 // rates.
 Result<const cudaDeviceProp*> properties_of(const Driver& cu, int device);
 
+// Writes the first `size` bytes of them, with the present values of those that change and are cheap to read.
+Status write_properties(const Driver& cu, int device, cudaDeviceProp& out, size_t size);
+
 Status query_function_attributes(const Driver& cu, CUfunction function, cudaFuncAttributes& all);
 Status query_pointer_attributes(const Driver& cu, const void* pointer, cudaPointerAttributes& all);
 

@@ -5,8 +5,8 @@
 
 namespace opencudart::runtime {
 
-// While any thread captures in the global mode, waiting for an event or pinning memory would break its
-// capture.
+// While any thread captures in the global mode, waiting for an event, pinning or freeing memory, or unloading
+// a library would break its capture.
 class CapturesUndisturbed {
  public:
   explicit CapturesUndisturbed(const Driver& cu) : cu_{cu} { cu_.ThreadExchangeStreamCaptureMode(&mode_); }

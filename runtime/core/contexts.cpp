@@ -52,10 +52,20 @@ int candidate(const ThreadState& thread, int index) {
   return thread.candidate_count == 0 ? index : thread.candidates[index];
 }
 
-// A thread that never chose takes the first device that will have it: in exclusive mode, some are busy.
+int candidate_count(const ThreadState& thread) {
+  return thread.candidate_count == 0 ? process().device_count : thread.candidate_count;
+}
+
+bool is_prohibited(const Driver& cu, int device) {
+  const auto mode = Result<int>::from(cu.DeviceGetAttribute, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device);
+  return mode && *mode == CU_COMPUTEMODE_PROHIBITED;
+}
+
+// A thread that never chose takes the first device that will have it: some may be prohibited, or busy in
+// exclusive mode.
 Status bind_default_device(const Driver& cu, ThreadState& thread) {
   if (thread.chosen_device != no_device) return bind_primary_context(cu, thread, thread.chosen_device);
-  const int count = thread.candidate_count == 0 ? process().device_count : thread.candidate_count;
+  const int count = candidate_count(thread);
   for (int index = 0; index < count; ++index) {
     const Status bound = bind_primary_context(cu, thread, candidate(thread, index));
     if (bound.code() != cudaErrorDevicesUnavailable) return bound;
@@ -79,6 +89,8 @@ Result<CUcontext> primary_context(const Driver& cu, int device) {
     return refuse(cudaErrorDevicesUnavailable,
                   "device {} has faulted, and takes no new context until the process ends", device);
   }
+  if (!context && is_prohibited(cu, device))  // The driver calls this an unknown error.
+    return refuse(cudaErrorDevicesUnavailable, "the compute mode of device {} prohibits contexts", device);
   if (!context) return context;
   primary.handle = *context;
   if (primary.held.exchange(true)) cu.DevicePrimaryCtxRelease(device);
@@ -146,7 +158,12 @@ Status bind_context(const Driver& cu, ThreadState& thread) {
 }
 
 int detail::default_device(const ThreadState& thread) {
-  return thread.chosen_device != no_device ? thread.chosen_device : candidate(thread, 0);
+  if (thread.chosen_device != no_device) return thread.chosen_device;
+  const int count = candidate_count(thread);
+  for (int index = 0; count > 1 && index < count; ++index) {
+    if (!is_prohibited(process().driver.legacy, candidate(thread, index))) return candidate(thread, index);
+  }
+  return candidate(thread, 0);
 }
 
 Status reset_primary_context(const Driver& cu) {

@@ -16,6 +16,8 @@ target_sources(opencudart_runtime PRIVATE
   diagnosis.cpp
   flags.cpp
   function.cpp
+  graph_memory.cpp
+  kernel_handles.cpp
   launch_history.cpp
   ledger.cpp
   observation.cpp
@@ -32,6 +34,7 @@ target_sources(opencudart_runtime PRIVATE
   tools/bookkeeper.cpp
   tools/device_clock.cpp
   tools/explain.cpp
+  tools/graph_bookkeeper.cpp
   tools/injector.cpp
   tools/last_words.cpp
   tools/leaks.cpp

@@ -144,7 +144,7 @@ std::string why_not_timed(const Driver& cu, const Observation& seen) {
   for (const char* name : {"start", "end"}) {
     CUevent event = seen.argument<CUevent>(name);
     if (event == nullptr) return fmt::format("{} is null", name);
-    if (!Result<float>::from(cu.EventElapsedTime, event, event)) {
+    if (!milliseconds_between(cu, event, event)) {
       return fmt::format("{} has not been recorded, or was made with cudaEventDisableTiming", name);
     }
   }

@@ -34,7 +34,7 @@ void LaunchHistory::note(const Driver& cu, const Observation& seen, const Start&
     const auto lock = locked(Lock::diagnostics);
     recorded_.erase(seen.argument<CUevent>("event"));
   } else if (function.role == Function::Role::waits || function.role == Function::Role::resets_device ||
-             (function.role == Function::Role::copies && !seen.has("stream") &&
+             (function.role == Function::Role::copies && !seen.has("stream") && !seen.moves_nothing() &&
               Work::of(cu, seen).name == device_to_host)) {
     wait_ended(cu, seen, start.moment);
   }

@@ -15,7 +15,9 @@ const Holding* around(const std::map<ResourceKey, Holding>& holdings, ResourceKe
 
 }  // namespace
 
-const Site* Ledger::remember(const Site& site) {
+const Site* Ledger::site_of(const Observation& seen) {
+  if (!keeps_history_) return nullptr;
+  const Site site{&seen.function, seen.stack()};
   const auto lock = locked(Lock::diagnostics);
   return &*sites_.insert(site).first;
 }
@@ -39,6 +41,7 @@ void Ledger::add(const Holding& holding, bool promised) {
   if (const auto stale = held_.find(holding.key); stale != held_.end()) remove(stale);
   released_.erase(holding.key);
   held_.emplace(holding.key, holding);
+  count_ = held_.size();
 
   Use& use = uses_[holding.device];
   if (promised) use.promised -= holding.bytes;
@@ -48,6 +51,7 @@ void Ledger::add(const Holding& holding, bool promised) {
 
 Holding Ledger::remove(Holdings::iterator held) {
   const Holding holding = held_.extract(held).mapped();
+  count_ = held_.size();
   uses_[holding.device].now -= holding.bytes;
   return holding;
 }
@@ -66,9 +70,11 @@ void Ledger::keep_released(const Holding& released) {
   release_order_.pop_front();
 }
 
-void Ledger::bury(const Holding& released) {
+void Ledger::bury(Holding holding, const Site* release) {
+  if (release == nullptr) return;
+  holding.released = release;
   const auto lock = locked(Lock::diagnostics);
-  keep_released(released);
+  keep_released(holding);
 }
 
 void Ledger::drop(ContextId context, const Site* reset) {
@@ -89,6 +95,12 @@ std::optional<Holding> Ledger::find(ResourceKey key) const {
   return found != nullptr ? std::optional{*found} : std::nullopt;
 }
 
+std::optional<Holding> Ledger::held(ResourceKey key) const {
+  const auto lock = locked(Lock::diagnostics);
+  const auto found = held_.find(key);
+  return found != held_.end() ? std::optional{found->second} : std::nullopt;
+}
+
 std::vector<Holding> Ledger::holdings() const {
   const auto lock = locked(Lock::diagnostics);
   std::vector<Holding> all;
@@ -101,6 +113,12 @@ Ledger::Use Ledger::use_of(int device) const {
   const auto lock = locked(Lock::diagnostics);
   const auto use = uses_.find(device);
   return use != uses_.end() ? use->second : Use{};
+}
+
+void refuse_past_limit(Observation& seen, size_t bytes, size_t limit, size_t in_use) {
+  seen.refuse(cudaErrorMemoryAllocation,
+              fmt::format("{} more would pass the memory limit of {}, with {} in use", size_text(bytes),
+                          size_text(limit), size_text(in_use)));
 }
 
 }  // namespace opencudart::runtime

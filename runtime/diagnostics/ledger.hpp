@@ -2,6 +2,7 @@
 // method takes the lock.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <set>
@@ -36,8 +37,11 @@ class Ledger {
     size_t promised = 0;  // To allocations under way.
   };
 
-  // The one copy of a site, which lasts.
-  const Site* remember(const Site& site);
+  // Has it keep call stacks and releases, which only reports need. Call it before any other method.
+  void keep_history() { keeps_history_ = true; }
+
+  // The one copy of the call's site, which lasts. Null if no history is kept.
+  const Site* site_of(const Observation& seen);
 
   // Sets bytes aside for an allocation, unless they would pass the limit. Each promise ends in `withdraw`.
   bool promise(int device, size_t bytes, size_t limit);
@@ -49,7 +53,7 @@ class Ledger {
   // Another thread may get the same handle as soon as the driver has it back. So a holding is taken out
   // before the call that releases it, and added again if that fails.
   std::optional<Holding> take(ResourceKey key);
-  void bury(const Holding& released);
+  void bury(Holding holding, const Site* release);
 
   // A reset has ended the context, and all that was in it.
   void drop(ContextId context, const Site* reset);
@@ -57,8 +61,10 @@ class Ledger {
   // The held or else released resource with that handle or, for memory, around that address.
   [[nodiscard]] std::optional<Holding> find(ResourceKey key) const;
 
+  [[nodiscard]] std::optional<Holding> held(ResourceKey key) const;
   [[nodiscard]] std::vector<Holding> holdings() const;
-  [[nodiscard]] Use use_of(int device) const;  // For no_device, of the host's pinned memory.
+  [[nodiscard]] size_t count() const { return count_; }  // It takes no lock, for a signal handler's sake.
+  [[nodiscard]] Use use_of(int device) const;            // For no_device, of the host's pinned memory.
 
  private:
   using Holdings = std::map<ResourceKey, Holding>;
@@ -67,11 +73,16 @@ class Ledger {
   Holding remove(Holdings::iterator held);
   void keep_released(const Holding& released);
 
+  bool keeps_history_ = false;
+  std::atomic<size_t> count_ = 0;
   std::set<Site> sites_;
   Holdings held_;
   Holdings released_;
   std::deque<ResourceKey> release_order_;
   std::map<int, Use> uses_;
 };
+
+// Refuses an allocation, or a graph's launch, for which `promise` found no room.
+void refuse_past_limit(Observation& seen, size_t bytes, size_t limit, size_t in_use);
 
 }  // namespace opencudart::runtime

@@ -121,6 +121,17 @@ bool Observation::ends_early() const {
          (argument<void*>(0) == nullptr || is_null("pitch") || is_null("desc"));
 }
 
+bool Observation::moves_nothing() const {
+  if (function.role != Function::Role::copies && function.role != Function::Role::sets) return false;
+  const auto is_empty = [](cudaExtent it) { return it.width == 0 || it.height == 0 || it.depth == 0; };
+  if (has("extent")) return is_empty(argument<cudaExtent>("extent"));
+  if (const auto* copy = argument<const cudaMemcpy3DParms*>("p");
+      copy != nullptr && !function.name_has("Peer"))
+    return is_empty(copy->extent);
+  const auto is_zero = [&](std::string_view name) { return has(name) && argument<size_t>(name) == 0; };
+  return is_zero("count") || is_zero("width") || is_zero("height");
+}
+
 const Driver* driver_in_context() {
   if (!process().status) return nullptr;
   const Driver& cu = process().driver.legacy;

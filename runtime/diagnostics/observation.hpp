@@ -49,6 +49,9 @@ class Observation {
   // Whether it is a copy or an allocation that will end before it binds a context.
   [[nodiscard]] bool ends_early() const;
 
+  // Whether it is a copy or a set of nothing, which leaves its stream alone.
+  [[nodiscard]] bool moves_nothing() const;
+
   [[nodiscard]] bool succeeded() const { return result == cudaSuccess; }
   [[nodiscard]] bool failed() const {
     return is_error(result) && function.role != Function::Role::reads_last_error;
@@ -98,6 +101,10 @@ class Tool {
 
   // The program's last destructor has run. Returns the exit status that the tool asks for, or zero.
   virtual int finish() { return 0; }
+
+  // In place of those two, when a signal handler ends the process at once. It may have interrupted anything,
+  // so this must neither lock nor allocate.
+  virtual int finish_in_signal_handler() { return 0; }
 };
 
 }  // namespace opencudart::runtime

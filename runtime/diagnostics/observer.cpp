@@ -11,13 +11,17 @@
 
 #include "runtime/core/locks.hpp"
 #include "runtime/core/residence.hpp"
+#include "runtime/diagnostics/kernel_handles.hpp"
 #include "runtime/diagnostics/toolbox.hpp"
+#include "settings/preload.hpp"
+#include "settings/unknown_variables.hpp"
 
 namespace opencudart::runtime {
 namespace {
 
 // Never destroyed. A forked child leaves its parent's behind, with all that it holds, and makes its own.
 constinit std::atomic<const Toolbox*> the_toolbox = nullptr;
+constinit std::atomic<int> unfinished_process = 0;
 constinit thread_local int thread_id = 0;
 
 // Diagnostics must not change what a program sees: if one fails, the call goes on without it.
@@ -32,6 +36,74 @@ void discreetly(Step step) {
   errno = program_errno;
 }
 
+// The innermost first, since the others report on what it holds.
+template <typename Step>
+void for_each_tool(Step step) {
+  const Toolbox* toolbox = the_toolbox;
+  if (toolbox == nullptr) return;
+  for (const auto& tool : toolbox->tools() | std::views::reverse) discreetly([&] { step(*tool); });
+}
+
+void wind_down() {
+  for_each_tool([](Tool& tool) { tool.wind_down(); });
+}
+
+// Exit handlers run in reverse, so one that is registered after the driver's start runs before its end.
+void arrange_to_wind_down() {
+  static constinit std::atomic<bool> arranged = false;
+  if (arranged || started_driver() == nullptr || arranged.exchange(true)) return;
+  std::atexit(wind_down);
+}
+
+// True once for each process that has tools. A child of vfork sees its parent's, and must leave them be.
+bool takes_turn_to_finish() {
+  int process = getpid();
+  return unfinished_process.compare_exchange_strong(process, 0);
+}
+
+// Findings fail only a run that would have succeeded.
+int finish_with(int (Tool::*step)(), int status) {
+  int wanted = 0;
+  for_each_tool([&](Tool& tool) { wanted = std::max(wanted, (tool.*step)()); });
+  return status == 0 ? wanted : status;
+}
+
+void finish(int status, void* /*unused*/) {
+  const int wanted = takes_turn_to_finish() ? finish_with(&Tool::finish, status) : status;
+  if (wanted == status) return;
+  std::fflush(nullptr);
+  _exit(wanted);
+}
+
+int finish_at_once(int status) {
+  if (!takes_turn_to_finish()) return status;
+  if (is_in_signal_handler()) return finish_with(&Tool::finish_in_signal_handler, status);
+  if (status == 0) wind_down();  // One that fails may be fleeing a device that hangs.
+  return finish_with(&Tool::finish, status);
+}
+
+void arrange_to_finish_at_once() {
+  static constinit settings::ImmediateExitHandler handler{finish_at_once};
+  static constinit std::atomic<bool> arranged = false;
+  if (opencudart_at_immediate_exit != nullptr && !arranged.exchange(true))
+    opencudart_at_immediate_exit(&handler);
+}
+
+// The program's destructors may still release things. A handler that is registered this late runs after those
+// of every library.
+[[gnu::destructor]] void arrange_to_finish() {
+  const Toolbox* toolbox = the_toolbox;
+  if (toolbox != nullptr && !toolbox->tools().empty()) on_exit(finish, nullptr);
+}
+
+// Under `opencudart run`, the command has said so once for all processes.
+void warn_of_misspelt_settings() {
+  if (opencudart_is_standard_stream != nullptr) return;
+  for (const settings::UnknownVariable& variable : settings::unknown_variables()) {
+    if (!variable.meant.empty()) settings::warn(variable.message());
+  }
+}
+
 // What a child leaves behind stays within reach, or a leak checker in the program would fail the child.
 struct Generation {
   Toolbox toolbox;
@@ -44,6 +116,7 @@ void open_toolbox() {
   auto lock = locked(Lock::toolbox);
   if (the_toolbox != nullptr) return;
   if (wishes == nullptr) {
+    warn_of_misspelt_settings();
     wishes = new Wishes;
     pthread_atfork(nullptr, nullptr, [] {
       the_toolbox = nullptr;
@@ -52,38 +125,11 @@ void open_toolbox() {
   }
   latest = new Generation{Toolbox{*wishes}, latest};
   the_toolbox = &latest->toolbox;
+  unfinished_process = getpid();
   lock.unlock();
-  if (!the_toolbox.load()->tools().empty()) stay_loaded();  // For the exit handlers.
-}
-
-// The innermost first, since the others report on what it holds.
-template <typename Step>
-void for_each_tool(Step step) {
-  const Toolbox* toolbox = the_toolbox;
-  if (toolbox == nullptr) return;
-  for (const auto& tool : toolbox->tools() | std::views::reverse) discreetly([&] { step(*tool); });
-}
-
-// Exit handlers run in reverse, so one that is registered after the driver's start runs before its end.
-void arrange_to_wind_down() {
-  static constinit std::atomic<bool> arranged = false;
-  if (arranged || started_driver() == nullptr || arranged.exchange(true)) return;
-  std::atexit([] { for_each_tool([](Tool& tool) { tool.wind_down(); }); });
-}
-
-void finish(int status, void* /*unused*/) {
-  int wanted = 0;
-  for_each_tool([&](Tool& tool) { wanted = std::max(wanted, tool.finish()); });
-  if (status != 0 || wanted == 0) return;
-  std::fflush(nullptr);
-  _exit(wanted);
-}
-
-// The program's destructors may still release things. A handler that is registered this late runs after those
-// of every library.
-[[gnu::destructor]] void arrange_to_finish() {
-  const Toolbox* toolbox = the_toolbox;
-  if (toolbox != nullptr && !toolbox->tools().empty()) on_exit(finish, nullptr);
+  if (the_toolbox.load()->tools().empty()) return;
+  stay_loaded();  // For the exit handlers.
+  arrange_to_finish_at_once();
 }
 
 class Passage final : public Onward {
@@ -137,6 +183,7 @@ std::optional<cudaError_t> observe(const Call& call, Continuation proceed) {
   if (!seen) return proceed();
 
   Passage{*toolbox, *seen, proceed}();
+  if (seen->succeeded()) discreetly([&] { note_kernel_handle(*seen); });
   arrange_to_wind_down();
   return seen->result;
 }

@@ -1,78 +1,99 @@
 #include "runtime/diagnostics/output.hpp"
 
 #include <fcntl.h>
+#include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <sys/file.h>
+#include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "runtime/core/locks.hpp"
 #include "runtime/diagnostics/size_limit.hpp"
-#include "settings/settings.hpp"
+#include "settings/output_formats.hpp"
 
 namespace opencudart::runtime {
 namespace {
 
-struct OutputLock {
-  using mutex_t = std::mutex;
-  static mutex_t& mutex() { return mutex_of(Lock::output); }
+// spdlog's own sinks keep a descriptor, which the program may close and use again.
+class OutputSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  explicit OutputSink(Output& output) : output_{output} {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    auto lock = locked(Lock::output);
+    formatter_->format(message, line);
+    if (output_.file().write({line.data(), line.size()})) return;
+    lock.unlock();
+    output_.complain_of_errno();
+  }
+
+  void flush_() override {}
+
+  Output& output_;
 };
 
-std::string expanded(std::string_view name) {
-  std::string path;
-  while (!name.empty()) {
-    const bool is_escape = name.starts_with("%p") || name.starts_with("%%");
-    path += name.starts_with("%p") ? std::to_string(getpid()) : std::string{name.front()};
-    name.remove_prefix(is_escape ? 2 : 1);
-  }
-  return path;
+// Outputs can share a terminal, a pipe and the file behind stdout or stderr.
+bool must_be_unshared(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         settings::standard_descriptor_of({status.st_dev, status.st_ino}) < 0;
 }
 
 }  // namespace
 
-std::unique_ptr<OutputFile> OutputFile::open(const char* variable, std::string_view name, int flags) {
-  std::unique_ptr<OutputFile> file{new OutputFile{variable, expanded(name)}};
-  file->descriptor_ = ::open(file->path_.c_str(), flags | O_CREAT | O_CLOEXEC, 0666);
-  if (file->descriptor_ < 0) {
-    file->complain();
+std::unique_ptr<Output> Output::open(const Setting& setting, const settings::Destination::Value& destination,
+                                     std::vector<settings::FileId>& taken) {
+  switch (destination.place) {
+    using enum settings::Destination::Place;
+    case nowhere: return nullptr;
+    case standard_error: return std::unique_ptr<Output>{new Output{setting, "stderr", STDERR_FILENO}};
+    case standard_output: return std::unique_ptr<Output>{new Output{setting, "stdout", STDOUT_FILENO}};
+    case file: break;
+  }
+  const std::string path = settings::expand_file_name(destination.path);
+  const auto is_this_file = [id = settings::FileId::of(path.c_str())](settings::FileId other) {
+    return id.is(other);
+  };
+  const std::string obstacle = std::ranges::any_of(taken, is_this_file)
+                                   ? "is another output's file"
+                                   : obstacle_to_output(path, setting.kind.format, settings::Extent::start);
+  if (!obstacle.empty()) {
+    settings::warn(fmt::format("{}: will not write {}, which {}", setting.variable, path, obstacle));
     return nullptr;
   }
-  flock(file->descriptor_, LOCK_SH);  // Tells another `opencudart run` not to empty it.
-  return file;
-}
 
-OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-void OutputFile::complain() {
-  if (has_complained_.exchange(true)) return;
-  settings::warn(
-      fmt::format("{}: cannot write {}: {}", variable_, path_, std::generic_category().message(errno)));
-}
-
-std::unique_ptr<Log> Log::open(const char* variable, const settings::PathOr::Value& target,
-                               const char* pattern) {
-  auto log = std::make_unique<Log>();
-  if (!target.is_keyword) {
-    log->file_ = OutputFile::open(variable, target.path, O_WRONLY | O_APPEND);
-    if (!log->file_) return nullptr;
-    log->stream_ = fdopen(log->file_->descriptor(), "a");
-    if (log->stream_ == nullptr) throw std::bad_alloc{};
-    std::setvbuf(log->stream_, nullptr, _IONBF, 0);  // A buffer would cut long text in two.
+  const int flags = setting.kind.format == settings::OutputFormat::timeline ? O_RDWR : O_WRONLY | O_APPEND;
+  std::unique_ptr<Output> output{new Output{setting, path, path, flags}};
+  if (output->file_.descriptor() < 0) {
+    output->complain_of_errno();
+    return nullptr;
   }
-  log->logger_ = std::make_shared<spdlog::logger>(
-      variable, std::make_shared<spdlog::sinks::stdout_sink_base<OutputLock>>(log->stream_));
-  log->logger_->set_pattern(pattern);
-  return log;
+  if (must_be_unshared(path)) taken.push_back(settings::FileId::of(path.c_str()));
+  return output;
+}
+
+void Output::complain(std::string_view reason) {
+  if (!has_complained_.exchange(true))
+    settings::warn(fmt::format("{}: cannot write {}: {}", variable_, name_, reason));
+}
+
+void Output::complain_of_errno() { complain(std::generic_category().message(errno)); }
+
+Log::Log(std::unique_ptr<Output> output, const char* pattern)
+    : output_{std::move(output)},
+      logger_{std::make_shared<spdlog::logger>("", std::make_shared<OutputSink>(*output_))} {
+  logger_->set_pattern(pattern);
+  logger_->set_error_handler(
+      [](const std::string&) {});  // Its own would write to descriptor 2, whatever that is.
 }
 
 void Log::write(std::string_view text) const {
   const SizeLimitMuted muted;
   logger_->log(spdlog::level::info, text);
-  if (file_ && std::ferror(stream_) != 0) file_->complain();
 }
 
 }  // namespace opencudart::runtime

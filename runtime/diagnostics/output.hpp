@@ -2,11 +2,12 @@
 #pragma once
 
 #include <atomic>
-#include <cstdio>
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "settings/kinds.hpp"
+#include "settings/output_file.hpp"
+#include "settings/settings.hpp"
 
 namespace spdlog {
 class logger;
@@ -14,43 +15,44 @@ class logger;
 
 namespace opencudart::runtime {
 
-class OutputFile {
+// The file or stream that a setting names. It warns in the name of that setting.
+class Output {
  public:
-  // `%p` in the name is the process id. `flags` are open's. If the file cannot be had, this warns, in the
-  // name of the variable, and returns null.
-  static std::unique_ptr<OutputFile> open(const char* variable, std::string_view name, int flags);
+  using Setting = settings::Setting<settings::Destination>;
 
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+  // Null if the destination is nowhere. Null too, after a warning, if the file cannot be written, holds
+  // something of the user's, or is among those `taken` by other outputs, to which this adds it.
+  static std::unique_ptr<Output> open(const Setting& setting, const settings::Destination::Value& destination,
+                                      std::vector<settings::FileId>& taken);
 
-  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] settings::OutputFile& file() { return file_; }
 
-  // Warns of errno, the first time.
-  void complain();
+  // These warn the first time only.
+  void complain(std::string_view reason);
+  void complain_of_errno();
 
  private:
-  OutputFile(const char* variable, std::string path) : variable_{variable}, path_{std::move(path)} {}
+  template <typename... Source>
+  Output(const Setting& setting, std::string name, const Source&... source)
+      : variable_{setting.variable}, name_{std::move(name)}, file_{source...} {}
 
   const char* variable_;
-  std::string path_;
-  int descriptor_ = -1;
+  std::string name_;
+  settings::OutputFile file_;
   std::atomic<bool> has_complained_ = false;
 };
 
 // Text that is written at once and in one piece, so that a crash loses none and processes never mix theirs.
 class Log {
  public:
-  // The keyword means stderr. `pattern` is spdlog's. Null, after a warning, if the file cannot be had.
-  static std::unique_ptr<Log> open(const char* variable, const settings::PathOr::Value& target,
-                                   const char* pattern);
+  // `pattern` is spdlog's.
+  Log(std::unique_ptr<Output> output, const char* pattern);
 
   void write(std::string_view text) const;
-  [[nodiscard]] int descriptor() const { return fileno(stream_); }
+  [[nodiscard]] settings::OutputFile& file() const { return output_->file(); }
 
  private:
-  std::unique_ptr<OutputFile> file_;
-  std::FILE* stream_ = stderr;
+  std::unique_ptr<Output> output_;
   std::shared_ptr<spdlog::logger> logger_;
 };
 

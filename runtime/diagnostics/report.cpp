@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
-
-#include "settings/settings.hpp"
 
 namespace opencudart::runtime {
 
@@ -17,17 +16,23 @@ void Report::stack(std::span<const Frame> frames) {
   }
 }
 
-Reporter::Reporter(const settings::PathOr::Value& target)
-    : log_{Log::open(settings::report.variable, target, "%v")} {
-  if (!log_) log_ = Log::open(settings::report.variable, {.is_keyword = true}, "%v");
+Reporter::Reporter(std::unique_ptr<Output> output) : log_{std::move(output), "%v"} {
   const char* no_colour = std::getenv("NO_COLOR");
-  in_colour_ = isatty(log_->descriptor()) != 0 && (no_colour == nullptr || *no_colour == '\0');
+  may_use_colour_ = no_colour == nullptr || *no_colour == '\0';
 }
 
 void Reporter::send(const Report& report) const {
+  const bool in_colour = may_use_colour_ && isatty(log_.file().descriptor()) != 0;
   const char* colour = report.tone == Report::Tone::fault ? "\033[1;31m" : "\033[1;36m";
-  log_->write(fmt::format("{}opencudart[{}]:{} {}{}", in_colour_ ? colour : "", getpid(),
-                          in_colour_ ? "\033[0m" : "", report.headline, report.details));
+  log_.write(fmt::format("{}opencudart[{}]:{} {}{}", in_colour ? colour : "", getpid(),
+                         in_colour ? "\033[0m" : "", report.headline, report.details));
+}
+
+void Reporter::send_from_signal_handler(std::string_view headline) const {
+  std::array<char, 256> line{};
+  const auto* end =
+      fmt::format_to_n(line.data(), line.size(), "opencudart[{}]: {}\n", getpid(), headline).out;
+  log_.file().write({line.data(), end});
 }
 
 }  // namespace opencudart::runtime

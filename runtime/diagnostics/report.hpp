@@ -29,14 +29,16 @@ struct Report {
 
 class Reporter {
  public:
-  // A file that cannot be had leaves the reports on stderr.
-  explicit Reporter(const settings::PathOr::Value& target);
+  explicit Reporter(std::unique_ptr<Output> output);
 
   void send(const Report& report) const;
 
+  // One short line. It takes no lock and allocates nothing.
+  void send_from_signal_handler(std::string_view headline) const;
+
  private:
-  std::unique_ptr<Log> log_;
-  bool in_colour_;
+  Log log_;
+  bool may_use_colour_;
 };
 
 }  // namespace opencudart::runtime

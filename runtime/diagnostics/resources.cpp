@@ -25,6 +25,10 @@ constexpr Rule acquisitions[] = {
     {"cudaMallocHost", pinned_memory},
     {"cudaHostAlloc", pinned_memory},
     {"cudaHostRegister", registered_memory},
+    {"cudaIpcOpenMemHandle", imported_memory},
+    {"cudaMemPoolImportPointer", imported_memory},
+    {"cudaExternalMemoryGetMappedBuffer", imported_memory},
+    {"cudaExternalMemoryGetMappedMipmappedArray", array},
     {"cudaMallocArray", array},
     {"cudaMalloc3DArray", array},
     {"cudaMallocMipmappedArray", array},
@@ -35,6 +39,7 @@ constexpr Rule acquisitions[] = {
     {"cudaEventCreate", event},
     {"cudaEventCreateWithFlags", event},
     {"cudaIpcOpenEventHandle", event},
+    {"cudaEventCreateFromEGLSync", event},
     {"cudaGraphCreate", graph},
     {"cudaGraphClone", graph},
     {"cudaStreamEndCapture", graph, 1},
@@ -43,12 +48,24 @@ constexpr Rule acquisitions[] = {
     {"cudaGraphInstantiateWithParams", executable_graph},
     {"cudaCreateTextureObject", texture_object},
     {"cudaCreateSurfaceObject", surface_object},
+    {"cudaMemPoolCreate", memory_pool},
+    {"cudaMemPoolImportFromShareableHandle", memory_pool},
+    {"cudaLibraryLoadData", library},
+    {"cudaLibraryLoadFromFile", library},
+    {"cudaImportExternalMemory", external_memory},
+    {"cudaImportExternalSemaphore", external_semaphore},
+    {"cudaGraphicsEGLRegisterImage", graphics_resource},
+    {"cudaGraphicsGLRegisterBuffer", graphics_resource},
+    {"cudaGraphicsGLRegisterImage", graphics_resource},
+    {"cudaGraphicsVDPAURegisterOutputSurface", graphics_resource},
+    {"cudaGraphicsVDPAURegisterVideoSurface", graphics_resource},
+    {"cudaGreenCtxCreate", green_context},
 };
 
 constexpr Rule releases[] = {
     {"cudaFree", device_memory},
     {"cudaFreeAsync", pool_memory},
-    {"cudaGraphAddMemFreeNode", pool_memory, 4},
+    {"cudaIpcCloseMemHandle", imported_memory},
     {"cudaFreeHost", pinned_memory},
     {"cudaHostUnregister", registered_memory},
     {"cudaFreeArray", array},
@@ -59,28 +76,17 @@ constexpr Rule releases[] = {
     {"cudaGraphExecDestroy", executable_graph},
     {"cudaDestroyTextureObject", texture_object},
     {"cudaDestroySurfaceObject", surface_object},
+    {"cudaMemPoolDestroy", memory_pool},
+    {"cudaLibraryUnload", library},
+    {"cudaDestroyExternalMemory", external_memory},
+    {"cudaDestroyExternalSemaphore", external_semaphore},
+    {"cudaGraphicsUnregisterResource", graphics_resource},
+    {"cudaExecutionCtxDestroy", green_context},
 };
 
 const Rule* rule_for(std::span<const Rule> rules, const Observation& seen) {
   const auto rule = std::ranges::find(rules, seen.function.name, &Rule::function);
   return rule != rules.end() ? &*rule : nullptr;
-}
-
-// The node that cudaGraphAddNode is given, if it is of that type.
-const cudaGraphNodeParams* node_of(const Observation& seen, cudaGraphNodeType type) {
-  if (seen.function.name != "cudaGraphAddNode") return nullptr;
-  const auto* node = seen.argument<const cudaGraphNodeParams*>("nodeParams");
-  return node != nullptr && node->type == type ? node : nullptr;
-}
-
-// The size and address of a graph's allocation, by either call that makes one.
-std::optional<std::pair<size_t, const void*>> graph_allocation(const Observation& seen) {
-  if (const auto* node = node_of(seen, cudaGraphNodeTypeMemAlloc))
-    return {{node->alloc.bytesize, node->alloc.dptr}};
-  const auto* node = seen.argument<const cudaMemAllocNodeParams*>("nodeParams");
-  if (seen.function.name == "cudaGraphAddMemAllocNode" && node != nullptr)
-    return {{node->bytesize, node->dptr}};
-  return std::nullopt;
 }
 
 size_t saturated(double bytes) { return bytes < 0x1p63 ? static_cast<size_t>(bytes) : SIZE_MAX; }
@@ -117,6 +123,7 @@ std::string_view noun_for(Resource kind) {
                              "stream-ordered allocation",
                              "managed allocation",
                              "pinned allocation",
+                             "imported allocation",
                              "registered range",
                              "array",
                              "stream",
@@ -124,20 +131,24 @@ std::string_view noun_for(Resource kind) {
                              "graph",
                              "executable graph",
                              "texture object",
-                             "surface object"};
+                             "surface object",
+                             "memory pool",
+                             "library handle",
+                             "external memory object",
+                             "external semaphore",
+                             "graphics resource",
+                             "green context"};
   return nouns[static_cast<size_t>(kind)];
 }
 
 std::string counted(size_t count, Resource kind) { return counted(count, noun_for(kind)); }
 
 std::optional<Resource> acquired_by(const Observation& seen) {
-  if (graph_allocation(seen)) return pool_memory;
   const Rule* rule = rule_for(acquisitions, seen);
   return rule != nullptr ? std::optional{rule->kind} : std::nullopt;
 }
 
 size_t bytes_acquired(const Observation& seen) {
-  if (const auto allocation = graph_allocation(seen)) return allocation->first;
   if (!seen.has("extent") && !seen.has("width")) return seen.argument<size_t>("size");
 
   const bool is_array = seen.has("desc");
@@ -152,16 +163,20 @@ size_t bytes_acquired(const Observation& seen) {
 }
 
 const void* handle_acquired(const Observation& seen) {
-  if (const auto allocation = graph_allocation(seen)) return allocation->second;
   const Rule* rule = rule_for(acquisitions, seen);
   const void* argument = seen.argument<const void*>(rule->handle);
   if (rule->kind == registered_memory || argument == nullptr) return argument;
   return *static_cast<const void* const*>(argument);
 }
 
+const cudaGraphNodeParams* added_node(const Observation& seen, cudaGraphNodeType type) {
+  if (seen.function.name != "cudaGraphAddNode") return nullptr;
+  const auto* node = seen.argument<const cudaGraphNodeParams*>("nodeParams");
+  return node != nullptr && node->type == type ? node : nullptr;
+}
+
 std::optional<ResourceKey> released_by(const Observation& seen) {
-  if (const auto* node = node_of(seen, cudaGraphNodeTypeMemFree)) return key_of(pool_memory, node->free.dptr);
-  if (const auto* node = node_of(seen, cudaGraphNodeTypeGraph)) {
+  if (const auto* node = added_node(seen, cudaGraphNodeTypeGraph)) {
     if (node->graph.ownership == cudaGraphChildGraphOwnershipMove) return key_of(graph, node->graph.graph);
   }
   const Rule* rule = rule_for(releases, seen);

@@ -5,12 +5,13 @@
 
 namespace opencudart::runtime {
 
-// The first five have addresses, which no two share.
+// The first six have addresses, which no two share.
 enum class Resource {
   device_memory,
   pool_memory,
   managed_memory,
   pinned_memory,
+  imported_memory,
   registered_memory,
   array,
   stream,
@@ -19,6 +20,12 @@ enum class Resource {
   executable_graph,
   texture_object,
   surface_object,
+  memory_pool,
+  library,
+  external_memory,
+  external_semaphore,
+  graphics_resource,
+  green_context,
 };
 
 constexpr bool is_memory(Resource kind) { return kind <= Resource::registered_memory; }
@@ -28,7 +35,8 @@ constexpr bool is_on_host(Resource kind) {
 }
 
 constexpr bool survives_reset(Resource kind) {
-  return kind == Resource::pool_memory || kind == Resource::graph;
+  return kind == Resource::pool_memory || kind == Resource::graph || kind == Resource::memory_pool ||
+         kind == Resource::library;
 }
 
 // "2 device allocations"
@@ -42,6 +50,7 @@ inline ResourceKey key_of(Resource kind, const void* handle) {
   return {is_memory(kind) ? Resource::device_memory : kind, reinterpret_cast<std::uintptr_t>(handle)};
 }
 
+// In a capture an allocation or a free only adds a node, which these do not know: see GraphBookkeeper.
 std::optional<Resource> acquired_by(const Observation& seen);
 
 // Before the call, the bytes that it asks for. Too many to count are SIZE_MAX.
@@ -51,5 +60,8 @@ size_t bytes_acquired(const Observation& seen);
 const void* handle_acquired(const Observation& seen);
 
 std::optional<ResourceKey> released_by(const Observation& seen);
+
+// The node that cudaGraphAddNode is given, if it is of that type.
+const cudaGraphNodeParams* added_node(const Observation& seen, cudaGraphNodeType type);
 
 }  // namespace opencudart::runtime

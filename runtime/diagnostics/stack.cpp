@@ -107,6 +107,17 @@ Stack Stack::capture(const void* caller) {
   return stack;
 }
 
+bool is_in_signal_handler() {
+  int is_interrupted = 0;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* data) {
+        _Unwind_GetIPInfo(context, static_cast<int*>(data));
+        return *static_cast<int*>(data) == 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &is_interrupted);
+  return is_interrupted != 0;
+}
+
 std::vector<Frame> Stack::frames(std::string_view kernel) const {
   backtrace_state* state = symbols();
   std::vector<Frame> frames;

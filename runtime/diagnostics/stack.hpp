@@ -30,4 +30,7 @@ class Stack {
   std::array<std::uintptr_t, 16> addresses_{};  // Zero after the last.
 };
 
+// Whether a signal has interrupted any of the thread's callers.
+bool is_in_signal_handler();
+
 }  // namespace opencudart::runtime

@@ -5,15 +5,15 @@
 
 #include <array>
 #include <cerrno>
-#include <tuple>
+#include <optional>
 
 #include "runtime/diagnostics/size_limit.hpp"
+#include "settings/output_formats.hpp"
 
 namespace opencudart::runtime {
 namespace {
 
-constexpr std::string_view file_start = R"({"traceEvents":[)";
-constexpr std::string_view closing = "\n],\"otherData\":{\"writer\":\"opencudart\"}}\n";
+constexpr std::string_view closing = settings::timeline_closing;
 
 // A lock of the process's own, which a forked child cannot prolong.
 void set_lock(int descriptor, short type) {
@@ -32,38 +32,47 @@ bool write_at(int descriptor, std::string_view text, off_t offset) {
   return true;
 }
 
-// Where its events end, or 0 if the file is not a timeline of ours.
-off_t end_of_events(int descriptor) {
+// Where its events end, which is 0 for an empty file. Nothing if it is not a timeline of ours.
+std::optional<off_t> end_of_events(int descriptor) {
+  const off_t size = lseek(descriptor, 0, SEEK_END);
+  if (size <= 0) return 0;
   std::array<char, closing.size()> tail{};
-  const off_t end = lseek(descriptor, -static_cast<off_t>(tail.size()), SEEK_END);
-  const bool is_read = end >= 0 && pread(descriptor, tail.data(), tail.size(), end) > 0;
-  return is_read && std::string_view{tail.data(), tail.size()} == closing ? end : 0;
+  const off_t end = size - std::ssize(tail);
+  const bool is_read = end > 0 && pread(descriptor, tail.data(), tail.size(), end) > 0;
+  return is_read && std::string_view{tail.data(), tail.size()} == closing ? std::optional{end} : std::nullopt;
+}
+
+// `text` is a whole timeline. Returns errno, or 0.
+int write_events(int descriptor, std::string& text, off_t end) {
+  if (end != 0) {
+    text.erase(0, settings::timeline_opening.size());
+  } else {
+    text.erase(settings::timeline_opening.size(), 1);  // The first event's comma.
+  }
+  if (write_at(descriptor, text, end)) return 0;
+  const int error = errno;
+  // There is no more room: keep what it held.
+  if (ftruncate(descriptor, end) == 0 && end != 0) write_at(descriptor, closing, end);
+  return error;
 }
 
 }  // namespace
 
 // Nothing allocates while the file is locked: an exception would leave other processes waiting.
-void add_to_timeline(OutputFile& file, std::string_view events) {
-  std::string text = std::string{file_start}.append(events).append(closing);
+void add_to_timeline(Output& output, std::string_view events) {
+  std::string text = std::string{settings::timeline_opening}.append(events).append(closing);
   const SizeLimitMuted muted;
-  const int descriptor = file.descriptor();
-  set_lock(descriptor, F_WRLCK);
+  const int descriptor = output.file().descriptor();
+  if (descriptor < 0) return output.complain_of_errno();
 
-  const off_t end = end_of_events(descriptor);
-  if (end != 0) {
-    text.erase(0, file_start.size());
-  } else {
-    text.erase(file_start.size(), 1);  // The first event's comma.
-    std::ignore = ftruncate(descriptor, 0);
-  }
-  const bool is_written = write_at(descriptor, text, end);
-  const int error = errno;
-  if (!is_written && ftruncate(descriptor, end) == 0 && end != 0)
-    write_at(descriptor, closing, end);  // There is no more room: keep what it held.
+  set_lock(descriptor, F_WRLCK);
+  const std::optional<off_t> end = end_of_events(descriptor);
+  const int error = end ? write_events(descriptor, text, *end) : 0;
   set_lock(descriptor, F_UNLCK);
 
   errno = error;
-  if (!is_written) file.complain();
+  if (error != 0) output.complain_of_errno();
+  if (!end) output.complain("something else has written to it");
 }
 
 }  // namespace opencudart::runtime

@@ -6,8 +6,8 @@
 
 namespace opencudart::runtime {
 
-// `events` is JSON objects, each after ",\n". A file that is no timeline of ours is replaced. The caller
-// keeps other threads out; this keeps other processes out.
-void add_to_timeline(OutputFile& file, std::string_view events);
+// `events` is JSON objects, each after ",\n". A file that has become anything but a timeline of ours is left
+// alone. The caller keeps other threads out; this keeps other processes out.
+void add_to_timeline(Output& output, std::string_view events);
 
 }  // namespace opencudart::runtime

@@ -13,32 +13,37 @@ namespace opencudart::runtime {
 
 // Those that only record come first, so that they see what the others refuse, and the reasons that they find.
 Toolbox::Toolbox(const Wishes& wishes) {
-  const settings::PathOr::Value to_stderr{.is_keyword = true};
+  const settings::Destination::Value to_stderr;
+  std::vector<settings::FileId> files;
   const auto reporter = [&]() -> const Reporter& {
-    return reporter_ ? *reporter_ : reporter_.emplace(wishes.report.value_or(to_stderr));
+    if (reporter_) return *reporter_;
+    auto output = Output::open(settings::report, wishes.report.value_or(to_stderr), files);
+    return reporter_.emplace(output ? std::move(output) : Output::open(settings::report, to_stderr, files));
   };
   std::vector<WorkListener> listeners;
   const auto add_listening = [&](auto tool) {
-    if (tool) listeners.emplace_back([it = tool.get()](const TimedWork& timed) { it->add(timed); });
+    listeners.emplace_back([it = tool.get()](const TimedWork& timed) { it->add(timed); });
     tools_.push_back(std::move(tool));
   };
-  const bool leaks = wishes.leaks || wishes.leaks_exit_code;
+  const bool leaks = wishes.leaks.value_or(wishes.leaks_exit_code != 0);
 
   if (wishes.trace || wishes.trace_filter) {
-    tools_.push_back(make_trace(wishes.trace.value_or(to_stderr),
-                                wishes.trace_filter.value_or(settings::NameFilter::Value{})));
+    if (auto output = Output::open(settings::trace, wishes.trace.value_or(to_stderr), files))
+      tools_.push_back(
+          make_trace(std::move(output), wishes.trace_filter.value_or(settings::NameFilter::Value{})));
   }
-  if (wishes.timeline) add_listening(Timeline::open(*wishes.timeline));
+  if (auto output = wishes.timeline ? Output::open(settings::timeline, *wishes.timeline, files) : nullptr)
+    add_listening(std::make_unique<Timeline>(std::move(output)));
   if (wishes.stats) add_listening(std::make_unique<Stats>(reporter(), ledger_));
   if (wishes.explain) tools_.push_back(make_explainer(reporter(), ledger_));
-  if (leaks) tools_.push_back(make_leak_check(reporter(), ledger_, wishes.leaks_exit_code.value_or(0)));
+  if (leaks) tools_.push_back(make_leak_check(reporter(), ledger_, wishes.leaks_exit_code));
   if (wishes.blame) tools_.push_back(make_blame(reporter()));
   if (wishes.fail) tools_.push_back(make_injector(reporter(), *wishes.fail));
   if (leaks || wishes.explain || wishes.stats || wishes.memory_limit) {
-    tools_.push_back(make_bookkeeper(ledger_, /*notes_sites=*/leaks || wishes.explain, wishes.memory_limit));
+    if (leaks || wishes.explain) ledger_.keep_history();
+    tools_.push_back(make_bookkeeper(ledger_, wishes.memory_limit));
   }
   if (!listeners.empty()) tools_.push_back(make_device_clock(std::move(listeners)));
-  std::erase(tools_, nullptr);
 }
 
 }  // namespace opencudart::runtime

@@ -15,12 +15,12 @@ struct Wishes {
   bool explain = settings::read(settings::explain).value_or(false);
   bool blame = settings::read(settings::blame).value_or(false);
   bool stats = settings::read(settings::stats).value_or(false);
-  bool leaks = settings::read(settings::leaks).value_or(false);
-  std::optional<int> leaks_exit_code = settings::read(settings::leaks_exit_code);
-  std::optional<settings::PathOr::Value> trace = settings::read(settings::trace);
+  std::optional<bool> leaks = settings::read(settings::leaks);
+  int leaks_exit_code = settings::read(settings::leaks_exit_code).value_or(0);
+  std::optional<settings::Destination::Value> trace = settings::read(settings::trace);
   std::optional<settings::NameFilter::Value> trace_filter = settings::read(settings::trace_filter);
-  std::optional<std::string> timeline = settings::read(settings::timeline);
-  std::optional<settings::PathOr::Value> report = settings::read(settings::report);
+  std::optional<settings::Destination::Value> timeline = settings::read(settings::timeline);
+  std::optional<settings::Destination::Value> report = settings::read(settings::report);
   std::optional<size_t> memory_limit = settings::read(settings::memory_limit);
   std::optional<settings::Failures::Value> fail = settings::read(settings::fail);
 };

@@ -4,6 +4,7 @@
 
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/copies.hpp"
+#include "runtime/diagnostics/kernel_handles.hpp"
 #include "runtime/registry/resolve.hpp"
 
 namespace opencudart::runtime {
@@ -105,14 +106,7 @@ std::string_view kernel_name(const Observation& seen) {
   const void* func = func_of(seen);
   if (const Symbol* kernel = registered_kernel(func)) return readable_name(kernel->name);
   if (func == nullptr || !seen.answered || !seen.succeeded()) return {};
-
-  const Driver& cu = process().driver.legacy;
-  void* handle = const_cast<void*>(func);
-  auto name = Result<const char*>::from(cu.KernelGetName, static_cast<CUkernel>(handle));
-  if (!name)
-    name =
-        Result<const char*>::from(OPENCUDART_FIND(cu, FuncGetName, 12030), static_cast<CUfunction>(handle));
-  return name ? readable_name(*name) : "an unnamed kernel";
+  return name_of_kernel_handle(process().driver.legacy, func);
 }
 
 Work Work::of(const Driver& cu, const Observation& seen) {
@@ -136,6 +130,20 @@ std::string Work::title() const {
 bool runs_work(const Driver& cu, CUstream stream) {
   auto capture = CU_STREAM_CAPTURE_STATUS_NONE;
   return cu.StreamIsCapturing(stream, &capture) == CUDA_SUCCESS && capture == CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+bool is_capturing(const Driver& cu, CUstream stream) {
+  auto capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = cu.StreamIsCapturing(stream, &capture);
+  return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+         (result == CUDA_SUCCESS && capture != CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+Result<float> milliseconds_between(const Driver& cu, CUevent start, CUevent end) {
+  if (process().driver.version >= 12080) return Result<float>::from(cu.EventElapsedTime, start, end);
+  static constinit std::atomic<PFN_cuEventElapsedTime_v2000> older_form = nullptr;
+  if (older_form == nullptr) older_form = OPENCUDART_FIND(cu, EventElapsedTime, 2000);
+  return Result<float>::from(older_form.load(), start, end);
 }
 
 }  // namespace opencudart::runtime

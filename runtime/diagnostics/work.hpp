@@ -33,8 +33,16 @@ struct Work {
 
 inline constexpr std::string_view device_to_host = "device to host";
 
-// False during a capture, and for a stream that the driver will refuse.
+// False during a capture, and for a stream that the driver will refuse. Any other question about such a
+// stream, even for its id, would break the capture, so ask this just before: another thread may have begun
+// one during the program's call.
 bool runs_work(const Driver& cu, CUstream stream);
+
+// For the legacy stream, whether any blocking stream is. Unlike the above, it is false after a fault.
+bool is_capturing(const Driver& cu, CUstream stream);
+
+// cuEventElapsedTime, in the form that the driver has.
+Result<float> milliseconds_between(const Driver& cu, CUevent start, CUevent end);
 
 // A call that fails so was not judged at all: the context has faulted, or the driver has ended.
 inline bool came_too_late(cudaError_t code) {

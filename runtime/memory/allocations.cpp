@@ -4,9 +4,10 @@
 #include <tuple>
 
 #include "runtime/convert/counterparts.hpp"
+#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/core/contexts.hpp"
 #include "runtime/memory/block_cache.hpp"
-#include "runtime/memory/crew.hpp"
+#include "runtime/memory/copy_workers.hpp"
 #include "runtime/memory/host_pages.hpp"
 
 namespace opencudart::runtime {
@@ -52,6 +53,13 @@ Status destroy(const Driver& cu, const CachedBlock& block) {
   return unpinned;
 }
 
+// The program has freed these already, so no capture of its own may suffer for them.
+void evict(const Driver& cu, const std::vector<CachedBlock>& blocks) {
+  if (blocks.empty()) return;
+  const CapturesUndisturbed undisturbed{cu};
+  for (const CachedBlock& block : blocks) std::ignore = destroy(cu, block);
+}
+
 // The driver faults its pages in one by one as it pins them. Huge pages, touched by several cores, are far
 // quicker.
 void* pin_own_pages(const Driver& cu, size_t size, unsigned flags) {
@@ -62,13 +70,12 @@ void* pin_own_pages(const Driver& cu, size_t size, unsigned flags) {
   std::byte* pages = map_pages(size);
   if (pages == nullptr) return nullptr;
 
-  std::atomic<size_t> claimed = 0;
-  const std::function<void()> touch = [&] {
-    for (size_t at = 0; (at = claimed.fetch_add(huge_page)) < size;) pages[at] = {};
-  };
-  if (const Crew crew; crew) {
-    crew.start(touch);
-    touch();
+  if (const CopyWorkers workers; workers) {
+    const int count = static_cast<int>((size + huge_page - 1) / huge_page);
+    const CopyJob touching{workers, count, [pages](int page) { pages[page * huge_page] = {}; }};
+    touching.allow(count);
+    while (touching.help()) {
+    }
   }
   static_assert(cudaHostAllocPortable == cudaHostRegisterPortable &&
                 cudaHostAllocMapped == cudaHostRegisterMapped);
@@ -120,7 +127,7 @@ Status release(const Driver& cu, Memory kind, void* pointer) {
     if (!done) blocks->lend(*block);
     return done;
   }
-  for (const CachedBlock& evicted : blocks->keep(*block)) std::ignore = destroy(cu, evicted);
+  evict(cu, blocks->keep(*block));
   return ok;
 }
 
@@ -128,7 +135,7 @@ bool release_kept_blocks(const Driver& cu) {
   BlockCache* blocks = cache();
   if (blocks == nullptr) return false;
   const std::vector<CachedBlock> kept = blocks->take_all();
-  for (const CachedBlock& block : kept) std::ignore = destroy(cu, block);
+  evict(cu, kept);
   return !kept.empty();
 }
 

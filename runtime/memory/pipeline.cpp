@@ -1,15 +1,9 @@
 #include "runtime/memory/pipeline.hpp"
 
-#include <emmintrin.h>
-
 #include <algorithm>
-#include <cstring>
-#include <memory>
-#include <thread>
 #include <utility>
 
 #include "runtime/convert/copies.hpp"
-#include "runtime/memory/host_pages.hpp"
 
 namespace opencudart::runtime {
 
@@ -44,60 +38,48 @@ Status Pipeline::wait_for_turn() {
   return queued ? cu_.EventSynchronize(turn) : queued;
 }
 
-Status Pipeline::run(const Crew& crew, Ring& ring) {
+HostRows Pipeline::rows_of(int chunk) const {
+  const size_t offset = offset_of(chunk);
+  const size_t bytes = offset_of(chunk + 1) - offset;
+  if (route_.height == 1) return {route_.host + offset, bytes, bytes, 1};
+  return {route_.host + offset / route_.width * route_.host_pitch, route_.host_pitch, route_.width,
+          bytes / route_.width};
+}
+
+std::optional<Status> Pipeline::run(const CopyWorkers& workers, Ring& ring) {
   ring_ = ring;
   ring.next_slot = slot_of(chunks_);
-  allowed_ = route_.up ? slots : 0;
-  crew.start(task_);
+  // Filling the ring through the caches is quicker, but the device is slow to read what is still in them.
+  // That pays only where the workers get far ahead of it.
+  if (route_.up && chunks_ > 2 * slots) method_ = CopyMethod::cached;
+  if (program_handles_faults()) method_ = CopyMethod::guarded;
 
-  // However this ends, even by the thread's cancellation, no worker may be left waiting.
-  const auto release = [](Pipeline* pipeline) { pipeline->allow(abandoned); };
-  const std::unique_ptr<Pipeline, decltype(release)> at_the_end{this};
-  const Status copied = drive();
-  if (!copied) cu_.StreamSynchronize(stream_);  // The ring must be still before its next use.
+  const auto start = CopyJob::Clock::now();
+  const std::optional<Status> copied =
+      drive(CopyJob{workers, chunks_, [this](int chunk) { move_on_host(chunk); },
+                    route_.up ? CopyWorkers::most : Ring::most_draining_workers});
+  elapsed_ = CopyJob::Clock::now() - start;
+  if (!copied || !*copied) cu_.StreamSynchronize(stream_);  // The ring must be still before its next use.
   return copied;
 }
 
-void Pipeline::work() {
-  if (!route_.up && ++workers_ > Ring::most_draining_workers) return;
-  for (int chunk = claimed_++; chunk < chunks_ && wait_until_allowed(chunk); chunk = claimed_++) {
-    move_on_host(chunk);
+// The median chunk stands for them all, since a thread that lost its core says nothing about copying.
+double Pipeline::speed_up() const {
+  auto durations = durations_;
+  const int count = std::min(chunks_, slots);
+  std::nth_element(durations.begin(), durations.begin() + count / 2, durations.begin() + count);
+  return std::chrono::duration<double>{durations[count / 2]} * chunks_ / elapsed_;
+}
+
+void Pipeline::move_on_host(int chunk) {
+  const auto start = CopyJob::Clock::now();
+  if (copy_host_rows(rows_of(chunk), staging_of(chunk), route_.up ? Direction::pack : Direction::unpack,
+                     method_)) {
+    durations_[chunk % slots] = CopyJob::Clock::now() - start;
     moved_[chunk % slots].store(chunk + 1, std::memory_order_release);
+  } else {
+    met_bad_page_ = true;
   }
-}
-
-bool Pipeline::wait_until_allowed(int chunk) const {
-  // A transfer takes tens of microseconds, and waking from sleep as long again, so sleep only if the stream
-  // stalls.
-  constexpr int patience = 10'000;
-  for (int spins = 0;; ++spins) {
-    const int allowed = allowed_.load(std::memory_order_acquire);
-    if (allowed > chunk || allowed == abandoned) return allowed != abandoned;
-    spins < patience ? _mm_pause() : allowed_.wait(allowed);
-  }
-}
-
-void Pipeline::move_on_host(int chunk) const {
-  // Filling the ring through the caches is quicker, but the device is slow to read what is still in them.
-  // That pays only where the workers get far ahead of it.
-  const bool is_long = chunks_ > 2 * slots;
-  std::byte* staged = staging_of(chunk);
-  for (size_t at = offset_of(chunk), end = offset_of(chunk + 1); at < end;) {
-    const size_t count = std::min(route_.width, end - at);
-    std::byte* host = route_.host + at / route_.width * route_.host_pitch + at % route_.width;
-    if (route_.up && is_long) {
-      std::memcpy(staged, host, count);
-    } else {
-      route_.up ? stream_bytes(staged, host, count) : stream_bytes(host, staged, count);
-    }
-    staged += count;
-    at += count;
-  }
-}
-
-void Pipeline::allow(int chunks) {
-  allowed_ = chunks;
-  allowed_.notify_all();
 }
 
 Status Pipeline::send(int first, int end, Transfer& transfer) const {
@@ -121,15 +103,19 @@ Status Pipeline::send(int first, int end, Transfer& transfer) const {
   return sent ? cu_.EventRecord(transfer.done, stream_) : sent;
 }
 
-Status Pipeline::drive() {
+std::optional<Status> Pipeline::drive(const CopyJob& job) {
   // Each counts chunks from the start, and only grows.
-  int moved = 0;   // By the workers.
+  int moved = 0;   // On the host.
   int sent = 0;    // To the driver.
   int landed = 0;  // By the device.
   int oldest = 0;
   int in_flight = 0;
+  auto last_progress = CopyJob::Clock::now();
 
+  job.allow(route_.up ? slots : 0);
   while (moved < chunks_ || landed < chunks_) {
+    if (met_bad_page_) return std::nullopt;
+    const int steps_before = moved + sent + landed;
     while (moved_[moved % slots].load(std::memory_order_acquire) == moved + 1) ++moved;
 
     const int ready = route_.up ? moved : std::min(chunks_, moved + slots);
@@ -144,11 +130,15 @@ Status Pipeline::drive() {
       landed = transfers_[oldest].end;
       oldest = (oldest + 1) % most_transfers_in_flight;
       --in_flight;
-      allow(route_.up ? landed + slots : landed);
+      job.allow(route_.up ? landed + slots : landed);
     } else if (state.code() != cudaErrorNotReady) {
       return state;
-    } else if (in_flight == 0) {
-      std::this_thread::yield();  // The workers are behind, perhaps for want of this core.
+    }
+
+    if (moved + sent + landed != steps_before || job.help()) {
+      last_progress = CopyJob::Clock::now();
+    } else {
+      CopyJob::pause(last_progress);
     }
   }
   return ok;

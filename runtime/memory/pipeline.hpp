@@ -1,13 +1,14 @@
 // One staged copy in motion. It is cut into chunks, and each passes through the next slot of a pinned
-// ring: going up, a worker fills the slot and then the device drains it; going down, the other way about.
+// ring: going up, a core fills the slot and then the device drains it; going down, the other way about.
 #pragma once
 
 #include <array>
 #include <atomic>
-#include <functional>
+#include <optional>
 
 #include "runtime/core/process.hpp"
-#include "runtime/memory/crew.hpp"
+#include "runtime/memory/copy_workers.hpp"
+#include "runtime/memory/host_rows.hpp"
 
 namespace opencudart::runtime {
 
@@ -44,9 +45,12 @@ class Pipeline {
   // Waits for all that the copy must follow, the legacy stream's implicit waits included.
   Status wait_for_turn();
 
-  // Returns when the last byte has arrived. The workers are then finishing, so the crew must go before this
-  // does.
-  Status run(const Crew& crew, Ring& ring);
+  // Returns when the last byte has arrived. Nothing means that a page of the program's could not be reached,
+  // and the copy is half made. Either way, the workers and the device have finished with it.
+  std::optional<Status> run(const CopyWorkers& workers, Ring& ring);
+
+  // How many times as long one core would have taken over the finished copy.
+  [[nodiscard]] double speed_up() const;
 
  private:
   // Small enough to give every worker a share of the smallest copy. Neighbours travel together in one
@@ -55,7 +59,6 @@ class Pipeline {
   static constexpr int slots = Ring::bytes / usual_chunk;
   static constexpr int most_chunks_in_a_transfer = 8;
   static constexpr int most_transfers_in_flight = 4;
-  static constexpr int abandoned = -1;
 
   struct Transfer {
     CUevent done = nullptr;
@@ -66,15 +69,14 @@ class Pipeline {
   [[nodiscard]] int slot_of(int chunk) const;
   [[nodiscard]] std::byte* staging_of(int chunk) const;
 
-  // The workers' side.
-  void work();
-  [[nodiscard]] bool wait_until_allowed(int chunk) const;
-  void move_on_host(int chunk) const;
+  [[nodiscard]] HostRows rows_of(int chunk) const;
 
-  // The calling thread's side.
-  Status drive();
+  // On any thread.
+  void move_on_host(int chunk);
+
+  // On the calling thread.
+  std::optional<Status> drive(const CopyJob& job);
   Status send(int first, int end, Transfer& transfer) const;
-  void allow(int chunks);
 
   const Driver& cu_;
   const Route route_;
@@ -83,13 +85,13 @@ class Pipeline {
   const int chunks_;
   Ring ring_;  // As it was at the start.
   std::array<Transfer, most_transfers_in_flight> transfers_;
-  const std::function<void()> task_ = [this] { work(); };
+  CopyMethod method_ = CopyMethod::streamed;
+  CopyJob::Clock::duration elapsed_{};
+  std::atomic<bool> met_bad_page_ = false;
 
-  // Each is written by one side and polled by the other, hence a cache line each.
-  alignas(64) std::atomic<int> claimed_ = 0;
-  std::atomic<int> workers_ = 0;
-  alignas(64) std::atomic<int> allowed_ = 0;                 // Workers may touch the chunks before this one.
-  alignas(64) std::array<std::atomic<int>, slots> moved_{};  // For each slot, one past the last chunk moved.
+  // For each slot: one past the last chunk that was moved through it on the host, and how long that took.
+  alignas(64) std::array<std::atomic<int>, slots> moved_{};
+  alignas(64) std::array<CopyJob::Clock::duration, slots> durations_{};
 };
 
 }  // namespace opencudart::runtime

@@ -5,9 +5,11 @@
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/core/captures_undisturbed.hpp"
-#include "runtime/memory/crew.hpp"
+#include "runtime/memory/copy_workers.hpp"
 #include "runtime/memory/host_pages.hpp"
 #include "runtime/memory/pipeline.hpp"
+#include "runtime/memory/staging_budget.hpp"
+#include "runtime/memory/stream_claim.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -63,9 +65,9 @@ std::optional<Route> route_of(const Driver& cu, const RowCopy& copy) {
   return Pipeline::can_carry(route) ? std::optional{route} : std::nullopt;
 }
 
-// The pinned buffer, which goes with the crew. The pages are ours, not the driver's, because a reset by
+// The pinned buffer, which goes with the workers. The pages are ours, not the driver's, because a reset by
 // anyone would free those under a running copy. It only unpins these, and the next copy pins them again.
-Ring* pinned_ring(const Driver& cu, const Crew& /*hired*/) {
+Ring* pinned_ring(const Driver& cu, const CopyWorkers& /*held*/) {
   static constinit Ring ring;
   if (ring.pages == nullptr) {
     ring.pages = map_pages(Ring::bytes);
@@ -78,26 +80,51 @@ Ring* pinned_ring(const Driver& cu, const Crew& /*hired*/) {
   return pinned ? &ring : nullptr;
 }
 
+bool is_being_captured(const Driver& cu, CUstream stream) {
+  auto capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  return cu.StreamIsCapturing(stream, &capture) != CUDA_SUCCESS || capture != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+// A program that asks for waits that sleep or yield wants its cores for other work.
+bool may_spin(const Driver& cu, CUstream stream) {
+  CUstreamAttrValue own{};
+  unsigned flags = 0;
+  if (cu.StreamGetAttribute(stream, CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY, &own) != CUDA_SUCCESS ||
+      cu.CtxGetFlags(&flags) != CUDA_SUCCESS) {
+    return false;
+  }
+  return own.syncPolicy != CU_SYNC_POLICY_YIELD && own.syncPolicy != CU_SYNC_POLICY_BLOCKING_SYNC &&
+         (flags & (CU_CTX_SCHED_YIELD | CU_CTX_SCHED_BLOCKING_SYNC)) == 0;
+}
+
+constinit StagingBudget budget;
+
+// Whoever chose the number of workers wants them used.
+bool is_worth_staging(size_t bytes) { return CopyWorkers::count_was_chosen() || budget.admits(bytes); }
+
 }  // namespace
 
 std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy, cudaStream_t stream) {
+  const size_t bytes = copy.width * copy.height;
   const auto route = route_of(cu, copy);
-  if (!route || !Crew::exists()) return std::nullopt;
-  auto capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (cu.StreamIsCapturing(stream, &capture) != CUDA_SUCCESS || capture != CU_STREAM_CAPTURE_STATUS_NONE) {
+  if (!route || CopyWorkers::count() == 0 || is_being_captured(cu, stream) || !may_spin(cu, stream) ||
+      !is_worth_staging(bytes)) {
     return std::nullopt;
   }
 
   const CapturesUndisturbed undisturbed{cu};
   Pipeline pipeline{cu, *route, stream};
-  // Earlier work may still be writing the source. Waiting before hiring leaves the crew free for other
-  // streams.
+  // Earlier work may still be writing the source. Waiting first leaves the workers free for other streams.
   if (!pipeline.wait_for_turn()) return std::nullopt;
 
-  const Crew crew;
-  Ring* ring = crew ? pinned_ring(cu, crew) : nullptr;
+  const CopyWorkers workers;
+  Ring* ring = workers ? pinned_ring(cu, workers) : nullptr;
   if (ring == nullptr) return std::nullopt;
-  return pipeline.run(crew, *ring);
+  const StreamClaim claim{cu, stream};
+  if (!claim) return std::nullopt;
+  const std::optional<Status> copied = pipeline.run(workers, *ring);
+  budget.record(bytes, copied && *copied ? pipeline.speed_up() : 1);
+  return copied;
 }
 
 }  // namespace opencudart::runtime

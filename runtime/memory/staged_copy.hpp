@@ -1,7 +1,7 @@
 // Large copies between pageable host memory and the device.
 //
 // The device can reach only pinned memory, so such a copy goes through a pinned buffer, and in the driver one
-// core fills that buffer. Here several workers do, while the calling thread sends each filled stretch on.
+// core fills that buffer. Here workers help the calling thread, which sends each filled stretch on.
 // That thread alone talks to the driver, and only in the caller's stream, so every rule of ordering stays the
 // driver's.
 #pragma once
@@ -26,8 +26,8 @@ struct RowCopy {
   cudaMemcpyKind kind;
 };
 
-// Nothing means that the copy has not begun, and is for the driver to make or refuse: it is not of this sort,
-// it looks wrong, it is being captured, or the workers or their buffer cannot be had.
+// Nothing means that the whole copy is for the driver to make or refuse: it is not of this sort, it looks
+// wrong, it is being captured, it would not pay, or the workers or their buffer cannot be had.
 std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy, cudaStream_t stream);
 
 }  // namespace opencudart::runtime

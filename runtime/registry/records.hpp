@@ -20,6 +20,7 @@ struct FatBinary {
 
   // Guarded by the registry's lock.
   std::vector<Symbol*> symbols;
+  std::vector<CUlibrary> libraries;  // `library`, and any that threads loaded as they raced to be first.
   bool complete = false;
 };
 

@@ -60,13 +60,20 @@ void Registry::forget(Symbol& symbol) {
   symbols_.spare.push_back(&symbol);
 }
 
-CUlibrary Registry::remove_binary(FatBinary& binary) {
+CUlibrary Registry::adopt_library(FatBinary& binary, CUlibrary loaded) {
+  const auto lock = locked(Lock::registry);
+  binary.libraries.push_back(loaded);
+  return binary.library = binary.libraries.front();
+}
+
+std::vector<CUlibrary> Registry::remove_binary(FatBinary& binary) {
   const auto lock = locked(Lock::registry);
   for (Symbol* symbol : std::exchange(binary.symbols, {})) forget(*symbol);
   binary.complete = false;
   binary.wrapper = nullptr;
   binaries_.spare.push_back(&binary);
-  return binary.library.exchange(nullptr);
+  binary.library = nullptr;
+  return std::exchange(binary.libraries, {});
 }
 
 void Registry::place_managed_variable(Symbol& variable, void* address) {

@@ -16,8 +16,11 @@ class Registry {
   void add_symbol(FatBinary& binary, Symbol::Kind kind, const void* host, const char* name);
   void mark_complete(FatBinary& binary);
 
-  // Returns the binary's library, if it was loaded, for the caller to unload.
-  [[nodiscard]] CUlibrary remove_binary(FatBinary& binary);
+  // Offers a library as the binary's, and returns the one that won.
+  CUlibrary adopt_library(FatBinary& binary, CUlibrary loaded);
+
+  // Returns the binary's libraries, for the caller to unload.
+  [[nodiscard]] std::vector<CUlibrary> remove_binary(FatBinary& binary);
 
   // Takes no lock. Null if nothing is registered at the address.
   [[nodiscard]] Symbol* find(const void* host) const { return by_host_.find(host); }

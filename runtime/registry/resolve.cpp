@@ -8,7 +8,8 @@
 namespace opencudart::runtime {
 namespace {
 
-// Loads without a lock, since the driver may need the dynamic loader's. The loser of a race unloads its copy.
+// Loads without a lock, since the driver may need the dynamic loader's. The loser of a race keeps its copy,
+// unused: unloading it would wait for running kernels, and break the captures that are open.
 Result<CUlibrary> library_of(const Driver& cu, FatBinary& binary) {
   if (CUlibrary library = binary.library) return library;
   const void* wrapper = binary.wrapper;
@@ -21,11 +22,7 @@ Result<CUlibrary> library_of(const Driver& cu, FatBinary& binary) {
   const auto loaded =
       Result<CUlibrary>::from(cu.LibraryLoadData, wrapper, nullptr, nullptr, 0, &option, &yes, 1);
   if (!loaded) return refuse(loaded.status().code(), "the driver could not load the program's fat binary");
-
-  CUlibrary winner = nullptr;
-  if (binary.library.compare_exchange_strong(winner, *loaded)) return loaded;
-  cu.LibraryUnload(*loaded);
-  return winner;
+  return registry().adopt_library(binary, *loaded);
 }
 
 Result<Variable> locate(const Driver& cu, const Symbol& symbol) {

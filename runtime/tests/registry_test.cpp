@@ -40,10 +40,10 @@ TEST_CASE("an address registered by several binaries belongs to the oldest that 
     registry.add_symbol(*binary, Symbol::Kind::kernel, &host, "kernel");
   }
   CHECK(registry.find(&host)->binary == binaries[0]);
-  CHECK(registry.remove_binary(*binaries[1]) == nullptr);
-  CHECK(registry.remove_binary(*binaries[0]) == nullptr);
+  CHECK(registry.remove_binary(*binaries[1]).empty());
+  CHECK(registry.remove_binary(*binaries[0]).empty());
   CHECK(registry.find(&host)->binary == binaries[2]);
-  CHECK(registry.remove_binary(*binaries[2]) == nullptr);
+  CHECK(registry.remove_binary(*binaries[2]).empty());
   CHECK(registry.find(&host) == nullptr);
 }
 
@@ -58,7 +58,7 @@ TEST_CASE("a plugin loaded again reuses its records, and inherits nothing from t
   CHECK(pointer == &managed);
   CHECK(registry.find(&managed) == record);
 
-  CHECK(registry.remove_binary(first) == nullptr);
+  CHECK(registry.remove_binary(first).empty());
   CHECK(registry.find(&managed) == nullptr);
   registry.add_symbol(registry.add_binary(&pointer), Symbol::Kind::kernel, &pointer, "kernel");
   CHECK(registry.find(&pointer) == record);

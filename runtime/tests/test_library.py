@@ -162,6 +162,15 @@ def workers():
         code += "print([(it['State'][0], int(it['SigBlk'], 16) >> 1 & 1) for it in workers()])"
         self.assertEqual(self.answer(code, OPENCUDART_COPY_THREADS="2"), "0\n[('S', 1), ('S', 1)]\n")
 
+    def test_idle_workers_end(self):
+        code = "copy(8 << 20); print(len(workers()) > 0)\nwhile workers(): time.sleep(0.1)"
+        self.assertEqual(self.answer(code, OPENCUDART_COPY_THREADS="2"), "True\n")
+
+    def test_a_program_that_asks_not_to_spin_gets_no_workers(self):
+        for yield_or_block in (2, 4):
+            code = f"cudart.cudaSetDeviceFlags({yield_or_block}); copy(8 << 20); print(len(workers()))"
+            self.assertEqual(self.answer(code, OPENCUDART_COPY_THREADS="2"), "0\n")
+
     def test_there_are_no_workers_when_turned_off_or_on_one_core(self):
         code = "copy(8 << 20); print(len(workers()))"
         self.assertEqual(self.answer(code, OPENCUDART_COPY_THREADS="0"), "0\n")

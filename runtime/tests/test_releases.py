@@ -1,5 +1,6 @@
 """Each release's runtime over drivers of other releases, and choosing toolkits at configure time."""
 
+import json
 import shutil
 import tempfile
 import unittest
@@ -35,6 +36,26 @@ print(cudart.cudaStreamGetCaptureInfo_v2(None, room, *[None] * 4),
       cudart.cudaStreamGetCaptureInfo_v3(None, room, *[None] * 5))
 """
         self.assertEqual(self.answer(code), "0\n0 36\n0 36\n0 36\n")
+
+    def test_diagnostics_time_and_name_the_devices_work_on_every_common_driver(self):
+        code = """
+block, library, kernel = c_void_p(), c_void_p(), c_void_p()
+ptx = b".version 8.0\\n.target sm_80\\n.address_size 64\\n.entry idle() {}"
+cudart.cudaMalloc(byref(block), 64); cudart.cudaMemcpy(block, bytes(64), 64, 1)
+cudart.cudaLibraryLoadData(byref(library), ptx, None, None, 0, None, None, 0)
+cudart.cudaLibraryGetKernel(byref(kernel), library, b"idle")
+one = c_uint64(1 << 32 | 1)  # A dim3 is passed as x and y together, and then z.
+print(cudart.cudaLaunchKernel(kernel, one, 1, one, 1, None, 0, None), cudart.cudaDeviceSynchronize())
+"""
+        for version in range(12000, 12070, 10):
+            with self.subTest(version), tempfile.NamedTemporaryFile("r") as timeline:
+                tools = {f"OPENCUDART_{name}": "1" for name in ("STATS", "LEAKS", "EXPLAIN", "BLAME")}
+                tools |= {"OPENCUDART_TIMELINE": timeline.name, "OPENCUDART_DRIVER": dated_driver(version)}
+                result = script(code, CUDA_12, **tools)
+                self.assertEqual(result.stdout, "0 0\n")
+                self.assertRegex(result.stderr, r"\n +1 +[\d.]+ [mnu]?s +64 bytes .* host to device\n")
+                self.assertRegex(result.stderr, r"\n +1 +[\d.]+ [mnu]?s .* idle\n")
+                self.assertIn("idle", [it["name"] for it in json.load(timeline)["traceEvents"]])
 
     def test_the_first_semaphore_structures_reach_the_driver_whole(self):
         code = """

@@ -32,7 +32,8 @@ bool check_kind(const Kind& kind, const std::string& text, Meaning meaning) {
 // Throws std::logic_error if a property does not hold. Returns how many kinds with a grammar accept the text.
 inline int check_setting(std::string_view bytes) {
   const std::string text{bytes.substr(0, bytes.find('\0'))};  // The environment holds C strings.
-  check_kind(Path{}, text, folded);
+  check_kind(Destination{OutputFormat::trace}, text,
+             [](const Destination::Value& it) { return std::pair{it.place, folded(it.path)}; });
   check_kind(PathOr{"cpu"}, text,
              [](const PathOr::Value& it) { return std::pair{it.is_keyword, folded(it.path)}; });
 

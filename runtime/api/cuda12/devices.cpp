@@ -1,5 +1,5 @@
 // Device management, by the names and the structure that it had first.
-#include <cstring>
+#include <cstddef>
 
 #include "runtime/api/cuda12/hidden_forms.hpp"
 #include "runtime/api/gate.hpp"
@@ -11,10 +11,7 @@ using namespace opencudart::runtime;
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   return enter<Needs::driver>(OPENCUDART_CALL(prop, device), [&](const Driver& cu) -> Status {
     if (prop == nullptr) return null_argument("prop");
-    return properties_of(cu, device).then([&](const cudaDeviceProp* known) {
-      std::memcpy(prop, known, offsetof(cudaDeviceProp, hostRegisterSupported));
-      return ok;
-    });
+    return write_properties(cu, device, *prop, offsetof(cudaDeviceProp, hostRegisterSupported));
   });
 }
 

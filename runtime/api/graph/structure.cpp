@@ -27,8 +27,9 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* pNode, cudaGraphNode_t ori
 }
 
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(graph, path, flags),
-                               [&](const Driver& cu) { return cu.GraphDebugDotPrint(graph, path, flags); });
+  return enter<Needs::context>(OPENCUDART_CALL(graph, path, flags), [&](const Driver& cu) {
+    return cu.GraphDebugDotPrint(graph, path, flags | CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES);
+  });
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* numNodes) {

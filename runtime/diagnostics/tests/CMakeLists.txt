@@ -13,4 +13,7 @@ add_mistakes(mistakes_debug opencudart_cudart -g)
 add_mistakes(mistakes_optimised ${OPENCUDART_STATIC_LIBRARY} -g -O2 -Xcompiler=-fno-optimize-sibling-calls --default-stream=per-thread)
 add_mistakes(mistakes_bare opencudart_cudart)
 
+add_executable(surroundings surroundings.cu)
+target_link_libraries(surroundings PRIVATE opencudart_conventions opencudart_cudart)
+
 opencudart_python_test(diagnostics_tests ${CMAKE_CURRENT_SOURCE_DIR})

@@ -106,14 +106,6 @@ class Timeline(InAFolder):
         self.assertEqual(sorted(name for name, _ in calls), ["cudaGetDeviceCount", "cudaMalloc"])
         self.assertEqual(len({process for _, process in calls}), 2)
 
-    def test_another_file_of_that_name_is_replaced(self):
-        file = self.folder / "timeline.json"
-        file.write_text("old " * 100_000)
-        run_with_variables("capture", OPENCUDART_TIMELINE=str(file))
-        self.assertIn(
-            "cudaGraphLaunch", [event["name"] for event in json.loads(file.read_text())["traceEvents"]]
-        )
-
 
 class Together(InAFolder):
     def variables(self):

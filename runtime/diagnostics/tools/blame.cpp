@@ -9,6 +9,7 @@ namespace {
 
 // The fault that waiting for the stream brings out, if any.
 std::optional<cudaError_t> fault_in(const Driver& cu, CUstream stream) {
+  if (is_capturing(cu, stream)) return std::nullopt;
   const CapturesUndisturbed undisturbed{cu};
   const cudaError_t code = Status{cu.StreamSynchronize(stream)}.code();
   return is_device_fault(code) ? std::optional{code} : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "runtime/core/contexts.hpp"
 #include "runtime/core/locks.hpp"
+#include "runtime/diagnostics/tools/graph_bookkeeper.hpp"
 #include "runtime/diagnostics/work.hpp"
 
 namespace opencudart::runtime {
@@ -9,13 +10,14 @@ namespace {
 
 class Bookkeeper final : public Tool {
  public:
-  Bookkeeper(Ledger& ledger, bool notes_sites, std::optional<size_t> limit)
-      : ledger_{ledger}, notes_sites_{notes_sites}, limit_{limit} {
+  Bookkeeper(Ledger& ledger, std::optional<size_t> limit)
+      : ledger_{ledger}, limit_{limit}, graphs_{ledger, limit} {
     for (auto& context : primaries_) context = ContextId::none;
   }
 
   void watch(Observation& seen, Onward& onward) override {
     const std::string_view name = seen.function.name;
+    if (graphs_.take_over(seen, onward)) return;
     if (const auto kind = acquired_by(seen)) return acquire(*kind, seen, onward);
     if (const auto key = released_by(seen)) return release(*key, seen, onward);
     if (seen.function.role == Function::Role::resets_device) return reset(seen, onward);
@@ -23,14 +25,11 @@ class Bookkeeper final : public Tool {
     onward();
     if (!seen.succeeded()) return;
     if (name == "cudaStreamBeginCaptureToGraph") lend(seen.argument<cudaGraph_t>("graph"));
+    graphs_.note_executable(seen);
     if (limit_) show_limit(seen, *limit_);
   }
 
  private:
-  const Site* site_of(const Observation& seen) {
-    return notes_sites_ ? ledger_.remember({&seen.function, seen.stack()}) : nullptr;
-  }
-
   // The thread's device. If someone else has reset it, this is where the ledger learns of that.
   int device_in_use(Resource kind = Resource::device_memory) {
     // A stream-ordered allocation needs no context, and must not be given one.
@@ -54,10 +53,7 @@ class Bookkeeper final : public Tool {
     const size_t limit = limit_.value_or(0);
     const bool is_limited = limit_ && holding.device != no_device;
     if (is_limited && !ledger_.promise(device, holding.bytes, limit)) {
-      return seen.refuse(
-          cudaErrorMemoryAllocation,
-          fmt::format("{} more would pass the memory limit of {}, with {} in use", size_text(holding.bytes),
-                      size_text(limit), size_text(ledger_.use_of(device).now)));
+      return refuse_past_limit(seen, holding.bytes, limit, ledger_.use_of(device).now);
     }
     onward();
 
@@ -67,19 +63,22 @@ class Bookkeeper final : public Tool {
       return;
     }
     holding.key = key_of(kind, handle);
-    holding.context = survives_reset(kind) ? ContextId::none : this_thread().context;
-    holding.acquired = site_of(seen);
+    // A pool's memory survives in another process's view of it too.
+    const bool survives = survives_reset(kind) || seen.has("memPool");
+    holding.context = survives ? ContextId::none : this_thread().context;
+    holding.acquired = ledger_.site_of(seen);
     ledger_.add(holding, is_limited);
+    graphs_.note_executable(seen);
   }
 
   void release(ResourceKey key, Observation& seen, Onward& onward) {
-    std::optional<Holding> holding = ledger_.take(key);
+    const std::optional<Holding> holding = ledger_.take(key);
+    if (key.first == Resource::executable_graph) graphs_.forget(seen.argument<const void*>(0));
     onward();
     if (!holding) return;
     // A program that tried, when nothing could be released any more, has leaked nothing.
     if (!seen.succeeded() && !came_too_late(seen.result)) return ledger_.add(*holding, /*promised=*/false);
-    holding->released = site_of(seen);
-    if (notes_sites_) ledger_.bury(*holding);
+    ledger_.bury(*holding, ledger_.site_of(seen));
   }
 
   void reset(Observation& seen, Onward& onward) {
@@ -93,7 +92,7 @@ class Bookkeeper final : public Tool {
     const ContextId before = asked != ContextId::none ? asked : this_thread().context;
     onward();
     if (seen.succeeded() && before != ContextId::none && current() != before)
-      ledger_.drop(before, site_of(seen));
+      ledger_.drop(before, ledger_.site_of(seen));
   }
 
   // A capture into an existing graph ends by handing that graph back, and it may belong to a conditional
@@ -120,16 +119,16 @@ class Bookkeeper final : public Tool {
   }
 
   Ledger& ledger_;
-  const bool notes_sites_;
   const std::optional<size_t> limit_;
+  GraphBookkeeper graphs_;
   std::array<std::atomic<ContextId>, max_devices> primaries_;
   std::set<const void*> lent_graphs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Tool> make_bookkeeper(Ledger& ledger, bool notes_sites, std::optional<size_t> limit) {
-  return std::make_unique<Bookkeeper>(ledger, notes_sites, limit);
+std::unique_ptr<Tool> make_bookkeeper(Ledger& ledger, std::optional<size_t> limit) {
+  return std::make_unique<Bookkeeper>(ledger, limit);
 }
 
 }  // namespace opencudart::runtime

@@ -5,7 +5,6 @@
 
 namespace opencudart::runtime {
 
-// Sites cost a walk of the stack, so they are noted only if some tool will show them.
-std::unique_ptr<Tool> make_bookkeeper(Ledger& ledger, bool notes_sites, std::optional<size_t> limit);
+std::unique_ptr<Tool> make_bookkeeper(Ledger& ledger, std::optional<size_t> limit);
 
 }  // namespace opencudart::runtime

@@ -46,7 +46,8 @@ class DeviceClock final : public Tool {
 
   void watch(Observation& seen, Onward& onward) override {
     if (seen.function.role == Function::Role::resets_device) wind_down();
-    const Driver* cu = seen.function.queues_work() && !seen.ends_early() ? driver_in_context() : nullptr;
+    const bool queues_work = seen.function.queues_work() && !seen.ends_early() && !seen.moves_nothing();
+    const Driver* cu = queues_work ? driver_in_context() : nullptr;
     if (cu != nullptr && runs_work(*cu, seen.stream())) return time(*cu, seen, onward);
 
     onward();
@@ -133,17 +134,22 @@ class DeviceClock final : public Tool {
 
     Track& track = current_track(cu);
     if (has_backlog(track)) collect(cu, track);
-    Pending pending{.before =
-                        this_thread().context != ContextId::none ? stamp(cu, track, seen.stream()) : nullptr};
+    unsigned long long stream_id = 0;
+    Pending pending;
+    if (this_thread().context != ContextId::none && runs_work(cu, seen.stream())) {
+      cu.StreamGetId(seen.stream(), &stream_id);
+      pending.before = stamp(cu, track, seen.stream());
+    }
     onward();
     if (!seen.succeeded()) return recycle(track, pending.before);
-    pending.after = pending.before != nullptr ? stamp(cu, track, seen.stream()) : nullptr;
+    if (pending.before != nullptr && runs_work(cu, seen.stream()))
+      pending.after = stamp(cu, track, seen.stream());
 
     pending.timed = {.work = Work::of(cu, seen),
                      .device = *current_device(cu),
+                     .stream = stream_id,
                      .thread = seen.thread,
                      .asked = seen.start};
-    cu.StreamGetId(seen.stream(), &pending.timed.stream);
     if (auto lock = locked(Lock::diagnostics);
         pending.after != nullptr && track.pending.size() < most_pending) {
       return track.pending.push_back(pending);
@@ -178,7 +184,7 @@ class DeviceClock final : public Tool {
       Pending oldest = track.pending.front();
       lock.unlock();
 
-      const auto length = Result<float>::from(cu.EventElapsedTime, oldest.before, oldest.after);
+      const auto length = milliseconds_between(cu, oldest.before, oldest.after);
       if (length.status().code() == cudaErrorNotReady) return false;
       if (length && is_first && (track.anchor.event == nullptr || Clock::now() - track.anchor.time > 1s))
         set_anchor(cu, track);
@@ -194,7 +200,7 @@ class DeviceClock final : public Tool {
 
   static void place(const Driver& cu, const Anchor& anchor, Pending& ended, float milliseconds) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
-    const auto offset = Result<float>::from(cu.EventElapsedTime, anchor.event, ended.before);
+    const auto offset = milliseconds_between(cu, anchor.event, ended.before);
     if (!offset) return;
     // The first event precedes the call, but the work cannot.
     const Clock::time_point before = anchor.time + std::chrono::round<Clock::duration>(Milliseconds{*offset});

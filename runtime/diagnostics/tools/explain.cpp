@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/core/contexts.hpp"
 #include "runtime/core/error_texts.hpp"
 #include "runtime/core/locks.hpp"
@@ -68,7 +69,9 @@ class Explainer final : public Tool {
     if (cu == nullptr || history_.empty() || has_faulted_) return;
     const auto deadline = Clock::now() + std::chrono::seconds{1};
     cudaError_t state = cudaErrorNotReady;
-    while ((state = Status{cu->StreamQuery(CU_STREAM_LEGACY)}.code()) == cudaErrorNotReady &&
+    const CapturesUndisturbed undisturbed{*cu};  // Another thread, or a later exit handler, may yet end one.
+    while (!is_capturing(*cu, CU_STREAM_LEGACY) &&
+           (state = Status{cu->StreamQuery(CU_STREAM_LEGACY)}.code()) == cudaErrorNotReady &&
            Clock::now() < deadline) {
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
     }

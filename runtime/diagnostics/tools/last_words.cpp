@@ -1,12 +1,9 @@
 #include "runtime/diagnostics/tools/last_words.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <tuple>
 
 namespace opencudart::runtime {
 
@@ -20,12 +17,11 @@ struct LastWords::Slot {
 namespace {
 
 constinit std::array<LastWords::Slot, 128> slots;
-constinit std::atomic<int> destination = -1;
+constinit std::atomic<settings::OutputFile*> destination = nullptr;
 
 void speak(int signal) {
   for (LastWords::Slot& slot : slots) {
-    if (const size_t length = slot.length.exchange(0))
-      std::ignore = write(destination, slot.text.data(), length);
+    if (const size_t length = slot.length.exchange(0)) destination.load()->write({slot.text.data(), length});
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -33,8 +29,8 @@ void speak(int signal) {
 
 }  // namespace
 
-void LastWords::send_to(int descriptor) {
-  destination = descriptor;
+void LastWords::send_to(settings::OutputFile& file) {
+  destination = &file;
   for (Slot& slot : slots) {
     if (slot.taken) slot.length = slot.taken = false;  // By a thread of the parent process.
   }

@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "settings/output_file.hpp"
+
 namespace opencudart::runtime {
 
 // While one lives, a crash in any thread writes its text: a copy's workers crash on their caller's behalf.
@@ -10,7 +12,7 @@ class LastWords {
  public:
   // Handles the signals of a crash, but only those that the program has left to kill it, as they then still
   // do.
-  static void send_to(int descriptor);
+  static void send_to(settings::OutputFile& file);
 
   explicit LastWords(std::string_view text);
   LastWords(const LastWords&) = delete;

@@ -92,6 +92,18 @@ class LeakCheck final : public Tool {
     return groups.empty() && double_frees_ == 0 ? 0 : exit_code_;
   }
 
+  int finish_in_signal_handler() override {
+    if (ledger_.count() == 0) return double_frees_ == 0 ? 0 : exit_code_;
+    std::array<char, 128> text{};
+    const auto* end =
+        fmt::format_to_n(text.data(), text.size(),
+                         "never released: {} in all, which an exit from a signal handler cannot list",
+                         ledger_.count())
+            .out;
+    reporter_.send_from_signal_handler({text.data(), end});
+    return exit_code_;
+  }
+
  private:
   bool is_new_double_free(const Stack& stack) {
     ++double_frees_;

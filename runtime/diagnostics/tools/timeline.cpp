@@ -1,6 +1,5 @@
 #include "runtime/diagnostics/tools/timeline.hpp"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -10,7 +9,6 @@
 #include "runtime/core/error_texts.hpp"
 #include "runtime/core/locks.hpp"
 #include "runtime/diagnostics/timeline_file.hpp"
-#include "settings/settings.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -46,12 +44,7 @@ std::string shown(dim3 size) {
 
 }  // namespace
 
-std::unique_ptr<Timeline> Timeline::open(const std::string& name) {
-  auto file = OutputFile::open(settings::timeline.variable, name, O_RDWR);
-  return file ? std::make_unique<Timeline>(std::move(file)) : nullptr;
-}
-
-Timeline::Timeline(std::unique_ptr<OutputFile> file) : file_{std::move(file)}, process_{getpid()} {
+Timeline::Timeline(std::unique_ptr<Output> file) : file_{std::move(file)}, process_{getpid()} {
   put_name("process_name", process_, program_invocation_short_name);
   flush();
 }

@@ -10,9 +10,7 @@ namespace opencudart::runtime {
 
 class Timeline final : public Tool {
  public:
-  // Null, after a warning, if the file cannot be written.
-  static std::unique_ptr<Timeline> open(const std::string& name);
-  explicit Timeline(std::unique_ptr<OutputFile> file);
+  explicit Timeline(std::unique_ptr<Output> file);
 
   void watch(Observation& seen, Onward& onward) override;
   void add(const TimedWork& timed);
@@ -29,7 +27,7 @@ class Timeline final : public Tool {
   // Claims the next stretch of a row, where spans must not overlap. Returns whether the row is new.
   bool claim(unsigned long long row, Microseconds& start, Microseconds duration);
 
-  const std::unique_ptr<OutputFile> file_;
+  const std::unique_ptr<Output> file_;
   const int process_;
   std::atomic<unsigned long long> arrows_ = 0;
 

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "runtime/diagnostics/observation.hpp"
-#include "settings/kinds.hpp"
+#include "runtime/diagnostics/output.hpp"
 
 namespace opencudart::runtime {
 
-// Null, after a warning, if the file cannot be written.
-std::unique_ptr<Tool> make_trace(const settings::PathOr::Value& target,
-                                 const settings::NameFilter::Value& filter);
+std::unique_ptr<Tool> make_trace(std::unique_ptr<Output> output, const settings::NameFilter::Value& filter);
 
 }  // namespace opencudart::runtime

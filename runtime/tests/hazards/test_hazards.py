@@ -89,6 +89,30 @@ class LifeCycle(PlainAndWatched):
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
+class Discretion(PlainAndWatched):
+    def goes_unnoticed(self, scene, times=1):
+        results = in_parallel(
+            lambda each: run(HERE / "hazard_discretion", scene, HERE, **each), [{}, self.watched] * times
+        )
+        self.assertEqual([(it.returncode, it.stderr) for it in results if it.returncode], [])
+
+    def test_a_race_to_load_a_kernel_breaks_no_capture(self):
+        self.goes_unnoticed("first_launch_in_captures", times=20)
+
+    def test_closing_a_plugin_breaks_no_capture(self):
+        self.goes_unnoticed("plugin_closed_in_a_capture")
+
+    def test_a_staged_copy_breaks_no_capture(self):
+        self.goes_unnoticed("large_copy_beside_a_capture")
+
+    def test_another_threads_kernel_sees_all_of_a_staged_copy_or_none(self):
+        self.goes_unnoticed("work_beside_a_large_copy")
+
+    @unittest.skipIf(SANITIZER, "a sanitizer has signal handlers")
+    def test_a_fault_in_a_staged_copy_is_handled_on_the_callers_thread(self):
+        self.goes_unnoticed("fault_in_a_copy")
+
+
 class Load(PlainAndWatched):
     def outputs(self, name):
         results = in_parallel(

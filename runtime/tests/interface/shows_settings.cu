@@ -49,8 +49,11 @@ int main(int count, char** words) {
   divide<<<64, 1>>>(std::strcmp(extra, "fault") == 0 ? nullptr : leaked);
   cudaDeviceSynchronize();
   if (std::strcmp(extra, "copy") == 0) {
-    static char pageable[bytes];
-    cudaMemcpy(leaked, pageable, bytes, cudaMemcpyHostToDevice);
+    static char pageable[8 * bytes];  // Workers start one by one, and only while there is work for them.
+    void* device = nullptr;
+    cudaMalloc(&device, sizeof pageable);
+    for (int round = 0; round < 10; ++round)
+      cudaMemcpy(device, pageable, sizeof pageable, cudaMemcpyHostToDevice);
   }
   show_threads();
 }
