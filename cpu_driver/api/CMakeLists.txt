@@ -10,8 +10,8 @@ set_target_properties(opencudart_cpu_driver PROPERTIES
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_driver_api_tests
-    SOURCES tests/behaviour_test.cpp tests/container_test.cpp tests/extremes_test.cpp tests/lifetime_test.cpp
-      tests/process_test.cpp tests/settings_test.cpp
+    SOURCES tests/backlog_test.cpp tests/behaviour_test.cpp tests/container_test.cpp tests/extremes_test.cpp
+            tests/lifetime_test.cpp tests/process_test.cpp tests/scaling_test.cpp tests/settings_test.cpp
     LIBRARIES opencudart_cpu_driver Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_definitions(cpu_driver_api_tests PRIVATE
     NM="${CMAKE_NM}" STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so")

@@ -73,12 +73,13 @@ CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* descriptor, CUarray arr
   return enter([&] { required(descriptor) = usable<Array>(array)->descriptor; });
 }
 
-// Queued copies and live textures hold the storage themselves.
+// Live textures hold the storage themselves. Another thread may destroy the array during the wait.
 CUresult cuArrayDestroy(CUarray handle) {
   return enter([&] {
     const auto array = usable<Array>(handle);
     require_unsafe_call_allowed();
-    if (array->is_part) return;
+    finish_work_of(*array->context);
+    if (usable<Array>(handle)->is_part) return;
     for (const auto& plane : array->planes) withdraw(*plane);
     withdraw(*array);
   });
@@ -105,7 +106,8 @@ CUresult cuMipmappedArrayDestroy(CUmipmappedArray handle) {
   return enter([&] {
     const auto mipmap = usable<MipmappedArray>(handle);
     require_unsafe_call_allowed();
-    for (const auto& level : mipmap->levels) withdraw(*level);
+    finish_work_of(*mipmap->context);
+    for (const auto& level : usable<MipmappedArray>(handle)->levels) withdraw(*level);
     withdraw(*mipmap);
   });
 }

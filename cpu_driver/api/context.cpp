@@ -64,9 +64,11 @@ size_t granted(const Context& context, CUlimit limit, size_t wanted) {
       require(wanted < most_stack_bytes, "a stack must be smaller than {} bytes", most_stack_bytes);
       return round_up(wanted, 16);
     case CU_LIMIT_MALLOC_HEAP_SIZE:
-      require(!context.heap || !is_in_use(*context.heap), "a kernel has already used the heap");
+      require(!context.limits.heap_is_fixed, "a kernel that uses the heap has been launched");
       return round_up(std::clamp(wanted, size_t{4} << 20, total_memory()), size_t{64} << 10);
-    case CU_LIMIT_PRINTF_FIFO_SIZE: return round_up(std::min(wanted, total_memory()), 256);
+    case CU_LIMIT_PRINTF_FIFO_SIZE:
+      require(!context.limits.printf_is_fixed, "a kernel that prints has been launched");
+      return round_up(std::min(wanted, total_memory()), 256);
     case CU_LIMIT_MAX_L2_FETCH_GRANULARITY:
       require(wanted <= 128, "a fetch is at most 128 bytes");
       return wanted;
@@ -223,7 +225,7 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
   return enter([&] {
     const ContextPtr context = usable_context(handle);
     require_no_capture(*context);
-    synchronize(*context, pending_work(*context));
+    synchronize(*context, {submit(pending_work(*context))});
   });
 }
 
@@ -233,8 +235,6 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     require(!describes_graphics_sharing(limit), CUDA_ERROR_NOT_PERMITTED, "this limit cannot be set");
     require_unsafe_call_allowed();
     size_t& setting = limit_of(*context, limit);
-    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE)
-      wait(submit(pending_work(*context)));  // A queued kernel may use the heap.
     setting = granted(*context, limit, value);
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) context->heap.reset();
   });

@@ -16,10 +16,10 @@ struct Queue {
 constexpr Queue blocking{nullptr, false};
 Queue on(CUstream stream) { return {stream, true}; }
 
-void run_and_wait(Stream& stream, Operation operation, const Tasks& also = {}) {
+void run_and_wait(Stream& stream, Operation operation) {
   Job job = job_for(std::move(operation), stream.context);
   job.run_by_waiter = true;
-  wait(enqueue(stream, std::move(job), also));
+  wait(enqueue(stream, std::move(job)));
   report_progress(*stream.context);
 }
 
@@ -41,9 +41,34 @@ bool must_wait(Copy& copy, const Stream& stream, bool asynchronous) {
   return copy.from.residence == Residence::pageable && !stage_source(copy);
 }
 
+// A copy in the legacy stream is in that of every context whose memory it touches.
+std::vector<StreamPtr> other_streams_of(const Copy& copy, const Stream& stream) {
+  std::vector<StreamPtr> others;
+  const auto is_foreign = [&](const Operand& operand) {
+    return operand.owner != 0 && operand.owner != stream.context->id;
+  };
+  if (!stream.is_legacy() || !(is_foreign(copy.from) || is_foreign(copy.to))) return others;
+  for (const auto& [handle, context] : published<Context>()) {
+    if (context != stream.context && (context->id == copy.from.owner || context->id == copy.to.owner))
+      others.push_back(context->legacy_stream);
+  }
+  return others;
+}
+
 void issue_copy(Stream& stream, Copy copy, bool asynchronous) {
-  if (!stream.capture && must_wait(copy, stream, asynchronous)) return run_and_wait(stream, std::move(copy));
-  issue(stream, std::move(copy));
+  if (stream.capture) return issue(stream, std::move(copy));
+  const std::vector<StreamPtr> others = other_streams_of(copy, stream);
+  const bool is_like_a_launch = !copy.from.is_on_host() && !copy.to.is_on_host();
+  const bool waits = must_wait(copy, stream, asynchronous) || (is_like_a_launch && launches_block());
+  Job job = job_for(std::move(copy), stream.context);
+  job.run_by_waiter = waits;
+  Tasks earlier;
+  for (const StreamPtr& other : others) earlier.push_back(submit(predecessors(*other)));
+  const TaskPtr task = enqueue(stream, std::move(job), earlier);
+  for (const StreamPtr& other : others) enqueue(*other, {}, {task});
+  if (!waits) return;
+  wait(task);
+  report_progress(*stream.context);
 }
 
 StreamPtr stream_of(Queue queue) {

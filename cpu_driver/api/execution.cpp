@@ -66,10 +66,11 @@ void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttr
     record_event(*event, *stream);
     if (event->capture) event->frontier.edges = {edge};
   }
+  if (!stream->capture && launches_block()) finish_work_of(*stream->context);
 }
 
 void launch(const CUlaunchConfig& config, CUfunction function, void** arguments, void** extra) {
-  wait_for_room();
+  wait_for_room(config.hStream);
   const StreamPtr stream = stream_for_work(config.hStream);
   LaunchAttributes attributes;  // A bad one leaves a capture sound.
   for (const CUlaunchAttribute& attribute : required(config.attrs, config.numAttrs))

@@ -7,8 +7,8 @@ using namespace opencudart::cpu;
 
 namespace {
 
-Node& switchable_twin(CUgraphExec executable, CUgraphNode node) {
-  Node& twin = lookup<ExecutableGraph>(executable)->twin_of(node);
+template <typename Twin>
+Twin& switchable(Twin& twin) {
   require(twin.type() <= CU_GRAPH_NODE_TYPE_MEMSET, "only kernel, copy and set nodes can be switched off");
   return twin;
 }
@@ -90,11 +90,14 @@ CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphExecUpd
 }
 
 CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned enabled) {
-  return enter([&] { switchable_twin(executable, node).enabled = enabled != 0; });
+  return enter(
+      [&] { switchable(lookup<ExecutableGraph>(executable)->twin_to_change(node)).enabled = enabled != 0; });
 }
 
 CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigned* enabled) {
-  return enter([&] { required(enabled) = switchable_twin(executable, node).enabled ? 1 : 0; });
+  return enter([&] {
+    required(enabled) = switchable(lookup<ExecutableGraph>(executable)->twin_of(node)).enabled ? 1 : 0;
+  });
 }
 
 // An executable graph is already where it runs.
@@ -107,9 +110,11 @@ CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
 
 CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream) {
   return enter([&] {
-    wait_for_room();
     const auto executable = lookup<ExecutableGraph>(handle);
-    launch_graph(*executable, *stream_outside_capture(stream));
+    wait_for_room(stream);
+    const StreamPtr queue = stream_outside_capture(stream);
+    launch_graph(*executable, *queue);
+    if (launches_block()) finish_work_of(*queue->context);
   });
 }
 

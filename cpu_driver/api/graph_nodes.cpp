@@ -131,7 +131,7 @@ CUresult cuGraphExecNodeSetParams(CUgraphExec handle, CUgraphNode node, CUgraphN
       plan_change(*lookup<Node>(node), required(parameters));
       return;
     }
-    Node& twin = executable->twin_of(node);
+    Node& twin = executable->twin_to_change(node);
     auto [operation, context] = plan_change(twin, required(parameters));
     update_node(*executable, twin, std::move(operation), context);
   });

@@ -1,6 +1,8 @@
 // The graphs of the manual's Graph Management: their shape, and the user objects that they hold.
 #include <algorithm>
 #include <climits>
+#include <functional>
+#include <ranges>
 
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/device/files.hpp"
@@ -11,42 +13,29 @@ using namespace opencudart::cpu;
 namespace {
 
 // Fills the caller's array of `capacity` entries, padding with empty ones.
-template <typename Item>
-void fill_list(Item* array, size_t capacity, std::vector<Item> items) {
+template <typename Item, typename Items, typename Projection>
+void fill_list(Item* array, size_t capacity, const Items& items, Projection part) {
   if (array == nullptr) return;
-  items.resize(capacity);
-  std::ranges::copy(items, array);
+  auto item = std::ranges::begin(items);
+  for (Item& entry : std::span{array, capacity})
+    entry = item != std::ranges::end(items) ? std::invoke(part, *item++) : Item{};
 }
 
 // The manual's two-call listing: with no array, `count` becomes the total; with one, the number filled in.
-void list_nodes(const std::vector<CUgraphNode>& nodes, CUgraphNode* array, size_t& count) {
+template <typename Items, typename Projection>
+void list_nodes(const Items& items, Projection handle_of, CUgraphNode* array, size_t& count) {
   require(array == nullptr || count != 0, "the array has no room");
-  fill_list(array, count, nodes);
-  count = array == nullptr ? nodes.size() : std::min(count, nodes.size());
+  fill_list(array, count, items, handle_of);
+  count = array == nullptr ? items.size() : std::min(count, items.size());
 }
 
-void list_edges(std::span<const Edge> edges, CUgraphNode* nodes, CUgraphEdgeData* data, size_t& count) {
+template <typename Items>
+void list_edges(const Items& edges, CUgraphNode* nodes, CUgraphEdgeData* data, size_t& count) {
   require(data == nullptr || nodes != nullptr, "edge data comes only with the nodes");
-  Frontier listed;
-  for (const Edge& edge : edges) {
-    listed.nodes.push_back(edge.node->handle);
-    listed.edges.push_back(edge.data);
-  }
-  require(nodes == nullptr || data != nullptr || std::ranges::all_of(listed.edges, is_default),
+  require(nodes == nullptr || data != nullptr || std::ranges::all_of(edges, is_default, &Edge::data),
           CUDA_ERROR_LOSSY_QUERY, "an edge has data, and there is nowhere to put it");
-  fill_list(data, count, listed.edges);
-  list_nodes(listed.nodes, nodes, count);
-}
-
-void list_nodes_of(CUgraph graph, bool only_roots, CUgraphNode* array, size_t& count) {
-  auto nodes = lookup<Graph>(graph)->nodes;
-  if (only_roots) {
-    std::erase_if(nodes, [](const auto& node) { return !node->inputs.empty(); });
-    std::ranges::sort(nodes, std::greater{}, &Node::root_since);
-  }
-  std::vector<CUgraphNode> handles(nodes.size());
-  std::ranges::transform(nodes, handles.begin(), &Node::handle);
-  list_nodes(handles, array, count);
+  fill_list(data, count, edges, &Edge::data);
+  list_nodes(edges, [](const Edge& edge) { return edge.node->handle; }, nodes, count);
 }
 
 template <typename Change>
@@ -60,7 +49,7 @@ void change_edges(const Graph& graph, const CUgraphNode* from, const CUgraphNode
 }
 
 void require_no_memory_nodes(const Graph& graph) {
-  require(!has_memory_nodes(graph), CUDA_ERROR_NOT_SUPPORTED,
+  require(graph.memory_nodes == 0, CUDA_ERROR_NOT_SUPPORTED,
           "nothing can be removed from a graph with memory nodes");
 }
 
@@ -102,10 +91,10 @@ CUresult cuGraphClone(CUgraph* clone, CUgraph original) {
 
 CUresult cuGraphNodeFindInClone(CUgraphNode* found, CUgraphNode original, CUgraph clone) {
   return enter([&] {
-    const auto& nodes = lookup<Graph>(clone)->nodes;
-    const auto twin = std::ranges::find(nodes, lookup<Node>(original)->handle, &Node::original);
-    require(twin != nodes.end(), "the graph holds no copy of the node");
-    required(found) = (*twin)->handle;
+    const auto& copies = lookup<Graph>(clone)->copies;
+    const auto twin = copies.find(lookup<Node>(original)->handle);
+    require(twin != copies.end() && try_lookup<Node>(twin->second), "the graph holds no copy of the node");
+    required(found) = twin->second;
   });
 }
 
@@ -114,24 +103,30 @@ CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
 }
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
-  return enter([&] { list_nodes_of(graph, false, nodes, required(count)); });
+  return enter([&] { list_nodes(lookup<Graph>(graph)->nodes, &Node::handle, nodes, required(count)); });
 }
 
 CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
-  return enter([&] { list_nodes_of(graph, true, nodes, required(count)); });
+  return enter([&] {
+    list_nodes(std::views::reverse(lookup<Graph>(graph)->roots), &Node::handle, nodes, required(count));
+  });
 }
 
 CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* data,
                          size_t* count) {
   return enter([&] {
     require((from == nullptr) == (to == nullptr), "both ends of the edges are listed, or neither");
+    if (from == nullptr && data == nullptr) {
+      required(count) = lookup<Graph>(graph)->edges;
+      return;
+    }
     std::vector<Edge> edges;
     std::vector<CUgraphNode> sources;
     for (const auto& node : lookup<Graph>(graph)->nodes) {
       edges.insert(edges.end(), node->outputs.begin(), node->outputs.end());
       sources.resize(edges.size(), node->handle);
     }
-    fill_list(from, required(count), sources);
+    fill_list(from, required(count), sources, std::identity{});
     list_edges(edges, to, data, *count);
   });
 }

@@ -61,6 +61,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
     store_if_wanted(address, 0);
     current_context();
     required(address);
+    require_unsafe_call_allowed();
     require(size != 0, "the size is 0");
     *address = allocate_in_current_context(MemoryKind::device, size);
   });
@@ -137,6 +138,7 @@ CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags) {
     current_context();
     require_flags(flags,
                   CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED);
+    require_unsafe_call_allowed();
     if (size != 0) *pointer = as_pointer(allocate_in_current_context(MemoryKind::pinned, size, flags));
   });
 }
@@ -178,8 +180,7 @@ CUresult cuMemHostRegister(void* pointer, size_t size, unsigned flags) {
                              CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY);
     require(pointer != nullptr && size != 0, "the range is empty");
     require_unsafe_call_allowed();
-    require(!device_arena().contains(address) && !host_arena().contains(address),
-            "the memory is the driver's own");
+    require(!is_in_any_arena(address), "the memory is the driver's own");
     require(is_mapped_in_process(address, size), "the range is not all mapped");
     const bool inserted =
         allocations().insert({.address = address,

@@ -81,7 +81,9 @@ CUresult cuModuleUnload(CUmodule handle) {
   return enter([&] {
     const auto module = usable_module(handle);
     require(module->library == nullptr, CUDA_ERROR_NOT_PERMITTED, "the module belongs to a library");
+    require_unsafe_call_allowed();
     unload_module(*module);
+    wait(submit(pending_work(*module->context)));
   });
 }
 
@@ -180,7 +182,12 @@ CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_optio
 CUresult cuLibraryUnload(CUlibrary library) {
   return enter([&] {
     require_unsafe_call_allowed();
-    unload_library(*lookup<Library>(library));
+    const auto unloading = lookup<Library>(library);
+    Tasks users;
+    for (const auto& [id, module] : unloading->modules)
+      users.push_back(submit(pending_work(*module->context)));
+    unload_library(*unloading);
+    wait(submit(users));
   });
 }
 

@@ -51,7 +51,7 @@ int& reuse_policy(Pool& pool, CUmemPool_attribute attribute) {
 
 std::uint64_t figure_of(const Pool& pool, CUmemPool_attribute attribute) {
   switch (attribute) {
-    case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: return pool.release_threshold;
+    case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: return pool.release_threshold();
     case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT: return pool.reserved.current;
     case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: return pool.reserved.high;
     case CU_MEMPOOL_ATTR_USED_MEM_CURRENT: return pool.used.current;
@@ -80,7 +80,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
   return enter([&] {
     const StreamPtr stream = stream_for_work(handle);
-    if (address == 0) return;
+    if (address == 0) return stream->capture ? void() : require_unsafe_call_allowed();
     if (stream->capture) return issue(*stream, MemoryFree{GraphMemory::at(address)});
     const Allocation allocation = memory_starting_at(address);
     require_unsafe_call_allowed();
@@ -150,7 +150,7 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
     }
     const cuuint64_t figure = required(static_cast<cuuint64_t*>(value));
     switch (attribute) {
-      case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: pool.release_threshold = figure; return;
+      case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: return pool.set_release_threshold(figure);
       case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: return pool.reserved.reset_high(figure);
       case CU_MEMPOOL_ATTR_USED_MEM_HIGH: return pool.used.reset_high(figure);
       default: refuse(CUDA_ERROR_INVALID_VALUE, "this pool attribute cannot be set");

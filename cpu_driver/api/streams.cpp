@@ -88,7 +88,7 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
 
 CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* green) {
   return enter([&] {
-    required(context) = find_stream(stream)->context->handle;
+    required(context) = stream_in_use(stream)->context->handle;
     store_if_wanted(green, nullptr);
   });
 }
@@ -120,7 +120,7 @@ CUresult cuStreamQuery(CUstream handle) {
 CUresult cuStreamSynchronize(CUstream handle) {
   return enter([&] {
     const StreamPtr stream = stream_to_watch(handle);
-    synchronize(*stream->context, work_of(*stream));
+    synchronize(*stream->context, {stream->is_legacy() ? submit(work_of(*stream)) : stream->tail});
   });
 }
 
@@ -224,7 +224,7 @@ CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode* depende
     const StreamPtr stream = stream_for_work(handle);
     require(stream->capture != nullptr, CUDA_ERROR_ILLEGAL_STATE, "the stream is not being captured");
     const Frontier given = frontier_in(*stream->capture->graph, dependencies, edges, count);
-    if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) stream->frontier = {};
+    if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) drop_frontier(*stream);
     stream->frontier.merge(given);
   });
 }

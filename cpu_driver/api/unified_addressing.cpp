@@ -194,6 +194,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
 CUresult cuPointerSetAttribute(const void* value, CUpointer_attribute attribute, CUdeviceptr address) {
   return enter([&] {
     require(attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, "this pointer attribute cannot be set");
+    require_unsafe_call_allowed();
     notes_on(memory_at(address)).synchronous_operations = required(static_cast<const char*>(value)) != 0;
   });
 }

@@ -75,7 +75,7 @@ CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment
     require_flags(flags, 0);
     require_granular(size);
     require(size != 0 && std::popcount(alignment) <= 1, "the size is 0, or the alignment is no power of two");
-    const auto reserved = device_arena().reserve(size, std::max(alignment, granularity));
+    const auto reserved = reservation_arena().reserve(size, std::max(alignment, granularity));
     if (!reserved) refuse(CUDA_ERROR_OUT_OF_MEMORY, "there are no addresses left for {} bytes", size);
     immortal<Reservations>().emplace(*reserved, size);
     result = *reserved;
@@ -89,7 +89,7 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
             "the range is not one reservation");
     require(!allocations().overlaps(address, size), "part of the range is still mapped");
     reservations.erase(address);
-    device_arena().release(address, size);
+    reservation_arena().release(address, size);
   });
 }
 
@@ -142,7 +142,7 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericA
             "a mapping takes a whole physical allocation");
     require(!allocations().overlaps(address, size), "part of the range is already mapped");
     // With an old size of 0, mremap maps the same shared pages a second time.
-    std::byte* bytes = device_arena().bytes(address);
+    std::byte* bytes = reservation_arena().bytes(address);
     require(mremap(physical->pages, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, bytes) != MAP_FAILED,
             CUDA_ERROR_OUT_OF_MEMORY, "the system refused the mapping");
     allocations().insert({address, size, bytes, MemoryKind::mapped, physical->properties.location.id});

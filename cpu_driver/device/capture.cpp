@@ -2,63 +2,58 @@
 #include "cpu_driver/device/capture.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 #include "cpu_driver/device/thread_state.hpp"
 
 namespace opencudart::cpu {
 namespace {
 
-auto& active_captures() { return immortal<std::vector<std::shared_ptr<Capture>>>(); }
+using Captures = std::set<Capture*>;
 
-// Spoils each capture that `is_hit` picks, and refuses if there was one.
-template <typename Predicate>
-void refuse_if_any(Predicate is_hit, CUresult code, const char* reason) {
-  bool any = false;
-  for (const auto& capture : active_captures()) {
-    if (is_hit(*capture)) any = capture->invalidated = true;
-  }
-  require(!any, code, "{}", reason);
+// The open captures that forbid unsafe calls.
+struct StrictCaptures {
+  Captures global;
+  std::map<std::thread::id, Captures> by_thread;
+};
+
+void invalidate(const Captures& captures) {
+  for (Capture* capture : captures) capture->invalidated = true;
 }
 
-bool is_tied_to(const Capture& capture, const Stream& legacy) {
-  return std::ranges::any_of(capture.streams, [&](const StreamPtr& member) {
-    return member->context == legacy.context && member->is_blocking();
-  });
+void refuse_if_any(const Captures& captures, CUresult code, const char* reason) {
+  invalidate(captures);
+  require(captures.empty(), code, "{}", reason);
 }
 
 constexpr const char* implicit_reason =
     "the legacy stream would depend on a blocking stream that is being captured";
 
-StreamPtr stream_in_use(CUstream handle) {
-  StreamPtr stream = find_stream(handle);
-  if (stream->is_legacy()) {
-    refuse_if_any([&](const Capture& capture) { return is_tied_to(capture, *stream); },
-                  CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, implicit_reason);
-  }
-  return stream;
-}
-
-// Whether every captured node leads to the origin stream's frontier.
-bool is_joined(const Capture& capture) {
-  std::unordered_set<CUgraphNode> reached;
-  std::vector<CUgraphNode> unvisited = capture.streams.front()->frontier.nodes;
-  while (!unvisited.empty()) {
-    const auto node = try_lookup<Node>(unvisited.back());
-    unvisited.pop_back();
-    if (!node || !reached.insert(node->handle).second) continue;
-    for (const Edge& edge : node->inputs) unvisited.push_back(edge.node->handle);
-  }
-  return std::ranges::all_of(capture.streams, [&](const StreamPtr& member) {
-    return std::ranges::all_of(member->frontier.nodes,
-                               [&](CUgraphNode node) { return reached.contains(node); });
+// Whether every captured node that nothing follows is in the origin stream's frontier.
+bool is_joined(Capture& capture) {
+  drop_frontier(*capture.streams.front());
+  return std::ranges::none_of(capture.loose_ends, [](CUgraphNode handle) {
+    const auto node = try_lookup<Node>(handle);
+    return node && node->outputs.empty();
   });
 }
 
+void add_stream(const std::shared_ptr<Capture>& capture, const StreamPtr& stream) {
+  capture->streams.push_back(stream);
+  stream->capture = capture;
+  stream->context->captures.insert(capture.get());
+  if (stream->is_blocking()) stream->context->blocking_captures.insert(capture.get());
+}
+
 void close(const std::shared_ptr<Capture>& capture, bool keep_graph) {
-  std::erase(active_captures(), capture);
+  auto& [global, by_thread] = immortal<StrictCaptures>();
+  global.erase(capture.get());
+  by_thread[capture->thread].erase(capture.get());
+  if (by_thread[capture->thread].empty()) by_thread.erase(capture->thread);
   capture->ended = true;
   for (const StreamPtr& member : capture->streams) {
+    member->context->captures.erase(capture.get());
+    member->context->blocking_captures.erase(capture.get());
     member->capture.reset();
     member->frontier = {};
   }
@@ -81,12 +76,13 @@ void begin_capture(const StreamPtr& stream, CUstreamCaptureMode mode, const Grap
   capture->mode = mode;
   capture->owns_graph = graph == nullptr;
   capture->graph = graph ? graph : std::make_shared<Graph>();
-  capture->streams = {stream};
   if (capture->owns_graph) publish_graph(capture->graph);
   ++capture->graph->captures;
-  stream->capture = capture;
+  add_stream(capture, stream);
   stream->frontier = std::move(frontier);
-  active_captures().push_back(capture);
+  auto& [global, by_thread] = immortal<StrictCaptures>();
+  if (mode == CU_STREAM_CAPTURE_MODE_GLOBAL) global.insert(capture.get());
+  if (mode != CU_STREAM_CAPTURE_MODE_RELAXED) by_thread[capture->thread].insert(capture.get());
 }
 
 GraphPtr end_capture(Stream& stream) {
@@ -116,10 +112,20 @@ void join_capture(const StreamPtr& stream, const std::shared_ptr<Capture>& captu
             "the stream and the event are in different captures");
     require(!stream->is_legacy(), CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
             "the legacy stream cannot join a capture");
-    stream->capture = capture;
-    capture->streams.push_back(stream);
+    add_stream(capture, stream);
   }
   stream->frontier.merge(frontier);
+}
+
+void drop_frontier(Stream& stream) {
+  for (CUgraphNode node : std::exchange(stream.frontier, {}).nodes) stream.capture->loose_ends.erase(node);
+}
+
+StreamPtr stream_in_use(CUstream handle) {
+  StreamPtr stream = find_stream(handle);
+  if (stream->is_legacy())
+    refuse_if_any(stream->context->blocking_captures, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, implicit_reason);
+  return stream;
 }
 
 void spoil_capture(const Stream& stream) {
@@ -133,8 +139,7 @@ void leave_capture(Stream& stream) {
 }
 
 void require_no_implicit_capture(const Stream& stream) {
-  const auto is_tied = [&](const auto& capture) { return is_tied_to(*capture, stream); };
-  require(!stream.is_legacy() || std::ranges::none_of(active_captures(), is_tied),
+  require(!stream.is_legacy() || stream.context->blocking_captures.empty(),
           CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "{}", implicit_reason);
 }
 
@@ -153,20 +158,21 @@ StreamPtr stream_outside_capture(CUstream handle) {
 }
 
 void require_no_capture(const Context& context) {
-  const auto is_here = [&](const StreamPtr& member) { return member->context.get() == &context; };
-  refuse_if_any([&](const Capture& capture) { return std::ranges::any_of(capture.streams, is_here); },
-                CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a stream of the context is being captured");
+  refuse_if_any(context.captures, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+                "a stream of the context is being captured");
 }
 
 void require_unsafe_call_allowed() {
   const CUstreamCaptureMode mode = this_thread().capture_mode;
   if (mode == CU_STREAM_CAPTURE_MODE_RELAXED) return;
-  const auto forbids = [mode](const Capture& capture) {
-    if (capture.thread == std::this_thread::get_id()) return capture.mode != CU_STREAM_CAPTURE_MODE_RELAXED;
-    return capture.mode == CU_STREAM_CAPTURE_MODE_GLOBAL && mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
-  };
-  refuse_if_any(forbids, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
-                "this call is unsafe while a stream is being captured");
+  const auto& [global, by_thread] = immortal<StrictCaptures>();
+  const auto own = by_thread.find(std::this_thread::get_id());
+  const bool by_own = own != by_thread.end();
+  const bool by_any = mode == CU_STREAM_CAPTURE_MODE_GLOBAL && !global.empty();
+  if (by_own) invalidate(own->second);
+  if (by_any) invalidate(global);
+  require(!by_own && !by_any, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+          "this call is unsafe while a stream is being captured");
 }
 
 void issue(Stream& stream, Operation operation) {
@@ -176,6 +182,7 @@ void issue(Stream& stream, Operation operation) {
   }
   const auto added =
       add_node(*stream.capture->graph, std::move(operation), stream.context, stream.frontier).handle;
+  stream.capture->loose_ends.insert(added);
   stream.frontier = {{added}, {CUgraphEdgeData{}}};
 }
 

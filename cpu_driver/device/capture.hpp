@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thread>
+#include <unordered_set>
 
 #include "cpu_driver/device/graph.hpp"
 #include "cpu_driver/device/stream.hpp"
@@ -15,6 +16,8 @@ struct Capture {
   GraphPtr graph;
   bool owns_graph = true;          // False if the program supplied it.
   std::vector<StreamPtr> streams;  // The first began the capture.
+  std::unordered_set<CUgraphNode>
+      loose_ends;  // Captured nodes that the program must lead back to the origin.
   bool invalidated = false;
   bool ended = false;
 };
@@ -25,6 +28,8 @@ void begin_capture(const StreamPtr& stream, CUstreamCaptureMode mode, const Grap
 GraphPtr end_capture(Stream& stream);
 // The stream waits for a point in a sound capture, and so becomes part of it.
 void join_capture(const StreamPtr& stream, const std::shared_ptr<Capture>& capture, const Frontier& frontier);
+// The program takes the nodes of a captured stream's frontier into its own care.
+void drop_frontier(Stream& stream);
 // Makes the stream's capture fail, if it has one.
 void spoil_capture(const Stream& stream);
 // For a step whose refusal would leave a graph without some work or some order that the program asked for.
@@ -43,6 +48,8 @@ void leave_capture(Stream& stream);
 // Refuses, without spoiling anything, if this is the legacy stream and a blocking stream is being captured.
 void require_no_implicit_capture(const Stream& stream);
 
+// find_stream, which spoils the captures that the legacy stream would depend on.
+StreamPtr stream_in_use(CUstream handle);
 // find_stream, for work that can be captured.
 StreamPtr stream_for_work(CUstream handle);
 // find_stream, for work that cannot be captured.

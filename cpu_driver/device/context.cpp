@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -89,8 +90,10 @@ void report_progress(Context& context) {
 }
 
 void synchronize(Context& context, const Tasks& work) {
+  std::uint64_t latest = 0;
+  for (const TaskPtr& task : work) latest = std::max(latest, task ? task->number : 0);
   wait(submit(work));
-  trim_pools_to_thresholds();
+  settle_pools(latest);
   report_progress(context);
 }
 
@@ -100,10 +103,19 @@ CUresult query(Context& context, const Tasks& work) {
   return done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
-Tasks pending_work(const Context& context) {
-  Tasks work{context.barrier};
-  for (const auto& stream : context.streams) work.push_back(stream->tail);
-  return work;
+bool launches_block() {
+  static const bool asked = [] {
+    const char* value = std::getenv("CUDA_LAUNCH_BLOCKING");
+    return value != nullptr && std::strtol(value, nullptr, 10) == 1;
+  }();
+  return asked;
 }
+
+void finish_work_of(Context& context) {
+  wait(submit(pending_work(context)));
+  report_progress(context);
+}
+
+Tasks pending_work(Context& context) { return {context.barrier, context.work.join()}; }
 
 }  // namespace opencudart::cpu

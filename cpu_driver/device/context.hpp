@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <set>
 #include <string>
 
@@ -12,6 +13,7 @@
 namespace opencudart::cpu {
 
 class DeviceHeap;
+struct Capture;
 struct Stream;
 
 struct Limits {
@@ -21,6 +23,9 @@ struct Limits {
   std::size_t pending_launches = 2048;
   std::size_t fetch_granularity = 64;
   std::size_t persisting_cache_bytes = 0;
+  // Once a kernel that could use them has been launched, or is in an executable graph.
+  bool printf_is_fixed = false;
+  bool heap_is_fixed = false;
 };
 
 // Each activation of a primary context is a new Context, with a new id, under the device's one handle.
@@ -39,9 +44,13 @@ struct Context : Handled<CUcontext, CUDA_ERROR_INVALID_CONTEXT> {
   std::set<std::shared_ptr<Context>> peers;  // Those whose memory this one may use.
 
   std::shared_ptr<Stream> legacy_stream;
-  // With the legacy stream, and destroyed ones that still work.
-  std::vector<std::shared_ptr<Stream>> streams;
-  TaskPtr barrier;  // All later work follows it.
+  std::map<std::uint64_t, std::shared_ptr<Stream>> streams;  // By id, with the default streams.
+  TaskGroup work;                                            // That of every stream, destroyed ones included.
+  TaskGroup blocking_work;                                   // The part of it that the legacy stream follows.
+  TaskPtr barrier;                                           // All later work follows it.
+
+  std::set<Capture*> captures;           // The open ones that hold a stream of this context.
+  std::set<Capture*> blocking_captures;  // Those that hold a blocking one.
 
   // A fault halts the context's work at once. The program learns of it when it next waits or asks, and from
   // then on in every call: so a run's results do not depend on how fast the kernel was.
@@ -106,7 +115,12 @@ void report_progress(Context& context);
 void synchronize(Context& context, const Tasks& work);
 CUresult query(Context& context, const Tasks& work);
 
+// Whether CUDA_LAUNCH_BLOCKING asks that each launch be waited for.
+bool launches_block();
+// Waits for the pending work, without the lock, and reports progress.
+void finish_work_of(Context& context);
+
 // Everything that the context has been given so far.
-Tasks pending_work(const Context& context);
+Tasks pending_work(Context& context);
 
 }  // namespace opencudart::cpu

@@ -1,6 +1,8 @@
 // A context's first and last moments.
 #include "cpu_driver/device/context_lifetime.hpp"
 
+#include <utility>
+
 #include "cpu_driver/device/array.hpp"
 #include "cpu_driver/device/event.hpp"
 #include "cpu_driver/device/memory.hpp"
@@ -54,8 +56,7 @@ void destroy_context(const ContextPtr& context) {
   context->halted = true;
   flush_kernel_output(*context);
 
-  for (const auto& stream : std::vector{context->streams}) destroy_stream(*stream);
-  context->streams.clear();
+  for (const auto& [id, stream] : std::exchange(context->streams, {})) destroy_stream(*stream);
   context->legacy_stream.reset();
   context->heap.reset();
   context->peers.clear();

@@ -1,4 +1,4 @@
-// Instantiating graphs and launching them.
+// Instantiating graphs.
 #include "cpu_driver/device/executable_graph.hpp"
 
 #include <algorithm>
@@ -6,13 +6,6 @@
 
 namespace opencudart::cpu {
 namespace {
-
-void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit) {
-  visit(graph);
-  for_each_node(graph, [&](const Node& node) {
-    for (const GraphPtr& subgraph : node.subgraphs()) visit(*subgraph);
-  });
-}
 
 bool may_be_in_conditional_body(const Node& node) {
   constexpr CUgraphNodeType allowed[] = {CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY,
@@ -68,75 +61,38 @@ void keep_local_memory(const Node& node) {
   if (node.type() == CU_GRAPH_NODE_TYPE_KERNEL) node.context->flags |= CU_CTX_LMEM_RESIZE_TO_MAX;
 }
 
-// Refuses a launch that would allocate what is allocated, or free what is not.
-void check_launch(const ExecutableGraph& executable) {
-  std::set<const GraphMemory*> allocated_here;
-  for_each_node(*executable.graph, [&](const Node& node) {
-    require(!node.context || !node.context->destroyed, "a node's context has been destroyed");
-    const auto* allocation = std::get_if<MemoryAllocation>(&node.operation);
-    if (allocation == nullptr) return;
-    require(!allocation->memory->is_allocated() ||
-                (executable.flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0,
-            "{:#x} is still allocated from an earlier launch", allocation->memory->address());
-    allocated_here.insert(allocation->memory.get());
-  });
-  for_each_node(*executable.graph, [&](const Node& node) {
-    const auto* release = std::get_if<MemoryFree>(&node.operation);
-    if (release == nullptr) return;
-    require(release->memory->is_allocated() || allocated_here.contains(release->memory.get()),
-            "the graph frees {:#x}, which is not allocated", release->memory->address());
-  });
+// In an order in which they can run. A conditional node's bodies have none.
+void list_event_and_memory_nodes(const Graph& graph, std::vector<const Node*>& found) {
+  constexpr CUgraphNodeType wanted[] = {CU_GRAPH_NODE_TYPE_WAIT_EVENT, CU_GRAPH_NODE_TYPE_EVENT_RECORD,
+                                        CU_GRAPH_NODE_TYPE_MEM_ALLOC, CU_GRAPH_NODE_TYPE_MEM_FREE};
+  for (const Node* node : dependency_order(graph)) {
+    if (std::ranges::count(wanted, node->type()) != 0) found.push_back(node);
+    if (const auto* child = std::get_if<ChildGraph>(&node->operation))
+      list_event_and_memory_nodes(*child->graph, found);
+  }
 }
 
-// Turns graphs into tasks, for one launch.
-struct Expansion {
-  ContextPtr context;  // The stream's.
-  std::shared_ptr<ConditionValues> conditions;
+// Every node, with those of the graphs below. A copy of the graph lists its own in the same order.
+std::vector<Node*> all_nodes(const Graph& graph) {
+  std::vector<Node*> nodes;
+  for_each_node(graph, [&](Node& node) { nodes.push_back(&node); });
+  return nodes;
+}
 
-  // Returns the task that ends the graph.
-  [[nodiscard]] TaskPtr submit_graph(const Graph& graph, const Tasks& after) const {
-    std::unordered_map<const Node*, TaskPtr> tasks;
-    Tasks ends = after;
-    for (const Node* node : dependency_order(graph)) {
-      Tasks inputs = node->inputs.empty() ? after : Tasks{};
-      for (const Edge& edge : node->inputs) inputs.push_back(tasks[edge.node]);
-      const TaskPtr& task = tasks[node] = submit_node(*node, std::move(inputs));
-      if (node->outputs.empty()) ends.push_back(task);
-    }
-    // User objects must outlive the work, even if the executable graph does not.
-    return submit(ends, {.settle = [references = graph.user_objects] {}});
-  }
+void take_copy(ExecutableGraph& executable, const Graph& graph) {
+  GraphPtr copy = copy_graph(graph);
+  std::vector<const Node*> event_and_memory_nodes;
+  list_event_and_memory_nodes(*copy, event_and_memory_nodes);
+  executable.twins = all_nodes(*copy);
+  executable.event_and_memory_nodes = std::move(event_and_memory_nodes);
+  executable.graph = std::move(copy);
+}
 
-  [[nodiscard]] TaskPtr submit_node(const Node& node, Tasks after) const {
-    if (!node.enabled) return submit(after);
-    if (const auto* child = std::get_if<ChildGraph>(&node.operation))
-      return submit_graph(*child->graph, after);
-    if (const auto* conditional = std::get_if<Conditional>(&node.operation))
-      return submit(after, job_of(*conditional, node.context));
-    if (const auto* waiting = std::get_if<EventWait>(&node.operation)) after.push_back(waiting->event->point);
-    const auto set_conditional = [values = conditions](std::uint64_t condition, std::uint32_t value) {
-      return values->set(condition, value);
-    };
-    TaskPtr task =
-        submit(after, job_for(node.operation, node.context ? node.context : context, set_conditional));
-    if (const auto* recording = std::get_if<EventRecord>(&node.operation)) recording->event->mark(task);
-    return task;
-  }
-
-  [[nodiscard]] Job job_of(Conditional conditional, const ContextPtr& owner) const {
-    // The bodies are expanded later, so they need protecting from updates made meanwhile.
-    for (GraphPtr& body : conditional.bodies) body = copy_graph(*body);
-    return {.expand = [*this, conditional = std::move(conditional), owner,
-                       has_run = false]() mutable -> Tasks {
-      if (owner->halted || (has_run && conditional.type != CU_GRAPH_COND_TYPE_WHILE)) return {};
-      has_run = true;
-      const unsigned value = conditions->get(conditional.condition);
-      const std::size_t chosen = conditional.type == CU_GRAPH_COND_TYPE_SWITCH ? value : (value != 0 ? 0 : 1);
-      if (chosen >= conditional.bodies.size()) return {};
-      return {submit_graph(*conditional.bodies[chosen], {})};
-    }};
-  }
-};
+std::size_t position_of(CUgraphNode node, const ExecutableGraph& executable) {
+  const auto position = executable.positions.find(lookup<Node>(node)->handle);
+  require(position != executable.positions.end(), "the node was not in the graph when it was instantiated");
+  return position->second;
+}
 
 }  // namespace
 
@@ -158,10 +114,18 @@ unsigned ConditionValues::get(CUgraphConditionalHandle condition) {
   return values_[condition];
 }
 
-Node& ExecutableGraph::twin_of(CUgraphNode node) const {
-  const auto twin = twins.find(lookup<Node>(node)->handle);
-  require(twin != twins.end(), "the node was not in the graph when it was instantiated");
-  return *twin->second;
+const Node& ExecutableGraph::twin_of(CUgraphNode node) const { return *twins[position_of(node, *this)]; }
+
+Node& ExecutableGraph::twin_to_change(CUgraphNode node) {
+  const std::size_t position = position_of(node, *this);
+  unshare();
+  return *twins[position];
+}
+
+void ExecutableGraph::unshare() {
+  if (is_done(last_launch) || nodes_copied != 0) return;
+  take_copy(*this, *graph);
+  nodes_copied = twins.size();
 }
 
 CUgraphExec instantiate(Graph& graph, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
@@ -173,26 +137,14 @@ CUgraphExec instantiate(Graph& graph, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
   for_each_node(graph, check_captured_fill);
   for_each_node(graph, keep_local_memory);
   const auto executable = std::make_shared<ExecutableGraph>();
-  executable->graph = copy_graph(graph);
+  take_copy(*executable, graph);
   executable->flags = outcome.flags & ~cuuint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD};
-  for_each_node(*executable->graph, [&](Node& twin) { executable->twins[twin.original] = &twin; });
+  for_each_node(graph, [&](const Node& node) {
+    executable->positions.emplace(node.handle, executable->positions.size());
+    if (const auto* call = std::get_if<KernelCall>(&node.operation)) fix_limits_for(*call);
+  });
   graph.executable = executable;
   return publish(executable);
-}
-
-void launch_graph(ExecutableGraph& executable, Stream& stream) {
-  check_launch(executable);
-  std::vector<std::pair<CUgraphConditionalHandle, std::optional<unsigned>>> initial;
-  for_each_graph(*executable.graph, [&](const Graph& part) {
-    for (const auto& [handle, condition] : part.conditions)
-      initial.emplace_back(handle, condition.value_at_launch);
-  });
-  const auto set_conditions = [initial = std::move(initial), values = executable.conditions] {
-    for (const auto& [handle, value] : initial) values->declare(handle, value);
-  };
-  const TaskPtr start = enqueue(stream, {.settle = set_conditions}, {executable.last_launch});
-  const Expansion expansion{stream.context, executable.conditions};
-  executable.last_launch = enqueue(stream, {}, {expansion.submit_graph(*executable.graph, {start})});
 }
 
 }  // namespace opencudart::cpu

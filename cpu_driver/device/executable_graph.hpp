@@ -20,14 +20,20 @@ class ConditionValues {
 struct ExecutableGraph : Handled<CUgraphExec, CUDA_ERROR_INVALID_VALUE> {
   static constexpr const char* noun = "executable graph";
 
-  GraphPtr graph;
-  std::unordered_map<CUgraphNode, Node*> twins;  // By the handle of the node that was instantiated.
+  GraphPtr graph;                                          // Unfinished launches share it: see unshare().
+  std::vector<Node*> twins;                                // Its nodes, and those of the graphs below.
+  std::unordered_map<CUgraphNode, std::size_t> positions;  // In `twins`, by the node that was instantiated.
+  std::vector<const Node*> event_and_memory_nodes;
+  std::size_t nodes_copied = 0;  // By unshare(), since the last launch.
   cuuint64_t flags = 0;
   std::shared_ptr<ConditionValues> conditions = std::make_shared<ConditionValues>();
   TaskPtr last_launch;  // Launches of one executable graph never overlap.
 
-  // Refuses a node that was not in the graph when it was instantiated.
-  [[nodiscard]] Node& twin_of(CUgraphNode node) const;
+  // Both refuse a node that was not in the graph when it was instantiated.
+  [[nodiscard]] const Node& twin_of(CUgraphNode node) const;
+  [[nodiscard]] Node& twin_to_change(CUgraphNode node);
+  // Comes before any change to `graph`, which must not reach the launches that have been made.
+  void unshare();
 };
 
 // Publishes the result. On a refusal, `outcome` says why.

@@ -8,11 +8,16 @@
 namespace opencudart::cpu {
 namespace {
 
-bool has_node(const Graph& graph, std::initializer_list<CUgraphNodeType> types) {
-  bool found = false;
-  for_each_node(graph,
-                [&](const Node& node) { found = found || std::ranges::count(types, node.type()) != 0; });
-  return found;
+std::size_t memory_nodes_in(const Node& node) {
+  const bool is_one =
+      node.type() == CU_GRAPH_NODE_TYPE_MEM_ALLOC || node.type() == CU_GRAPH_NODE_TYPE_MEM_FREE;
+  std::size_t count = is_one ? 1 : 0;
+  for (const GraphPtr& subgraph : node.subgraphs()) count += subgraph->memory_nodes;
+  return count;
+}
+
+void copy_edges(const Edges& from, Edges& to, const std::unordered_map<const Node*, Node*>& twins) {
+  for (const Edge& edge : from) to.push_back(twins.at(edge.node), {twins.at(edge.node), edge.data});
 }
 
 void adopt_subgraphs(Node& node) {
@@ -32,14 +37,12 @@ void note_memory_node(const Graph& graph, const Operation& operation) {
     allocation->memory->allocating_graph = graph.handle;
   } else if (const auto* release = std::get_if<MemoryFree>(&operation)) {
     GraphMemory& memory = *release->memory;
-    const auto freed_in = [&](CUgraph which) {
-      return std::ranges::count(memory.freeing_graphs, which) != 0;
-    };
+    const auto freed_in = [&](CUgraph which) { return memory.freeing_graphs.contains(which); };
     const bool conflicts = graph.handle == memory.allocating_graph
                                ? !memory.freeing_graphs.empty()
                                : freed_in(graph.handle) || freed_in(memory.allocating_graph);
     require(!conflicts, "{:#x} already has a free node", memory.address());
-    memory.freeing_graphs.push_back(graph.handle);
+    memory.freeing_graphs.insert(graph.handle);
   }
 }
 
@@ -58,38 +61,47 @@ void for_each_node(const Graph& graph, const std::function<void(Node&)>& visit) 
   }
 }
 
-bool has_memory_nodes(const Graph& graph) {
-  return has_node(graph, {CU_GRAPH_NODE_TYPE_MEM_ALLOC, CU_GRAPH_NODE_TYPE_MEM_FREE});
+void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit) {
+  visit(graph);
+  for_each_node(graph, [&](const Node& node) {
+    for (const GraphPtr& subgraph : node.subgraphs()) visit(*subgraph);
+  });
 }
 
 bool is_single_instance(const Graph& graph) {
-  return has_node(
-      graph, {CU_GRAPH_NODE_TYPE_MEM_ALLOC, CU_GRAPH_NODE_TYPE_MEM_FREE, CU_GRAPH_NODE_TYPE_CONDITIONAL});
+  bool found = graph.memory_nodes != 0;
+  for_each_node(graph,
+                [&](const Node& node) { found = found || node.type() == CU_GRAPH_NODE_TYPE_CONDITIONAL; });
+  return found;
 }
 
 GraphPtr copy_graph(const Graph& graph) {
   auto copy = std::make_shared<Graph>();
-  copy->original = graph.handle;
+  copy->edges = graph.edges;
+  copy->memory_nodes = graph.memory_nodes;
   copy->conditions = graph.conditions;
   copy->user_objects = graph.user_objects;
   std::unordered_map<const Node*, Node*> twins;
   for (const auto& node : graph.nodes) {
-    auto twin = std::make_shared<Node>(*node);
-    twin->handle = new_handle<CUgraphNode>();
+    const auto twin = std::make_shared<Node>();
     twin->graph = copy.get();
-    twin->original = node->handle;
+    twin->operation = node->operation;
+    twin->context = node->context;
+    twin->enabled = node->enabled;
     if (auto* child = std::get_if<ChildGraph>(&twin->operation)) child->graph = copy_graph(*child->graph);
     if (auto* conditional = std::get_if<Conditional>(&twin->operation)) {
       for (GraphPtr& body : conditional->bodies) body = copy_graph(*body);
     }
     adopt_subgraphs(*twin);
     twins[node.get()] = twin.get();
-    copy->nodes.push_back(std::move(twin));
+    copy->copies[node->handle] = twin->handle;
+    copy->nodes.push_back(twin.get(), twin);
   }
-  for (const auto& twin : copy->nodes) {
-    for (Edge& edge : twin->inputs) edge.node = twins[edge.node];
-    for (Edge& edge : twin->outputs) edge.node = twins[edge.node];
+  for (const auto& [node, twin] : twins) {
+    copy_edges(node->inputs, twin->inputs, twins);
+    copy_edges(node->outputs, twin->outputs, twins);
   }
+  for (const Node* root : graph.roots) copy->roots.push_back(twins[root], twins[root]);
   return copy;
 }
 
@@ -135,7 +147,8 @@ Node& add_node(Graph& graph, Operation operation, ContextPtr context, const Fron
   node->graph = &graph;
   node->context = std::move(context);
   replace_operation(*node, std::move(operation));
-  graph.nodes.push_back(node);
+  graph.nodes.push_back(node.get(), node);
+  if (after.nodes.empty()) graph.roots.push_back(node.get(), node.get());
   publish(node);
   for (std::size_t i = 0; i < after.nodes.size(); ++i)
     add_edge(node_in(graph, after.nodes[i]), *node, after.edges[i]);
@@ -143,9 +156,13 @@ Node& add_node(Graph& graph, Operation operation, ContextPtr context, const Fron
 }
 
 void replace_operation(Node& node, Operation operation) {
+  const std::size_t before = memory_nodes_in(node);
   withdraw_subgraphs(node);
   node.operation = std::move(operation);
   adopt_subgraphs(node);
+  const std::size_t after = memory_nodes_in(node);
+  for (const Node* inner = &node; inner != nullptr && after != before; inner = inner->graph->parent)
+    inner->graph->memory_nodes += after - before;
   for (const GraphPtr& subgraph : node.subgraphs()) publish_graph(subgraph);
 }
 
@@ -154,7 +171,8 @@ void remove_node(Node& node) {
   while (!node.outputs.empty()) remove_edge(node, *node.outputs.back().node);
   withdraw_subgraphs(node);
   withdraw(node);
-  std::erase_if(node.graph->nodes, [removed = &node](const auto& held) { return held.get() == removed; });
+  node.graph->roots.erase(&node);
+  node.graph->nodes.erase(&node);
 }
 
 bool operator==(const CUgraphEdgeData& a, const CUgraphEdgeData& b) {
@@ -177,20 +195,20 @@ void check_edge(const Node& from, CUgraphNodeType to, const CUgraphEdgeData& dat
           "the programmatic port needs a programmatic edge");
 }
 
-const Edge* find_edge(const Node& from, const Node& to) {
-  const auto edge = std::ranges::find(to.inputs, &from, &Edge::node);
-  return edge == to.inputs.end() ? nullptr : &*edge;
-}
+const Edge* find_edge(const Node& from, const Node& to) { return to.inputs.find(&from); }
 
 void add_edge(Node& from, Node& to, const CUgraphEdgeData& data) {
-  from.outputs.push_back({&to, data});
-  to.inputs.push_back({&from, data});
+  from.outputs.push_back(&to, {&to, data});
+  to.inputs.push_back(&from, {&from, data});
+  to.graph->roots.erase(&to);
+  ++to.graph->edges;
 }
 
 void remove_edge(Node& from, Node& to) {
-  std::erase_if(from.outputs, [&](const Edge& edge) { return edge.node == &to; });
-  std::erase_if(to.inputs, [&](const Edge& edge) { return edge.node == &from; });
-  to.root_since = next_id();
+  from.outputs.erase(&to);
+  to.inputs.erase(&from);
+  if (to.inputs.empty()) to.graph->roots.push_back(&to, &to);
+  --to.graph->edges;
 }
 
 std::vector<Node*> dependency_order(const Graph& graph) {

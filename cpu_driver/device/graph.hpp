@@ -1,6 +1,7 @@
 // A graph: operations and the edges between them, as the program builds and inspects it.
 #pragma once
 
+#include "cpu_driver/device/insertion_ordered_map.hpp"
 #include "cpu_driver/device/operation.hpp"
 #include "cpu_driver/device/user_object.hpp"
 
@@ -13,16 +14,16 @@ struct Edge {
   CUgraphEdgeData data;
 };
 
+using Edges = InsertionOrderedMap<const Node*, Edge>;  // By the other end.
+
 struct Node : Handled<CUgraphNode, CUDA_ERROR_INVALID_VALUE> {
   static constexpr const char* noun = "graph node";
 
   Graph* graph = nullptr;
   Operation operation;
   ContextPtr context;  // Null for an operation that needs none.
-  std::vector<Edge> inputs;
-  std::vector<Edge> outputs;
-  std::uint64_t root_since = next_id();  // Roots are listed newest first.
-  CUgraphNode original = nullptr;        // The node that this is a copy of.
+  Edges inputs;
+  Edges outputs;
   bool enabled = true;                   // Changed only in an executable graph's copy.
   std::vector<void*> argument_pointers;  // Lent to the program by cuGraphKernelNodeGetParams.
 
@@ -47,9 +48,13 @@ struct Condition {
 struct Graph : Handled<CUgraph, CUDA_ERROR_INVALID_VALUE> {
   static constexpr const char* noun = "graph";
 
-  std::vector<std::shared_ptr<Node>> nodes;  // In order of creation.
-  Node* parent = nullptr;                    // The child-graph or conditional node that owns it.
-  CUgraph original = nullptr;                // The graph that this is a copy of.
+  InsertionOrderedMap<const Node*, std::shared_ptr<Node>> nodes;
+  InsertionOrderedMap<const Node*, const Node*> roots;  // In the order in which they became roots.
+  std::size_t edges = 0;
+  std::size_t memory_nodes = 0;  // With those of the graphs below.
+  Node* parent = nullptr;        // The child-graph or conditional node that owns it.
+  std::unordered_map<CUgraphNode, CUgraphNode>
+      copies;  // In a copy: its nodes, live or not, by the original's.
   std::map<CUgraphConditionalHandle, Condition> conditions;
   UserReferences user_objects;
   int captures = 0;
@@ -58,7 +63,8 @@ struct Graph : Handled<CUgraph, CUDA_ERROR_INVALID_VALUE> {
 
 // Visits every node, and those of the graphs below.
 void for_each_node(const Graph& graph, const std::function<void(Node&)>& visit);
-bool has_memory_nodes(const Graph& graph);
+// Visits the graph, and those below.
+void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit);
 // Whether it has nodes that rule out copies, and more than one executable graph at a time.
 bool is_single_instance(const Graph& graph);
 

@@ -55,7 +55,8 @@ std::string cluster_of(const Graph& graph, bool verbose) {
 }  // namespace
 
 std::string dot_text(const Graph& graph, unsigned flags) {
-  return "digraph dot {\n" + cluster_of(graph, flags != 0) + "}\n";
+  return "digraph dot {\n" + cluster_of(graph, (flags & ~CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES) != 0) +
+         "}\n";
 }
 
 }  // namespace opencudart::cpu

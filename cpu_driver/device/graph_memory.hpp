@@ -27,7 +27,7 @@ class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
   [[nodiscard]] CUDA_MEM_ALLOC_NODE_PARAMS description() const;
 
   CUgraph allocating_graph = nullptr;
-  std::vector<CUgraph> freeing_graphs;
+  std::set<CUgraph> freeing_graphs;
 
  private:
   CUmemPoolProps properties_;

@@ -123,9 +123,8 @@ class Matching {
   bool match_inputs(const Node& old, const Node& fresh, std::vector<Node*>& unvisited) {
     if (old.inputs.size() != fresh.inputs.size())
       return fail(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, &fresh);
-    for (std::size_t i = 0; i < fresh.inputs.size(); ++i) {
-      const Edge& was = old.inputs[i];
-      const Edge& is = fresh.inputs[i];
+    for (auto old_input = old.inputs.begin(); const Edge& is : fresh.inputs) {
+      const Edge& was = *old_input++;
       if (!partners_.contains(is.node) && !taken_.contains(was.node)) {
         pair(*was.node, *is.node);
         unvisited.push_back(is.node);
@@ -180,6 +179,7 @@ CUgraphExecUpdateResultInfo update_graph(ExecutableGraph& executable, const Grap
   const auto rival = graph.executable.lock();
   require(!rival || rival.get() == &executable || !is_single_instance(graph), CUDA_ERROR_NOT_SUPPORTED,
           "a graph with memory or conditional nodes can have one executable graph at a time");
+  executable.unshare();
   Matching matching{executable.flags};
   if (matching.match(*executable.graph, graph)) matching.apply();
   return matching.result();

@@ -15,15 +15,15 @@ namespace {
 // A linked image is this mark and each input, all ending in NUL, and then one more NUL.
 constexpr std::string_view linked_mark = "// opencudart linked PTX";
 
-std::vector<Image> parts_of(const Image& image) {
+std::vector<Image> parts_of(const Image& image, const JitOptions& options) {
   const auto* text = static_cast<const char*>(image.data);
   const std::size_t size = image.size.value_or(SIZE_MAX);
   if (size <= linked_mark.size() || std::strncmp(text, linked_mark.data(), linked_mark.size() + 1) != 0)
-    return {image};
+    return {{image.data, image.size, options.optimises()}};
   std::vector<Image> parts;
   for (std::size_t at = linked_mark.size() + 1; at < size && text[at] != '\0';) {
     const std::size_t length = image.size ? strnlen(text + at, size - at) : std::strlen(text + at);
-    parts.push_back({text + at, length});
+    parts.push_back({text + at, length, options.optimises()});
     at += length + 1;
   }
   return parts;
@@ -39,6 +39,13 @@ JitOptions::JitOptions(unsigned count, const CUjit_option* options, void** value
     given_[option] = reinterpret_cast<std::size_t>(slots[i]);
     slots_[option] = &slots[i++];
   }
+}
+
+bool JitOptions::optimises() const {
+  const auto value = [&](CUjit_option option, unsigned absent) {
+    return given_.contains(option) ? static_cast<unsigned>(given_.at(option)) : absent;
+  };
+  return value(CU_JIT_OPTIMIZATION_LEVEL, 4) != 0 && value(CU_JIT_GENERATE_DEBUG_INFO, 0) == 0;
 }
 
 bool JitOptions::write_log(CUjit_option buffer, CUjit_option size, std::string_view text) const {
@@ -70,7 +77,7 @@ ProgramPtr load_program(const Image& image, const JitOptions& options) {
   require(image.data != nullptr, "the image is null");
   const Unlocked unlocked;
   try {
-    ProgramPtr program = Program::load(parts_of(image), architecture().capability);
+    ProgramPtr program = Program::load(parts_of(image, options), architecture().capability);
     options.report_success();
     return program;
   } catch (const LoadError& error) {
@@ -85,7 +92,7 @@ ProgramPtr load_program_file(const char* path, const JitOptions& options) {
 
 void Linker::add(const Image& image) {
   try {
-    for (const Image& part : parts_of(image)) {
+    for (const Image& part : parts_of(image, options)) {
       for (const std::string& text : Program::extract_ptx(part, architecture().capability)) {
         static_cast<void>(ptx::parse_module(text));  // A malformed input is this call's error.
         inputs.push_back(text.substr(0, text.find('\0')));

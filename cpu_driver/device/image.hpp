@@ -13,12 +13,13 @@ namespace opencudart::cpu {
 
 using ProgramPtr = std::shared_ptr<const Program>;
 
-// The JIT options of a call. Those that steer a compiler have nothing to steer; the logs are filled in.
+// The JIT options of a call. The logs are filled in. Of the rest, only those that change results matter.
 class JitOptions {
  public:
   JitOptions() = default;
   JitOptions(unsigned count, const CUjit_option* options, void** values);
 
+  [[nodiscard]] bool optimises() const;
   void report_success() const;
   // Writes the reason to the caller's error log, or else to stderr, and refuses.
   [[noreturn]] void report_failure(const LoadError& error) const;

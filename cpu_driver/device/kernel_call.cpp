@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "cpu_driver/device/occupancy.hpp"
 #include "cpu_driver/execute/launch.hpp"
@@ -20,6 +21,16 @@ void check_extent(const char* what, const Extent& extent, CUdevice_attribute lim
     require(extent[axis] >= 1 && extent[axis] <= limit, "the {}'s {} is {}, not between 1 and {}", what,
             "xyz"[axis], extent[axis], limit);
   }
+}
+
+// A launch is not refused for an estimate of the kernel's registers, since a GPU may well run it.
+void check_threads(const KernelCode& code, std::uint64_t threads) {
+  require(std::cmp_less_equal(threads, code.declared_threads()),
+          "a block of {} threads exceeds the kernel's limit of {}", threads, code.declared_threads());
+  const KernelResources& resources = code.resources();
+  require(!resources.registers_are_exact || std::cmp_less_equal(threads, code.most_threads()),
+          CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "a block has registers for {} threads with {} each, not for {}",
+          code.most_threads(), resources.registers, threads);
 }
 
 void check_residency(const KernelCall& call) {
@@ -89,8 +100,7 @@ void check_shape(const KernelCall& call, bool starts_now) {
       static_cast<unsigned>(function.attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
   check_extent("grid", call.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
   check_extent("block", call.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
-  require(threads <= static_cast<std::uint64_t>(function.code.most_threads()),
-          "a block of {} threads exceeds the kernel's limit of {}", threads, function.code.most_threads());
+  check_threads(function.code, threads);
   require(function.code.signature().required_block.value_or(call.block) == call.block,
           "the kernel requires another block shape");
   if (starts_now) check_residency(call);
@@ -98,6 +108,7 @@ void check_shape(const KernelCall& call, bool starts_now) {
           "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,
           dynamic_limit);
   if (!starts_now) check_residency(call);
+  function.code.require_runnable();
 }
 
 std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra) {
@@ -119,7 +130,15 @@ std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** 
   return packed;
 }
 
+void fix_limits_for(const KernelCall& call) {
+  Limits& limits = call.function->context->limits;
+  const KernelResources& resources = call.function->code.resources();
+  limits.heap_is_fixed |= resources.may_use_heap;
+  limits.printf_is_fixed |= resources.may_print;
+}
+
 Job job_for(KernelCall call, SetConditional set_conditional) {
+  fix_limits_for(call);
   Context& context = *call.function->context;
   return {.run = [limits = context.limits, heap = heap_of(context), call = std::move(call),
                   set = std::move(set_conditional)] { run_kernel(call, limits, heap.get(), set); },

@@ -25,6 +25,9 @@ std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** 
 // cudaGraphSetConditional, for a kernel in a graph. False for an unknown handle. Needs no lock.
 using SetConditional = std::function<bool(std::uint64_t handle, std::uint32_t value)>;
 
+// A context's heap and printf buffer cannot change size once a kernel has been made ready to use them.
+void fix_limits_for(const KernelCall& call);
+
 Job job_for(KernelCall call, SetConditional set_conditional);
 
 }  // namespace opencudart::cpu

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu_driver/device/memory.hpp"
+#include "cpu_driver/device/occupancy.hpp"
 #include "cpu_driver/ptx/printable.hpp"
 #include "settings/settings.hpp"
 
@@ -25,19 +26,34 @@ std::size_t index_or_refuse(std::optional<std::size_t> index, const char* what, 
   return *index;
 }
 
+void warn_once(const std::string& message) {
+  struct Told : std::set<std::string> {};  // A failing launch may sit in a loop.
+  if (immortal<Told>().insert(message).second) settings::warn(message);
+}
+
 }  // namespace
 
 const KernelResources& KernelCode::resources() const {
   try {
     return program->prepare(index);
   } catch (const LoadError& error) {
-    struct Told : std::set<std::string> {};  // A failing launch may sit in a loop.
-    if (immortal<Told>().insert(error.what()).second) settings::warn(error.what());
+    warn_once(error.what());
     refuse(error.code(), "{}", error.what());
   }
 }
 
+void KernelCode::require_runnable() const {
+  const std::string& refusal = resources().refusal;
+  if (refusal.empty()) return;
+  warn_once(refusal);
+  refuse(CUDA_ERROR_NOT_SUPPORTED, "{}", refusal);
+}
+
 int KernelCode::most_threads() const {
+  return std::min(declared_threads(), threads_with_registers(resources().registers));
+}
+
+int KernelCode::declared_threads() const {
   const auto& bound = signature().max_block;
   if (!bound) return most_block_threads;
   return static_cast<int>(

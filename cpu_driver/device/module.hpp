@@ -16,8 +16,12 @@ struct KernelCode {
   std::size_t index = 0;
 
   [[nodiscard]] const KernelSignature& signature() const { return program->kernels()[index]; }
-  // Decodes the kernel on first use. Refuses, and says why on stderr, if it cannot run.
+  // Decodes the kernel on first use. Refuses, and says why on stderr, if its PTX is invalid.
   [[nodiscard]] const KernelResources& resources() const;
+  // Likewise refuses a kernel in which every thread would reach an instruction that we lack.
+  void require_runnable() const;
+  // The most in a block: by the kernel's launch bounds alone, and by its registers too.
+  [[nodiscard]] int declared_threads() const;
   [[nodiscard]] int most_threads() const;
   void describe_parameter(std::size_t parameter, std::size_t& offset, std::size_t* size) const;
 

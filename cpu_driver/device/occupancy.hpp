@@ -5,6 +5,10 @@
 
 namespace opencudart::cpu {
 
+// How many threads the registers of a multiprocessor, which are also those that a block may have, suffice
+// for.
+int threads_with_registers(int thread_registers);
+
 // 0 if such a block cannot be launched at all.
 int resident_blocks(const Function& function, int block_threads, std::size_t dynamic_shared_bytes);
 

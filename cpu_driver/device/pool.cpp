@@ -30,6 +30,8 @@ PoolsOfKind& pools_of(const CUmemLocation& location, CUmemAllocationType type) {
 // Keeps a destroyed pool until its last allocation is freed.
 auto& pools_by_address() { return immortal<std::map<Address, PoolPtr>>(); }
 
+struct UnsettledPools : std::set<Pool*> {};
+
 std::size_t capacity_for(std::size_t size) { return round_up(size, Arena::least_alignment); }
 
 }  // namespace
@@ -43,6 +45,7 @@ Pool::Pool(const CUmemPoolProps& given) : properties{given} {
 }
 
 Pool::~Pool() {
+  immortal<UnsettledPools>().erase(this);
   for (const FreedBlock& block : freed_blocks_) arena().release(block.address, block.capacity);
 }
 
@@ -53,7 +56,9 @@ bool Pool::is_on_device() const {
 
 // An address, and the free that must have run before it is used.
 std::pair<Address, TaskPtr> Pool::find_block(const Stream& stream, std::size_t capacity) {
-  for (auto block = freed_blocks_.rbegin(); block != freed_blocks_.rend(); ++block) {
+  const auto oldest_tried =
+      freed_blocks_.rbegin() + std::min<std::ptrdiff_t>(std::ssize(freed_blocks_), freed_blocks_kept);
+  for (auto block = freed_blocks_.rbegin(); block != oldest_tried; ++block) {
     if (block->capacity != capacity || (block->stream != stream.id && !is_done(block->freed))) continue;
     std::pair found{block->address, block->freed};
     freed_blocks_.erase(std::next(block).base());
@@ -66,6 +71,19 @@ std::pair<Address, TaskPtr> Pool::find_block(const Stream& stream, std::size_t c
   }
   if (!address) refuse(CUDA_ERROR_OUT_OF_MEMORY, "there are no addresses left for {} bytes", capacity);
   return {*address, nullptr};
+}
+
+// A stream may take what it has freed itself, and what another's frees have already let go.
+void Pool::reuse_unseen_frees(const Stream& stream, std::size_t size) {
+  while (size != 0 && !unseen_frees_.empty()) {
+    auto source = unseen_frees_.find(stream.id);
+    if (source == unseen_frees_.end()) source = unseen_frees_.begin();
+    if (source->first != stream.id && !is_done(source->second.last)) return;
+    const std::size_t taken = std::min(size, source->second.bytes);
+    size -= taken;
+    unseen_bytes_ -= taken;
+    if ((source->second.bytes -= taken) == 0) unseen_frees_.erase(source);
+  }
 }
 
 Address Pool::allocate(Stream& stream, std::size_t size) {
@@ -87,9 +105,11 @@ Address Pool::allocate(Stream& stream, std::size_t size) {
                               .managed_pool = properties.allocType == CU_MEM_ALLOCATION_TYPE_MANAGED};
   stream_ordered_memory().emplace(address, allocation);
   pools_by_address().emplace(address, shared_from_this());
+  live_blocks_.insert(address);
   live_bytes_ += size;
+  reuse_unseen_frees(stream, size);
   used.set(used.current + size);
-  reserved.set(std::max(reserved.current, round_up(live_bytes_, reservation_step)));
+  reserved.set(std::max(reserved.current, round_up(held_bytes(), reservation_step)));
 
   if (is_done(freed)) {
     allocations().insert(allocation);
@@ -118,8 +138,14 @@ void Pool::free(const Allocation& allocation, Stream* stream) {
       {allocation.address, capacity_for(allocation.size), stream != nullptr ? stream->id : 0, freed});
   release_freed_blocks(freed_blocks_kept);
   live_bytes_ -= allocation.size;
-  if (stream != nullptr)
+  live_blocks_.erase(allocation.address);
+  if (stream != nullptr) {
     used.set(used.current - allocation.size);  // NVIDIA's figure does not notice a synchronous free either.
+    UnseenFrees& unseen = unseen_frees_[stream->id];
+    unseen = {unseen.bytes + allocation.size, freed};
+    unseen_bytes_ += allocation.size;
+  }
+  immortal<UnsettledPools>().insert(this);
   forget_notes_on(allocation);
   stream_ordered_memory().erase(allocation.address);
   pools_by_address().erase(allocation.address);
@@ -134,13 +160,29 @@ void Pool::release_freed_blocks(std::size_t keep) {
 
 void Pool::trim(std::size_t bytes_to_keep) {
   if (reserved.current <= bytes_to_keep) return;
-  reserved.set(round_up(std::max(live_bytes_, bytes_to_keep), reservation_step));
+  reserved.set(round_up(std::max(held_bytes(), bytes_to_keep), reservation_step));
+}
+
+// A free counts as seen if it has happened, and the work that was waited for was submitted after it.
+bool Pool::settle(std::uint64_t number) {
+  std::erase_if(unseen_frees_, [&](const auto& entry) {
+    const auto& [bytes, last] = entry.second;
+    const bool is_seen = last->done && last->number <= number;
+    if (is_seen) unseen_bytes_ -= bytes;
+    return is_seen;
+  });
+  trim(release_threshold_);
+  return unseen_frees_.empty();
+}
+
+void Pool::set_release_threshold(std::uint64_t bytes) {
+  release_threshold_ = bytes;
+  immortal<UnsettledPools>().insert(this);
 }
 
 void Pool::set_access(const AccessList& changed) {
   access_ = changed;
-  for (const auto& [address, pool] : pools_by_address()) {
-    if (pool.get() != this) continue;
+  for (const Address address : live_blocks_) {
     Allocation& allocation = stream_ordered_memory().at(address);
     allocation.readers = changed.readers;
     allocation.writers = changed.writers;
@@ -185,8 +227,8 @@ void make_current(const PoolPtr& pool) {
 
 PoolPtr pool_of(const Allocation& allocation) { return pools_by_address().at(allocation.address); }
 
-void trim_pools_to_thresholds() {
-  for (const auto& [handle, pool] : published<Pool>()) pool->trim(pool->release_threshold);
+void settle_pools(std::uint64_t number) {
+  std::erase_if(immortal<UnsettledPools>(), [&](Pool* pool) { return pool->settle(number); });
 }
 
 }  // namespace opencudart::cpu

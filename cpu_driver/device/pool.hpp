@@ -42,15 +42,18 @@ class Pool : public Handled<CUmemoryPool, CUDA_ERROR_INVALID_VALUE>,
   // With no stream, it takes effect as soon as the allocation has.
   void free(const Allocation& allocation, Stream* stream);
   void trim(std::size_t bytes_to_keep);
+  // For a synchronisation with work up to the task `number`. False if the next one has more to do.
+  bool settle(std::uint64_t number);
   void set_access(const AccessList& changed);
+  void set_release_threshold(std::uint64_t bytes);
 
   [[nodiscard]] const AccessList& access() const { return access_; }
+  [[nodiscard]] std::uint64_t release_threshold() const { return release_threshold_; }
   [[nodiscard]] bool is_on_device() const;
 
   const CUmemPoolProps properties;
   bool is_default = false;
   int reuse_policies[3] = {1, 1, 1};
-  std::uint64_t release_threshold = 0;
   Gauge reserved;
   Gauge used;
 
@@ -62,12 +65,24 @@ class Pool : public Handled<CUmemoryPool, CUDA_ERROR_INVALID_VALUE>,
     TaskPtr freed;
   };
 
+  // What a stream has freed stays reserved until the program has waited for that to happen.
+  struct UnseenFrees {
+    std::size_t bytes = 0;
+    TaskPtr last;
+  };
+
+  [[nodiscard]] std::size_t held_bytes() const { return live_bytes_ + unseen_bytes_; }
+  void reuse_unseen_frees(const Stream& stream, std::size_t size);
   [[nodiscard]] Arena& arena() const { return is_on_device() ? device_arena() : host_arena(); }
   std::pair<Address, TaskPtr> find_block(const Stream& stream, std::size_t capacity);
   void release_freed_blocks(std::size_t keep);
 
   AccessList access_;
+  std::uint64_t release_threshold_ = 0;
+  std::set<Address> live_blocks_;
   std::size_t live_bytes_ = 0;
+  std::map<std::uint64_t, UnseenFrees> unseen_frees_;  // By stream.
+  std::size_t unseen_bytes_ = 0;
   std::deque<FreedBlock> freed_blocks_;
   std::map<Address, TaskPtr> late_entries_;  // For blocks that were handed out before their last free ran.
 };
@@ -85,8 +100,8 @@ void make_current(const PoolPtr& pool);
 // The pool that a live allocation of kind `pool` came from. It may have been destroyed since.
 PoolPtr pool_of(const Allocation& allocation);
 
-// What every synchronisation does.
-void trim_pools_to_thresholds();
+// What every synchronisation does: Pool::settle, for each pool that needs it.
+void settle_pools(std::uint64_t number);
 
 inline CUmemLocation device_location(CUdevice device) { return {CU_MEM_LOCATION_TYPE_DEVICE, device}; }
 

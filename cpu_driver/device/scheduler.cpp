@@ -16,19 +16,24 @@ namespace {
 // A ready task gets a thread of its own, since a running one may be spinning until it has run. A GPU, too,
 // runs at most 128 kernels side by side.
 constexpr std::size_t most_threads = 128;
-constexpr std::size_t most_unfinished = std::size_t{1} << 16;
+constexpr std::size_t most_ready = std::size_t{1} << 16;
 
 constinit std::atomic<std::size_t> jobs_delaying_exit = 0;
 
 class Scheduler {
  public:
-  TaskPtr submit(const Tasks& after, Job job) {
+  static TaskPtr submit_held(const Tasks& after, Job job) {
     auto task = std::make_shared<Task>();
     task->job = std::move(job);
-    ++unfinished_;
-    if (!follow(task, after)) start(task);
-    staff();
+    task->unfinished_inputs = 1;
+    follow(task, after);
     return task;
+  }
+
+  void release_held(const TaskPtr& task, const Tasks& after) {
+    follow(task, after);
+    if (--task->unfinished_inputs == 0) start(task);
+    staff();
   }
 
   void wait(const TaskPtr& task) {
@@ -43,8 +48,8 @@ class Scheduler {
     progress_.wait([&] { return task->done; });
   }
 
-  void wait_for_room() {
-    if (unfinished_ > most_unfinished) progress_.wait([this] { return unfinished_ <= most_unfinished / 2; });
+  void wait_for_short_ready_queue() {
+    if (ready_.size() > most_ready) progress_.wait([this] { return ready_.size() <= most_ready / 2; });
   }
 
   // A job that has begun counts as done. Any other goes to a background thread.
@@ -105,7 +110,7 @@ class Scheduler {
       task->job = {};
       task->done = true;
       task->finish_time = std::chrono::steady_clock::now();
-      if (--unfinished_ == most_unfinished / 2 || task->awaited) progress_.notify_all();
+      if (task->awaited) progress_.notify_all();
       for (const TaskPtr& follower : std::exchange(task->followers, {})) {
         if (--follower->unfinished_inputs != 0) continue;
         needs_thread(*follower) ? hand_over(follower) : finished.push_back(follower);
@@ -135,6 +140,7 @@ class Scheduler {
     while (work_arrived_.wait_for(lock, longest_idle_time, [this] { return !ready_.empty(); })) {
       const TaskPtr task = std::move(ready_.front());
       ready_.pop_front();
+      if (ready_.size() == most_ready / 2) progress_.notify_all();
       --idle_threads_;
       staff();
       perform(task);
@@ -149,19 +155,41 @@ class Scheduler {
   std::deque<TaskPtr> ready_;
   std::size_t threads_ = 0;
   std::size_t idle_threads_ = 0;
-  std::size_t unfinished_ = 0;
 };
 
 }  // namespace
 
-TaskPtr submit(const Tasks& after, Job job) { return immortal<Scheduler>().submit(after, std::move(job)); }
+TaskPtr submit(const Tasks& after, Job job) {
+  TaskPtr task = submit_held(after, std::move(job));
+  release_held(task, {});
+  return task;
+}
+
+TaskPtr submit_held(const Tasks& after, Job job) { return Scheduler::submit_held(after, std::move(job)); }
+
+void release_held(const TaskPtr& task, const Tasks& after) {
+  immortal<Scheduler>().release_held(task, after);
+}
 
 // By value: the caller's pointer may be replaced while the lock is given up.
 void wait(TaskPtr task) {  // NOLINT(performance-unnecessary-value-param)
   if (!is_done(task)) immortal<Scheduler>().wait(task);
 }
 
-void wait_for_room() { immortal<Scheduler>().wait_for_room(); }
+void TaskGroup::add(TaskPtr task) {
+  if (tasks_.size() == tasks_.capacity()) {
+    std::erase_if(tasks_, is_done);
+    tasks_.reserve(2 * tasks_.size());
+  }
+  tasks_.push_back(std::move(task));
+}
+
+TaskPtr TaskGroup::join() {
+  if (tasks_.size() > 1) tasks_ = {submit(tasks_)};
+  return tasks_.empty() ? nullptr : tasks_.front();
+}
+
+void wait_for_short_ready_queue() { immortal<Scheduler>().wait_for_short_ready_queue(); }
 
 void disown_interrupted_job() {
   if (const TaskPtr task = std::exchange(this_thread().own_task, nullptr)) immortal<Scheduler>().disown(task);

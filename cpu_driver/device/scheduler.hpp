@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu_driver/device/handles.hpp"
 #include "cpu_driver/device/state_lock.hpp"
 
 namespace opencudart::cpu {
@@ -25,6 +26,7 @@ struct Job {
 
 struct Task {
   Job job;
+  const std::uint64_t number = next_id();  // Greater than that of any earlier task.
   std::size_t unfinished_inputs = 0;
   Tasks followers;
   bool awaited = false;
@@ -34,14 +36,28 @@ struct Task {
 
 TaskPtr submit(const Tasks& after, Job job = {});
 
+// The same, but the task does not start before release_held() has given it the rest of its inputs.
+TaskPtr submit_held(const Tasks& after, Job job);
+void release_held(const TaskPtr& task, const Tasks& after);
+
 inline bool is_done(const TaskPtr& task) { return task == nullptr || task->done; }
 
 // Gives up the lock while it waits.
 void wait(TaskPtr task);
 
-// Holds back a program that submits far faster than its work runs, as a GPU's full queue does.
-// Gives up the lock while it waits.
-void wait_for_room();
+// Tasks that are waited for as a whole. Each is looked at only a few times, however often that happens.
+class TaskGroup {
+ public:
+  void add(TaskPtr task);
+  // A task that is done when all that have been added so far are.
+  [[nodiscard]] TaskPtr join();
+
+ private:
+  Tasks tasks_;
+};
+
+// Waits while very many tasks are ready and have no thread. Gives up the lock meanwhile.
+void wait_for_short_ready_queue();
 
 // A signal handler that calls the driver may have interrupted its thread's wait for a run_by_waiter job. This
 // frees the job from that thread, since later work would otherwise wait for it for ever.

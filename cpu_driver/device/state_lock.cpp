@@ -61,12 +61,15 @@ bool StateLock::is_held_by_this_thread() { return hold == Hold::firm; }
 
 StateLock& state_lock() { return the_state_lock; }
 
-Interruptible::Interruptible() {
+Interruptible::Interruptible() : has_lock_{StateLock::is_held_by_this_thread()} {
+  if (!has_lock_) return;
   hold = Hold::interruptible;
   allow_signals();
 }
 
-Interruptible::~Interruptible() { state_lock().lock(); }
+Interruptible::~Interruptible() {
+  if (has_lock_) state_lock().lock();
+}
 
 void StateCondition::sleep() {
   const std::uint32_t seen = notifications_.load(std::memory_order_relaxed);

@@ -44,6 +44,9 @@ class Interruptible {
   Interruptible(const Interruptible&) = delete;
   Interruptible& operator=(const Interruptible&) = delete;
   ~Interruptible();
+
+ private:
+  bool has_lock_;  // Some calls run without it.
 };
 
 // A condition variable for the program's threads, under the state lock. The standard one will not do: its

@@ -9,6 +9,9 @@
 namespace opencudart::cpu {
 namespace {
 
+constexpr std::size_t queue_length = std::size_t{1} << 15;
+constexpr std::size_t fewest_queued_graphs = 32;
+
 StreamPtr per_thread_stream(const ContextPtr& context) {
   auto& streams = this_thread().streams;
   if (auto existing = streams[context->id].lock()) return existing;
@@ -21,8 +24,9 @@ StreamPtr per_thread_stream(const ContextPtr& context) {
 }  // namespace
 
 void Frontier::merge(const Frontier& more) {
+  index.insert(nodes.begin() + std::ssize(index), nodes.end());
   for (std::size_t i = 0; i < more.nodes.size(); ++i) {
-    if (std::ranges::find(nodes, more.nodes[i]) != nodes.end()) continue;
+    if (!index.insert(more.nodes[i]).second) continue;
     nodes.push_back(more.nodes[i]);
     edges.push_back(more.edges[i]);
   }
@@ -36,15 +40,14 @@ StreamPtr create_stream(const ContextPtr& context, unsigned flags, int priority)
     stream->attributes.set(LaunchAttributes::Holder::stream, CU_LAUNCH_ATTRIBUTE_PRIORITY,
                            {.priority = priority});
   }
-  std::erase_if(context->streams, [](const StreamPtr& old) { return old->destroyed && is_done(old->tail); });
-  context->streams.push_back(stream);
+  context->streams.emplace(stream->id, stream);
   return stream;
 }
 
 void destroy_stream(Stream& stream) {
   leave_capture(stream);
-  stream.destroyed = true;
   withdraw(stream);
+  stream.context->streams.erase(stream.id);
 }
 
 StreamPtr find_stream(CUstream handle) {
@@ -57,12 +60,10 @@ StreamPtr find_stream(CUstream handle) {
 }
 
 Tasks predecessors(const Stream& stream) {
-  const Context& context = *stream.context;
+  Context& context = *stream.context;
   Tasks tasks{stream.tail, context.barrier};
   if (stream.is_legacy()) {
-    for (const StreamPtr& other : context.streams) {
-      if (other->is_blocking() && !is_done(other->tail)) tasks.push_back(other->tail);
-    }
+    tasks.push_back(context.blocking_work.join());
   } else if (stream.is_blocking() && context.legacy_stream) {
     tasks.push_back(context.legacy_stream->tail);
   }
@@ -72,7 +73,24 @@ Tasks predecessors(const Stream& stream) {
 TaskPtr enqueue(Stream& stream, Job job, const Tasks& also) {
   Tasks after = predecessors(stream);
   after.insert(after.end(), also.begin(), also.end());
-  return stream.tail = submit(after, std::move(job));
+  stream.tail = submit(after, std::move(job));
+  stream.context->work.add(stream.tail);
+  if (stream.is_blocking() && !stream.is_legacy()) stream.context->blocking_work.add(stream.tail);
+  count_backlog(stream, 1);
+  return stream.tail;
+}
+
+void count_backlog(Stream& stream, std::size_t tasks) {
+  Backlog& backlog = stream.backlog;
+  backlog.since_mark += std::min(tasks, queue_length / fewest_queued_graphs);
+  if (backlog.since_mark >= queue_length) backlog = {backlog.newer_mark, submit({stream.tail})};
+}
+
+void wait_for_room(CUstream handle) {
+  const StreamPtr stream = find_stream(handle);
+  if (stream->capture) return;
+  wait(stream->backlog.older_mark);
+  wait_for_short_ready_queue();
 }
 
 }  // namespace opencudart::cpu

@@ -1,20 +1,28 @@
 // A stream: a chain of tasks, tied to the legacy default stream unless it is non-blocking.
 #pragma once
 
+#include <set>
+
 #include "cpu_driver/device/context.hpp"
 #include "cpu_driver/device/launch_attributes.hpp"
 
 namespace opencudart::cpu {
 
-struct Capture;
-
 // Nodes for a new node to follow, each with the data of its edge. Two arrays, as the API hands them out.
 struct Frontier {
   std::vector<CUgraphNode> nodes;
   std::vector<CUgraphEdgeData> edges;
+  std::set<CUgraphNode> index;  // Of the first nodes. Only merge() needs it, and brings it up to date.
 
   // Leaves out nodes that are here already.
   void merge(const Frontier& more);
+};
+
+// Two marks in a stream's work, a full queue apart.
+struct Backlog {
+  TaskPtr older_mark;
+  TaskPtr newer_mark;
+  std::size_t since_mark = 0;
 };
 
 struct Stream : Handled<CUstream> {
@@ -23,9 +31,9 @@ struct Stream : Handled<CUstream> {
   const std::uint64_t id = next_id();
   ContextPtr context;
   unsigned flags = 0;
-  bool destroyed = false;
   LaunchAttributes attributes;
   TaskPtr tail;
+  Backlog backlog;
 
   std::shared_ptr<Capture> capture;
   Frontier frontier;  // While it is captured.
@@ -49,5 +57,11 @@ Tasks predecessors(const Stream& stream);
 
 // Adds a task, which also follows `also`. The stream is not being captured.
 TaskPtr enqueue(Stream& stream, Job job = {}, const Tasks& also = {});
+// Counts the stream's last task as `tasks` more, for the memory that it holds while it is queued.
+void count_backlog(Stream& stream, std::size_t tasks);
+
+// Holds back a program that submits far faster than its work runs, as a GPU's full queue does. Another
+// stream's backlog does not count: it may be waiting for this very work. Gives up the lock while it waits.
+void wait_for_room(CUstream handle);
 
 }  // namespace opencudart::cpu

@@ -34,7 +34,7 @@ Operand linear_operand(Address address, std::size_t span, bool may_be_pageable) 
   const auto allocation = may_be_pageable ? find_memory(address) : memory_at(address);
   if (!allocation) {
     require(address != 0, "an operand is null");
-    require(!device_arena().contains(address), "{:#x} is a device address, but in no allocation", address);
+    require(!is_device_address(address), "{:#x} is a device address, but in no allocation", address);
     checked_sum(address, span);
     return {.bytes = as_pointer(address)};
   }
@@ -44,6 +44,7 @@ Operand linear_operand(Address address, std::size_t span, bool may_be_pageable) 
   return {.bytes = allocation->bytes_at(address),
           .residence = residence_of(*allocation),
           .device = allocation->device,
+          .owner = residence_of(*allocation) == Residence::pinned ? 0 : allocation->owner,
           .is_pooled = allocation->kind == MemoryKind::pool,
           .wants_synchrony = has_synchronous_operations(*allocation)};
 }
@@ -64,6 +65,7 @@ Operand part_of_array(const Side& side, const CUextent3D& extent) {
           .slice_pitch = grid.row_pitch * grid.height,
           .residence = Residence::array,
           .device = array->context->device,
+          .owner = array->context->id,
           .keep_alive = array->storage};
 }
 
@@ -99,6 +101,14 @@ Operand operand_for(const Side& side, const CUextent3D& extent) {
   operand.row_pitch = row_pitch;
   operand.slice_pitch = slice_pitch;
   return operand;
+}
+
+// Between such an array and device memory, a GPU takes the layers for rows, so the height of a slice is
+// ignored.
+bool takes_layers_for_rows(const Side& side, const Operand& other) {
+  if (side.type != CU_MEMORYTYPE_ARRAY || other.residence != Residence::device) return false;
+  const CUDA_ARRAY3D_DESCRIPTOR& shape = array_operand(side.array)->descriptor;
+  return shape.Height == 0 && (shape.Flags & CUDA_ARRAY3D_LAYERED) != 0;
 }
 
 std::size_t checked_span(const CUDA_MEMSET_NODE_PARAMS& description) {
@@ -180,7 +190,10 @@ Copy plan_copy(const CUDA_MEMCPY3D& description) {
                 d.dstArray,      {d.dstXInBytes, d.dstY, d.dstZ},
                 d.dstPitch,      d.dstHeight};
   const CUextent3D extent{d.WidthInBytes, d.Height, d.Depth};
-  return {description, operand_for(from, extent), operand_for(to, extent)};
+  Copy copy{description, operand_for(from, extent), operand_for(to, extent)};
+  if (takes_layers_for_rows(to, copy.from)) copy.from.slice_pitch = copy.from.row_pitch;
+  if (takes_layers_for_rows(from, copy.to)) copy.to.slice_pitch = copy.to.row_pitch;
+  return copy;
 }
 
 void Copy::run() const {

@@ -15,6 +15,7 @@ struct Operand {
   std::size_t slice_pitch = 0;
   Residence residence = Residence::pageable;
   CUdevice device = 0;
+  std::uint64_t owner = 0;  // The id of its context. Host memory and a pool's have none.
   bool is_pooled = false;
   bool wants_synchrony = false;  // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
   std::shared_ptr<void> keep_alive;

@@ -1,8 +1,9 @@
 opencudart_part(cpu_execute
   access.cpp background_thread.cpp block.cpp builtins.cpp device_heap.cpp device_printf.cpp grid.cpp instance.cpp
   launch.cpp minifloat.cpp program.cpp regions.cpp report.cpp special_registers.cpp vectorised.cpp warp.cpp
+  decode/assembler_blocks.cpp decode/contraction.cpp
   decode/decoder.cpp decode/forms.cpp decode/kernel_builder.cpp decode/nan_trap.cpp decode/operands.cpp
-  decode/routine_builder.cpp
+  decode/loop_kinds.cpp decode/routine_builder.cpp decode/validity.cpp decode/wait_loop.cpp decode/widened_loads.cpp
   instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp
   instructions/bit.cpp instructions/call.cpp instructions/comparison.cpp instructions/control.cpp
   instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp instructions/integer.cpp
@@ -27,7 +28,8 @@ opencudart_hot_sources(
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_execute_tests
-    SOURCES tests/checking_test.cpp tests/minifloat_test.cpp tests/scheduling_test.cpp tests/texture_test.cpp
+    SOURCES tests/checking_test.cpp tests/convergence_test.cpp tests/minifloat_test.cpp tests/scheduling_test.cpp
+      tests/texture_test.cpp tests/widened_access_test.cpp
     LIBRARIES cpu_execute)
   # The trap looks at operands before their form's decoder does. A process reads its setting once.
   add_test(NAME cpu_execute_tests_trapping COMMAND cpu_execute_tests "--test-case=an instruction whose *")

@@ -46,9 +46,11 @@ std::byte* locate_lane(Warp& warp, unsigned lane, Address address, uint64_t size
     warp.regions().forget_stale();
     region = &region_at(warp, address, access, spare);
   }
-  if (address % alignment != 0 || !region->holds(address, size) || (access.writes && !region->writable)) {
+  const uint64_t needed = access.size == 0 ? size : access.needed;
+  if (address % alignment != 0 || !region->holds(address, needed) || (access.writes && !region->writable)) {
     raise_bad_access(warp, lane, address, size, alignment, access.writes);
   }
+  if (!region->holds(address, size)) warp.overhanging |= lane_bits<>[lane];
   return region->bytes + (address - region->begin) + size_t{lane} * region->lane_stride;
 }
 
@@ -175,6 +177,12 @@ Pointers Access::locate_each(Warp& warp, Row addresses) const {
 Address Access::generic_address(const Warp& warp, Row addresses, unsigned lane) const {
   const Address base = wide ? warp.row<Wide>(addresses)[lane] : warp.row<Word>(addresses)[lane];
   return to_generic(space, base + offset);
+}
+
+uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& access) {
+  Region spare;
+  const Region& region = region_at(warp, address, access, spare);
+  return region.begin + region.size - address;
 }
 
 std::byte* locate_bytes(Warp& warp, unsigned lane, Address address, uint64_t size, uint64_t alignment,

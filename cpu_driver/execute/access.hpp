@@ -28,6 +28,7 @@ struct Access {
   bool writes = false;
   uint8_t size = 0;  // A power of two, and the alignment too.
   uint8_t site = 0;
+  uint8_t needed = size;  // The rest of a widened access may lie past the end of its allocation.
 
   // With a regular pattern all 32 lanes are active, and only the first of each group gets a pointer.
   // Otherwise every lane does, and one that is not active gets something that it is safe to read.
@@ -40,6 +41,9 @@ struct Access {
 };
 
 [[nodiscard]] Access::Locator locator_for(Width addresses);
+
+// For a lane in Warp::overhanging.
+[[nodiscard]] uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& access);
 
 // For one lane, at a generic address, with a size that may be known only now.
 [[nodiscard]] std::byte* locate_bytes(Warp& warp, unsigned lane, Address address, uint64_t size,

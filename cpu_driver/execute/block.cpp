@@ -25,8 +25,9 @@ void Block::start(const Extent& index) {
   worker_.grid.fill_block_bank(bank_.data(), index);
   for (const unsigned barrier : LanesOf{std::exchange(barriers_in_use_, 0)}) barriers_[barrier] = {};
   for (Warp& warp : warps_) warp.start();
-  running_warps_ = warps_.size();
-  vigil_.reset();
+  running_warps_ = all_lanes >> (warp_size - warps_.size());
+  uses_cluster_barrier_ = false;
+  stalls_.reset();
 }
 
 Block::Round Block::run_round() {
@@ -37,34 +38,32 @@ Block::Round Block::run_round() {
     round.ran = true;
     round.polls += warp.take_polls();
   }
-  if (!round.ran && std::ranges::none_of(warps_, &Warp::is_runnable)) raise_deadlock(*this);
-  if (vigil_) keep_vigil(*vigil_);
+  if ((!round.ran || stalls_) && is_stuck()) raise_deadlock(*this);
   return round;
 }
 
-void Block::note_test(const Warp& warp, Mask failed) {
-  if (failed != warp.active) return vigil_.reset();
-  if (!vigil_) vigil_ = Vigil{Warp::Clock::now() + Vigil::period};
-  vigil_->failed[warp.index()] |= failed;
+void Block::note_test(const Warp& warp, Mask stalled) {
+  if (!stalls_ && stalled == 0) return;
+  Stall& stall = (stalls_ ? *stalls_ : stalls_.emplace())[warp.index()];
+  stall.twice = (stall.twice & ~warp.active) | (stall.once & stalled);
+  stall.once = (stall.once & ~warp.active) | stalled;
 }
 
-void Block::keep_vigil(Vigil& vigil) {
-  const Warp::Clock::time_point now = Warp::Clock::now();
-  if (now < vigil.next_look) return;
-  const auto is_stuck = [&](const Warp& warp) {
-    return std::ranges::none_of(warp.groups(), [&](const Group& group) {
-      return group.can_run() && (group.lanes & ~vigil.failed[warp.index()]) != 0;
-    });
+// Only a block's own threads can complete its barriers, so if all of them wait, they wait for ever.
+bool Block::is_stuck() const {
+  const auto can_go_on = [&](const Warp& warp) {
+    const Mask stalled = stalls_ ? (*stalls_)[warp.index()].twice : 0;
+    return std::ranges::any_of(
+        warp.groups(), [&](const Group& group) { return group.can_run() && (group.lanes & ~stalled) != 0; });
   };
-  if (is_finished() || !std::ranges::all_of(warps_, is_stuck)) return vigil_.reset();
-  vigil = {.next_look = now + Vigil::period, .stuck_periods = vigil.stuck_periods + 1};
-  if (vigil.stuck_periods == Vigil::periods) raise_deadlock(*this);
+  return !is_finished() && std::ranges::none_of(warps_, can_go_on);
 }
 
 void Block::arrive(Warp& warp, const Arrival& arrival) {
   Barrier& barrier = barriers_[arrival.barrier];
   barriers_in_use_ |= Mask{1} << arrival.barrier;
-  ++barrier.arrived;
+  ++barrier.arrivals;
+  barrier.arrived |= Mask{1} << warp.index();
   barrier.expected = (arrival.threads + warp_size - 1) / warp_size;
   barrier.tally.voters += std::popcount(arrival.lanes);
   barrier.tally.ayes += std::popcount(arrival.votes);
@@ -76,8 +75,14 @@ void Block::arrive(Warp& warp, const Arrival& arrival) {
   open_if_complete(arrival.barrier);
 }
 
-void Block::retire_warp() {
-  --running_warps_;
+void Block::open_cluster_barrier_if_complete() {
+  if (!uses_cluster_barrier_ || !std::ranges::all_of(warps_, &Warp::has_arrived_at_cluster)) return;
+  uses_cluster_barrier_ = false;
+  for (Warp& warp : warps_) warp.pass_cluster_barrier();
+}
+
+void Block::retire(const Warp& warp) {
+  running_warps_ &= ~(Mask{1} << warp.index());
   for (const unsigned barrier : LanesOf{barriers_in_use_}) open_if_complete(barrier);
 }
 
@@ -85,7 +90,8 @@ void Block::retire_warp() {
 void Block::open_if_complete(unsigned index) {
   Barrier& barrier = barriers_[index];
   const bool whole_block = barrier.expected == 0 || barrier.expected == warps_.size();
-  if (barrier.arrived < (whole_block ? running_warps_ : barrier.expected)) return;
+  const uint32_t expected = whole_block ? std::popcount(running_warps_ | barrier.arrived) : barrier.expected;
+  if (barrier.arrivals < expected) return;
   for (const unsigned warp : LanesOf{barrier.waiting}) warps_[warp].pass_barrier(barrier.tally);
   barrier = {};
   barriers_in_use_ &= ~(Mask{1} << index);

@@ -22,8 +22,7 @@ struct Worker {
 
 class Block {
  public:
-  static constexpr unsigned barrier_count = 16;  // Those that a kernel names by number.
-  static constexpr unsigned cluster_barrier = barrier_count;
+  static constexpr unsigned barrier_count = 16;
 
   struct Round {
     bool ran = false;    // If not, every warp that could run is asleep.
@@ -41,9 +40,13 @@ class Block {
   [[nodiscard]] bool is_finished() const { return running_warps_ == 0; }
 
   void arrive(Warp& warp, const Arrival& arrival);
-  void retire_warp();
-  // Some lanes of `warp` have tested an mbarrier, and for those in `failed` it was not complete.
-  void note_test(const Warp& warp, Mask failed);
+  void retire(const Warp& warp);
+  // Some threads have arrived at the cluster's barrier, or have exited.
+  void open_cluster_barrier_if_complete();
+  void note_cluster_arrival() { uses_cluster_barrier_ = true; }
+  // The active lanes of `warp` have tested an mbarrier. Those in `stalled` failed, and can only try again.
+  void note_test(const Warp& warp, Mask stalled);
+  void note_mbarrier_update() { stalls_.reset(); }
 
   [[nodiscard]] Worker& worker() const { return worker_; }
   [[nodiscard]] const Extent& index() const { return index_; }
@@ -53,25 +56,22 @@ class Block {
 
  private:
   struct Barrier {
-    uint32_t arrived = 0;   // Warps.
+    uint32_t arrivals = 0;  // A warp that does not wait may come twice.
     uint32_t expected = 0;  // 0 for all that have not exited.
-    Mask waiting = 0;       // A bit for each warp.
+    Mask arrived = 0;       // A bit for each warp.
+    Mask waiting = 0;
     Tally tally;
   };
 
-  // Only a block's own threads can complete its mbarriers, but a loop around one may have a time limit, so it
-  // takes a while of nothing but failed tests to know that the block is stuck.
-  struct Vigil {
-    static constexpr std::chrono::seconds period{1};
-    static constexpr int periods = 4;
-
-    Warp::Clock::time_point next_look;
-    Lanes<Mask> failed{};  // For each warp, since the last look.
-    int stuck_periods = 0;
+  // The lanes of a warp that have stalled at an mbarrier since any was updated. The first test of a loop may
+  // have other operands than the rest, so it takes a second to know that a lane is stuck.
+  struct Stall {
+    Mask once = 0;
+    Mask twice = 0;
   };
 
   void open_if_complete(unsigned barrier);
-  void keep_vigil(Vigil& vigil);
+  [[nodiscard]] bool is_stuck() const;
 
   Worker& worker_;
   Buffer bank_;
@@ -79,10 +79,11 @@ class Block {
   Region shared_region_;
   std::vector<Warp> warps_;
   Extent index_{};
-  uint32_t running_warps_ = 0;
+  Mask running_warps_ = 0;
+  bool uses_cluster_barrier_ = false;
   Mask barriers_in_use_ = 0;
-  std::array<Barrier, barrier_count + 1> barriers_{};
-  std::optional<Vigil> vigil_;
+  std::array<Barrier, barrier_count> barriers_{};
+  std::optional<Lanes<Stall>> stalls_;  // For each warp.
 };
 
 }  // namespace opencudart::cpu

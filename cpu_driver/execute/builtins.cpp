@@ -80,6 +80,11 @@ Builtin find_builtin(std::string_view name) {
   return nullptr;
 }
 
+void note_needs_of(Builtin builtin, KernelResources& resources) {
+  resources.may_print |= builtin == print || builtin == fail_assertion;
+  resources.may_use_heap |= builtin == allocate<false> || builtin == allocate<true> || builtin == release;
+}
+
 bool is_device_runtime(std::string_view name) {
   return name.starts_with("__cuda") || name.starts_with("cuda") || name.starts_with("cnp");
 }

@@ -20,6 +20,8 @@ using Builtin = void (*)(BuiltinCall&);
 
 // Null if there is none of that name.
 [[nodiscard]] Builtin find_builtin(std::string_view name);
+// Notes what a kernel that calls `builtin` needs of its context.
+void note_needs_of(Builtin builtin, KernelResources& resources);
 
 // Whether it belongs to the runtime for dynamic parallelism, which NVIDIA's driver supplies and this one does
 // not.

@@ -1,9 +1,10 @@
-// A kernel as the interpreter runs it, with every function that it may call.
+// A kernel as the interpreter runs it, with the functions that it calls.
 #pragma once
 
 #include <atomic>
 #include <cstring>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "cpu_driver/execute/lanes.hpp"
@@ -14,14 +15,17 @@
 namespace opencudart::cpu {
 
 class Warp;
+struct Code;
 struct Op;
 struct SpecialRegister;
 using ptx::Width;
 
 // Every operand is a row of 32 values, even a literal, so one handler serves all kinds. Only registers are
 // written; the other banks are filled once for a launch, for a block, or for a warp's position in its block.
-enum class Bank : uint32_t { registers, launch, block, warp };
-inline constexpr size_t bank_count = 4;
+// The literals and addresses of Code::callees are too many to fill for each launch, so an instance keeps
+// them.
+enum class Bank : uint32_t { registers, launch, block, warp, instance };
+inline constexpr size_t bank_count = 5;
 
 struct Row {
   uint32_t offset = 0;
@@ -96,12 +100,14 @@ struct BankLayout {
 // A function's part of the code.
 struct Routine {
   std::string_view name;
-  uint32_t number = 0;    // In Code::routines.
+  const Code* code = nullptr;
+  uint32_t number = 0;    // In its code's routines.
   uint32_t function = 0;  // In the linked program.
   uint32_t entry = 0;
   uint32_t register_bytes = 0;
+  bool polls = false;  // Whether a loop that calls it may be waiting for another thread.
   ptx::FrameLayout frame;
-  std::string failure;  // Why it cannot run. Only a function that is reached through pointers may have one.
+  std::optional<LoadError> failure;  // Why a call of it fails.
 
   // What a call takes of the stack limit: its variables and a return address, but not our argument slots.
   [[nodiscard]] uint32_t stack_charge() const { return frame.local_bytes + 8; }
@@ -128,15 +134,21 @@ struct Code {
   std::vector<Row> rows;
   std::vector<Origin> origins;  // For each op.
   std::vector<std::string> spellings;
-  std::vector<Routine> routines;  // The kernel is the first.
+  std::vector<Routine> routines;                      // The kernel is the first.
+  std::unordered_map<uint32_t, uint32_t> routine_of;  // From Routine::function to Routine::number.
   std::vector<CallSite> calls;
+  std::vector<std::string> gaps;  // What is wrong with each instruction that cannot run.
+  // If the kernel calls through pointers: every function whose address is taken, and all that those call. The
+  // program's kernels share it. Its shared variables and its rows, but for the instance's bank, come first
+  // here.
+  const Code* callees = nullptr;
   std::array<BankLayout, bank_count> banks;
 
   uint32_t shared_begin = reserved_shared_bytes;  // The lowest address that the kernel may use.
   uint32_t dynamic_shared_begin = reserved_shared_bytes;
-  size_t stack_need = 0;  // Enough for any chain of calls without recursion.
-  bool polls = false;     // Whether it could be waiting for another block.
-  KernelResources resources;
+  size_t stack_need = 0;      // Enough for any chain of calls without recursion.
+  bool polls = false;         // Whether it could be waiting for another block.
+  KernelResources resources;  // As laid out here, whatever a GPU would need.
   mutable std::atomic<bool> has_reported_nan{false};
 };
 

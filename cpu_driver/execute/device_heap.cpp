@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace opencudart::cpu {
 
@@ -10,15 +11,13 @@ std::shared_ptr<DeviceHeap> make_device_heap(size_t bytes, std::function<Storage
   return std::make_shared<DeviceHeap>(bytes, std::move(allocate));
 }
 
-bool is_in_use(const DeviceHeap& heap) { return heap.is_in_use(); }
-
 bool DeviceHeap::open() {
   try {
-    storage_ = allocate_(size_);
-  } catch (...) {
-    return false;  // Whatever the reason, all that a kernel can be told is that malloc failed.
+    storage_ = allocate_(size_ * spread_);
+  } catch (...) {  // Whatever the reason, all that a kernel can be told is that malloc failed.
+    return std::exchange(spread_, 1) != 1 && open();
   }
-  add_gap(storage_.address, size_);
+  add_gap(storage_.address, size_ * spread_);
   begin_.store(storage_.address, std::memory_order_release);
   return true;
 }

@@ -24,7 +24,9 @@ class DeviceHeap {
   [[nodiscard]] bool free(Address address);
 
   [[nodiscard]] bool is_in_use() const { return begin_.load(std::memory_order_acquire) != 0; }
-  [[nodiscard]] bool contains(Address address) const { return is_in_use() && address - begin_ < size_; }
+  [[nodiscard]] bool contains(Address address) const {
+    return is_in_use() && address - begin_ < size_ * spread_;
+  }
   // The block that holds `address`, or an empty region.
   [[nodiscard]] Region find(Address address) const;
   // The last block that starts at or before `address`, or an empty region.
@@ -36,7 +38,9 @@ class DeviceHeap {
   static constexpr uint64_t granule = 16;
 
   // With a gap behind it, so that an overrun lands in no block.
-  static uint64_t footprint(uint64_t size) { return round_up(size, granule) + granule; }
+  [[nodiscard]] uint64_t footprint(uint64_t size) const {
+    return (round_up(size, granule) + granule) * spread_;
+  }
 
   bool open();
   void add_gap(Address address, uint64_t size);
@@ -44,6 +48,7 @@ class DeviceHeap {
 
   const uint64_t size_;
   const std::function<Storage(size_t)> allocate_;
+  uint64_t spread_ = 2;  // Addresses for each byte of the limit, so that a gap is as long as its block.
   std::atomic<Address> begin_{0};
   std::atomic<uint64_t> generation_{0};
   mutable std::mutex mutex_;

@@ -132,10 +132,10 @@ Grid::Grid(const Launch& described, const Code& decoded)
                      ? Code::reserved_shared_bytes + code.resources.static_shared_bytes
                      : code.dynamic_shared_begin + launch.dynamic_shared_bytes),
       id(++last_grid_id),
-      launch_bank_(layout_of(code, Bank::launch).size),
+      launch_bank_(filled(layout_of(code, Bank::launch))),
       warp_banks_(size_t{layout_of(code, Bank::warp).size} * warps_per_block) {
-  for (const auto& [offset, invariant] : layout_of(code, Bank::launch).rows) {
-    broadcast(launch_bank() + offset, invariant.width, value_of(invariant));
+  if (code.callees != nullptr) {
+    instance_bank_ = launch.instance->bank([&] { return filled(layout_of(*code.callees, Bank::instance)); });
   }
   for (const auto& [offset, invariant] : layout_of(code, Bank::warp).rows) {
     for (unsigned thread = 0; thread < warps_per_block * warp_size; ++thread) {
@@ -144,6 +144,13 @@ Grid::Grid(const Launch& described, const Code& decoded)
           invariant.special->value({.grid = *this, .axis = invariant.index, .thread = thread});
     }
   }
+}
+
+Buffer Grid::filled(const BankLayout& layout) const {
+  Buffer bank{layout.size};
+  for (const auto& [offset, invariant] : layout.rows)
+    broadcast(bank.data() + offset, invariant.width, value_of(invariant));
+  return bank;
 }
 
 uint64_t Grid::value_of(const Invariant& invariant) const {

@@ -18,6 +18,7 @@ class Grid {
   [[nodiscard]] LaunchResult take_result();
 
   [[nodiscard]] std::byte* launch_bank() const { return launch_bank_.data(); }
+  [[nodiscard]] std::byte* instance_bank() const { return instance_bank_; }
   [[nodiscard]] std::byte* warp_bank(unsigned warp) const;
   void fill_block_bank(std::byte* bank, const Extent& block) const;
   [[nodiscard]] Extent thread_index(unsigned thread) const;
@@ -39,6 +40,7 @@ class Grid {
  private:
   class Shift;
 
+  [[nodiscard]] Buffer filled(const BankLayout& layout) const;
   [[nodiscard]] uint64_t value_of(const Invariant& invariant) const;
   [[nodiscard]] bool has_stopped() const;
   void stop(CUresult status, std::string_view report);
@@ -47,6 +49,7 @@ class Grid {
   alignas(64) std::atomic<bool> stopped_{false};
   Buffer launch_bank_;
   Buffer warp_banks_;
+  std::byte* instance_bank_ = nullptr;
   mutable std::mutex mutex_;
   mutable LaunchResult result_;
 };

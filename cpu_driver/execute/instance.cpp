@@ -70,12 +70,26 @@ Instance::Instance(std::shared_ptr<const Program> program, const AllocateVariabl
   variables_ = managed_variables(contents, allocate);
   for (size_t index = 0; index < variables_.size(); ++index) {
     if (!is_managed(index)) variables_[index] = create(contents, index, allocate);
+    if (const Variable& variable = contents.variables[index]; variable.kind == Variable::Kind::constant) {
+      constants_.emplace(address_of(index) + variable.size, address_of(index));
+    }
   }
   // A managed pointer to another variable can point into one context only: the first.
   for (size_t index = 0; index < variables_.size(); ++index) {
     if (!is_managed(index) || !contents.managed_are_relocated) relocate(contents, index, variables_);
   }
   contents.managed_are_relocated = true;
+}
+
+bool Instance::is_constant(CUdeviceptr address) const {
+  const auto found = constants_.upper_bound(address);
+  return found != constants_.end() && found->second <= address;
+}
+
+std::byte* Instance::bank(const std::function<Buffer()>& make) const {
+  const std::scoped_lock lock{bank_mutex_};
+  if (bank_.data() == nullptr) bank_ = make();
+  return bank_.data();
 }
 
 }  // namespace opencudart::cpu

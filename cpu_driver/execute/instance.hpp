@@ -5,9 +5,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "cpu_driver/execute/lanes.hpp"
 #include "cpu_driver/execute/program.hpp"
 
 namespace opencudart::cpu {
@@ -34,10 +37,17 @@ class Instance {
 
   [[nodiscard]] const Program& program() const { return *program_; }
   [[nodiscard]] CUdeviceptr address_of(size_t variable) const { return variables_[variable].address; }
+  [[nodiscard]] bool is_constant(CUdeviceptr address) const;
+
+  // The rows of Bank::instance, which the first caller's `make` gives.
+  [[nodiscard]] std::byte* bank(const std::function<Buffer()>& make) const;
 
  private:
   std::shared_ptr<const Program> program_;
   std::vector<Storage> variables_;
+  std::map<CUdeviceptr, CUdeviceptr> constants_;  // From the end of each constant variable to its start.
+  mutable std::mutex bank_mutex_;
+  mutable Buffer bank_;
 };
 
 }  // namespace opencudart::cpu

@@ -52,11 +52,11 @@ Mask lanes_where(Mask among, const Test& test) {
   return mask;
 }
 
-// Zeroed bytes that start on a cache line. The pages of a large buffer cost nothing until they are touched.
+// Zeroed bytes in whole cache lines. The pages of a large buffer cost nothing until they are touched.
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(size_t size) : owner_(std::calloc(size + line, 1)) {
+  explicit Buffer(size_t size) : owner_(std::calloc(size + 2 * line, 1)) {
     if (!owner_) throw std::bad_alloc{};
     data_ = static_cast<std::byte*>(owner_.get()) + (line - reinterpret_cast<uintptr_t>(owner_.get()) % line);
   }

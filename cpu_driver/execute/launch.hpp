@@ -22,9 +22,6 @@ class DeviceHeap;
 [[nodiscard]] std::shared_ptr<DeviceHeap> make_device_heap(size_t bytes,
                                                            std::function<Storage(size_t)> allocate);
 
-// Whether a kernel has used the heap, after which its size may not change.
-[[nodiscard]] bool is_in_use(const DeviceHeap& heap);
-
 struct Launch {
   const Instance* instance = nullptr;
   size_t kernel = 0;
@@ -48,7 +45,7 @@ struct Launch {
 };
 
 struct LaunchResult {
-  CUresult status = CUDA_SUCCESS;  // Anything else is a sticky fault of the context.
+  CUresult status = CUDA_SUCCESS;  // A fault, or CUDA_ERROR_NOT_SUPPORTED for an instruction that we lack.
   std::string output;              // What printf wrote: for stdout, at the next synchronisation.
   std::string report;              // Faults, failed assertions and trapped NaNs, as whole lines: for stderr.
 };

@@ -4,12 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "cpu_driver/execute/builtins.hpp"
 #include "cpu_driver/execute/decode/kernel_builder.hpp"
+#include "cpu_driver/execute/decode/validity.hpp"
 #include "cpu_driver/execute/program_contents.hpp"
 #include "cpu_driver/execute/report.hpp"
+#include "cpu_driver/ptx/assembler_options.hpp"
 #include "cpu_driver/ptx/container.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 
@@ -26,6 +27,7 @@ std::optional<size_t> find_in(const std::unordered_map<std::string_view, size_t>
 void check_bodies(const ptx::Linked& linked) {
   for (const auto& function : linked.functions()) {
     for (const ptx::Instruction& instruction : ptx::parse_body(*function.entity).instructions) {
+      check_spelling(instruction, linked.modules()[function.module]);
       if (instruction.opcode != "call" || instruction.operands[1].kind != ptx::Operand::Kind::symbol)
         continue;
       const std::string_view callee = instruction.operands[1].name;
@@ -38,39 +40,42 @@ void check_bodies(const ptx::Linked& linked) {
   }
 }
 
-// The symbols that a function uses other than by calling them.
-std::vector<std::string_view> symbols_taken_by(const ptx::Function& function) {
-  std::vector<std::string_view> names;
-  try {
-    for (const ptx::Instruction& instruction : ptx::parse_body(function).instructions) {
-      for (const ptx::Operand& operand : instruction.operands) {
-        if (operand.kind == ptx::Operand::Kind::symbol && instruction.opcode != "call") {
-          names.push_back(operand.name);
-        }
-      }
-    }
-  } catch (const LoadError&) {
-    return {};  // It never runs, so it takes no address.
+// The figures of the machine code replace our own. Another GPU's shared memory and stack are no better than
+// ours.
+KernelResources with_metadata(KernelResources resources, const ptx::KernelMetadata& metadata) {
+  resources.registers = static_cast<int>(metadata.registers);
+  resources.registers_are_exact = metadata.is_native;
+  if (metadata.is_native) {
+    resources.static_shared_bytes = metadata.shared_bytes;
+    resources.local_bytes = metadata.stack_bytes;
   }
-  return names;
+  return resources;
+}
+
+ptx::Unpacked unpack_image(const Image& image, int capability) {
+  ptx::Unpacked unpacked = ptx::unpack(image.data, image.size, capability);
+  if (unpacked.was_plain_text && !image.optimises) ptx::forbid_contraction(unpacked.modules.front());
+  return unpacked;
 }
 
 }  // namespace
 
-Program::Contents::Contents(std::vector<ptx::Module> modules)
+Program::Contents::Contents(std::vector<ptx::Module> modules, const ptx::KernelsMetadata& metadata)
     : linked(std::move(modules)), variable_numbers(linked.variables().size()) {
   for (uint32_t index = 0; index < linked.functions().size(); ++index) {
-    if (linked.functions()[index]->is_kernel) add_kernel(index);
+    if (linked.functions()[index]->is_kernel) add_kernel(index, metadata);
   }
   for (uint32_t index = 0; index < linked.variables().size(); ++index) {
     if (linked.variables()[index]->space != ptx::Space::shared) add_variable(index);
   }
 }
 
-void Program::Contents::add_kernel(uint32_t function) {
+Program::Contents::~Contents() = default;
+
+void Program::Contents::add_kernel(uint32_t function, const ptx::KernelsMetadata& metadata) {
   const auto& kernel = linked.functions()[function];
   KernelSignature signature{.name = std::string{kernel->name},
-                            .ptx_target = linked.modules()[kernel.module].target,
+                            .ptx_target = linked.modules()[kernel.module].target.capability,
                             .max_block = kernel->max_block,
                             .required_block = kernel->required_block};
   const std::vector<uint32_t> offsets = ptx::lay_out(kernel->parameters, signature.parameter_bytes);
@@ -82,8 +87,10 @@ void Program::Contents::add_kernel(uint32_t function) {
     signature.parameters.push_back({offsets[i], static_cast<uint32_t>(kernel->parameters[i].size)});
   }
   kernels_by_name.emplace(kernel->name, kernels.size());
+  Decoded& decoded = decoded_.emplace_back(Decoded{.function = function});
+  if (const auto found = metadata.find(signature.name); found != metadata.end())
+    decoded.metadata = found->second;
   kernels.push_back(std::move(signature));
-  decoded_.push_back({.function = function});
 }
 
 void Program::Contents::add_variable(uint32_t linked_variable) {
@@ -102,66 +109,77 @@ void Program::Contents::add_variable(uint32_t linked_variable) {
   const auto kind = variable->managed                         ? Variable::Kind::managed
                     : variable->space == ptx::Space::constant ? Variable::Kind::constant
                                                               : Variable::Kind::global;
+  if (kind == Variable::Kind::constant) {
+    constant_bytes = ptx::align_up(constant_bytes, variable->alignment) + variable->size;
+  }
   variable_numbers[linked_variable] = variables.size();
   linked_variables.push_back(linked_variable);
   variables_by_name.emplace(variable->name, variables.size());
   variables.push_back({std::string{variable->name}, kind, variable->size, variable->alignment});
 }
 
-const Code& Program::Contents::code_of(size_t kernel) {
+const Program::Contents::Decoded& Program::Contents::decode(size_t kernel) {
   const std::scoped_lock lock{decoding_mutex_};
   Decoded& decoded = decoded_[kernel];
   if (!decoded.code && !decoded.error) {
+    const auto about_kernel = [&](std::string_view what) {
+      return fmt::format("kernel {}: {}", readable_name(kernels[kernel].name), what);
+    };
     try {
-      decoded.code = KernelBuilder{*this}.build(decoded.function);
+      std::unique_ptr<const Code> code = KernelBuilder{*this}.build(decoded.function);
+      decoded.resources =
+          decoded.metadata ? with_metadata(code->resources, *decoded.metadata) : code->resources;
+      if (!decoded.resources.refusal.empty())
+        decoded.resources.refusal = about_kernel(decoded.resources.refusal);
+      decoded.code = std::move(code);
     } catch (const LoadError& error) {
-      decoded.error.emplace(error.code(),
-                            fmt::format("kernel {}: {}", readable_name(kernels[kernel].name), error.what()));
+      const ptx::Module& module = linked.modules()[linked.functions()[decoded.function].module];
+      decoded.error.emplace(is_gap(error, module) ? CUDA_ERROR_NOT_SUPPORTED : error.code(),
+                            about_kernel(error.what()));
     }
   }
   if (decoded.error) throw LoadError{*decoded.error};
-  return *decoded.code;
+  return decoded;
 }
 
-const std::vector<uint32_t>& Program::Contents::address_taken_functions() {
+const Code& Program::Contents::code_of(size_t kernel) { return *decode(kernel).code; }
+const KernelResources& Program::Contents::resources_of(size_t kernel) { return decode(kernel).resources; }
+
+const KernelBuilder& Program::Contents::callees() {
   const std::scoped_lock lock{decoding_mutex_};
-  if (address_taken_) return *address_taken_;
-  std::set<uint32_t> taken;
-  const auto note = [&](uint32_t module, std::string_view name) {
-    const std::optional<ptx::Symbol> symbol = linked.resolve(module, name);
-    if (symbol && symbol->is_function && !linked.functions()[symbol->index]->is_kernel)
-      taken.insert(symbol->index);
-  };
-  for (const auto& variable : linked.variables()) {
-    for (const ptx::Relocation& relocation : variable->relocations) note(variable.module, relocation.symbol);
+  if (!callees_) {
+    auto builder = std::make_unique<KernelBuilder>(*this);
+    builder->build_callees();
+    callees_ = std::move(builder);
   }
-  for (const auto& function : linked.functions()) {
-    for (const std::string_view name : symbols_taken_by(*function.entity)) note(function.module, name);
-  }
-  return address_taken_.emplace(taken.begin(), taken.end());
+  return *callees_;
 }
 
 std::shared_ptr<Program> Program::load(std::span<const Image> images, int capability) {
   std::vector<ptx::Module> modules;
+  ptx::KernelsMetadata metadata;
   bool has_plain_text = false;
   for (const Image& image : images) {
-    ptx::Unpacked unpacked = ptx::unpack(image.data, image.size, capability);
+    ptx::Unpacked unpacked = unpack_image(image, capability);
     for (std::string& text : unpacked.modules) {
-      const ptx::Module& module = modules.emplace_back(ptx::parse_module(std::move(text)));
-      if (module.target > capability) {
-        throw LoadError(CUDA_ERROR_INVALID_PTX, fmt::format("the PTX is for sm_{}, and the device is sm_{}",
-                                                            module.target, capability));
+      ptx::Module& module = modules.emplace_back(ptx::parse_module(std::move(text)));
+      module.was_assembled = unpacked.was_assembled;
+      if (!module.target.ptx_runs_on(capability)) {
+        throw LoadError(CUDA_ERROR_INVALID_PTX,
+                        fmt::format("the PTX is for sm_{}{}, and the device is sm_{}",
+                                    module.target.capability, module.target.suffix(), capability));
       }
     }
+    metadata.merge(unpacked.kernels);
     has_plain_text |= unpacked.was_plain_text;
   }
-  auto contents = std::make_unique<Contents>(std::move(modules));
+  auto contents = std::make_unique<Contents>(std::move(modules), metadata);
   if (has_plain_text) check_bodies(contents->linked);
   return std::make_shared<Program>(std::move(contents));
 }
 
 std::vector<std::string> Program::extract_ptx(const Image& image, int capability) {
-  return ptx::unpack(image.data, image.size, capability).modules;
+  return unpack_image(image, capability).modules;
 }
 
 Program::Program(std::unique_ptr<Contents> contents) : contents_(std::move(contents)) {}
@@ -178,6 +196,6 @@ std::optional<size_t> Program::find_variable(std::string_view name) const {
   return find_in(contents_->variables_by_name, name);
 }
 
-const KernelResources& Program::prepare(size_t kernel) const { return contents_->code_of(kernel).resources; }
+const KernelResources& Program::prepare(size_t kernel) const { return contents_->resources_of(kernel); }
 
 }  // namespace opencudart::cpu

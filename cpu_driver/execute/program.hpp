@@ -20,6 +20,7 @@ namespace opencudart::cpu {
 struct Image {
   const void* data = nullptr;
   std::optional<size_t> size;  // Most of the Driver API gives none: then headers and a final NUL are trusted.
+  bool optimises = true;       // As the caller's JIT options say. A fat binary has options of its own.
 };
 
 using Extent = std::array<uint32_t, 3>;
@@ -44,7 +45,14 @@ struct KernelResources {
   uint32_t static_shared_bytes = 0;
   uint32_t local_bytes = 0;
   uint32_t constant_bytes = 0;
-  int registers = 0;  // At most 64, so that any kernel can have 1024 threads unless it says otherwise.
+  int registers = 0;
+  // The device's machine code says how many there are. Otherwise they are another GPU's count, or a guess.
+  bool registers_are_exact = false;
+  bool may_use_heap = false;
+  bool may_print = false;
+  // Why no launch can work, if that is certain. Anything else that cannot run fails the thread that reaches
+  // it.
+  std::string refusal;
 };
 
 struct Variable {

@@ -27,6 +27,9 @@ constexpr Address function_address(uint32_t function) {
   return window::functions + Address{16} * (function + 1);
 }
 
+// Nonsense for an address that function_address() did not give.
+constexpr uint32_t function_at(Address address) { return (address - window::functions) / 16 - 1; }
+
 // Addresses that a kernel may use, and the bytes behind them.
 struct Region {
   Address begin = 0;

@@ -62,8 +62,7 @@ std::string global_surroundings(const Launch& launch, Address address, uint64_t 
                                  name_of(near.kind), near.address);
   if (nearest->freed) return text + ", which has been freed";
   if (!near.holds(address, 1)) {
-    const bool is_ours = device_arena().contains(address) || host_arena().contains(address);
-    return is_ours ? text : "it is not CUDA memory, and may be a host pointer; " + text;
+    return is_in_any_arena(address) ? text : "it is not CUDA memory, and may be a host pointer; " + text;
   }
   if (writes ? near.writable_by(launch.device) : near.readable_by(launch.device)) return text;
   return text + fmt::format(" on device {}, which device {} may not {}", near.device, launch.device,
@@ -99,6 +98,7 @@ std::vector<std::string> access_notes(const Warp& warp, Address address, uint64_
 std::string awaited_by(const Warp& warp, const Group& group) {
   if (group.can_run()) return "an mbarrier";
   if (group.state == Group::State::awaits_barrier) return "the block";
+  if (group.state == Group::State::awaits_cluster) return "the cluster";
   return fmt::format("lanes {:#010x}", warp.members_of(first_lane(group.lanes)));
 }
 
@@ -113,6 +113,9 @@ std::string readable_name(std::string_view symbol) {
 }
 
 std::string place_of(const Code& code, const Op& op) {
+  const bool is_own =
+      std::greater_equal{}(&op, code.ops.data()) && std::less{}(&op, std::to_address(code.ops.end()));
+  if (!is_own) return place_of(*code.callees, op);
   const auto& [location, module, spelling] = code.origins[&op - code.ops.data()];
   std::string in_ptx = fmt::format("{}, PTX line {}", code.spellings[spelling], location.ptx_line);
   if (location.source.line == 0) return in_ptx;

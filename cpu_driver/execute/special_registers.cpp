@@ -1,6 +1,8 @@
 // The table of special registers. Every block is a cluster of its own.
 #include "cpu_driver/execute/special_registers.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cpu_driver/execute/grid.hpp"
@@ -38,7 +40,6 @@ constexpr SpecialRegister table[] = {
     {"%lanemask_le", Bank::warp, [](Query q) -> uint64_t { return 2 * own_bit(q) - 1; }},
     {"%lanemask_ge", Bank::warp, [](Query q) -> uint64_t { return ~(own_bit(q) - 1); }},
     {"%lanemask_gt", Bank::warp, [](Query q) -> uint64_t { return ~(2 * own_bit(q) - 1); }},
-    {"%envreg0", Bank::launch, always<0>},
     {"%envreg1", Bank::launch, [](Query q) { return workspace(q) >> 32; }},
     {"%envreg2", Bank::launch, [](Query q) { return workspace(q) & UINT32_MAX; }},
     {"%dynamic_smem_size", Bank::launch,
@@ -51,6 +52,7 @@ constexpr SpecialRegister table[] = {
     {"%reserved_smem_offset_1", Bank::launch, always<64>},
     {"%reserved_smem_offset_end", Bank::launch, always<Code::reserved_shared_bytes>},
     {"%reserved_smem_offset_cap", Bank::launch, always<Code::reserved_shared_bytes>},
+    {"%current_graph_exec", Bank::launch, always<0>},  // Only a graph that kernels can launch has one.
     {"%clusterid", Bank::block, block_index, true},
     {"%nclusterid", Bank::launch, grid_size, true},
     {"%cluster_ctaid", Bank::launch, always<0>, true},
@@ -60,11 +62,23 @@ constexpr SpecialRegister table[] = {
     {"%is_explicit_cluster", Bank::launch, always<0>},
 };
 
+bool is_in_series(std::string_view name, fmt::format_string<int&> pattern, int count) {
+  for (int number = 0; number < count; ++number) {
+    if (name == fmt::format(pattern, number)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 const SpecialRegister* find_special_register(std::string_view name) {
+  static constexpr SpecialRegister zero{"", Bank::launch, always<0>};
   const auto* found = std::ranges::find(table, name, &SpecialRegister::name);
-  return found == std::end(table) ? nullptr : found;
+  if (found != std::end(table)) return found;
+  // The driver's other registers, and the profiler's counters.
+  const bool is_zero = is_in_series(name, "%envreg{}", 32) || is_in_series(name, "%pm{}", 8) ||
+                       is_in_series(name, "%pm{}_64", 8);
+  return is_zero ? &zero : nullptr;
 }
 
 }  // namespace opencudart::cpu

@@ -13,6 +13,13 @@ namespace opencudart::cpu {
 
 using State = Group::State;
 
+bool Group::runs_before(const Group& other) const {
+  if (frame->depth != other.frame->depth) return frame->depth > other.frame->depth;
+  // Which of two codes lies lower in memory differs from run to run.
+  if (frame->routine->code != other.frame->routine->code) return frame->routine->code->callees != nullptr;
+  return next < other.next;
+}
+
 Frame& FramePool::make(const Routine& routine) {
   return frames_.emplace_back(Frame{.routine = &routine, .registers = Buffer{routine.register_bytes}});
 }
@@ -24,9 +31,8 @@ Warp::Warp(Block& block, unsigned index)
       grid_(block.worker().grid),
       regions_(block.worker().regions),
       frames_(block.worker().frames),
-      code_end_(grid_.code.ops.data() + grid_.code.ops.size()),
       index_(index) {
-  banks_ = {nullptr, grid_.launch_bank(), block.bank(), grid_.warp_bank(index)};
+  banks_ = {nullptr, grid_.launch_bank(), block.bank(), grid_.warp_bank(index), grid_.instance_bank()};
 }
 
 void Warp::start() {
@@ -34,19 +40,21 @@ void Warp::start() {
   live = threads >= warp_size ? all_lanes : lane_bits<>[threads] - 1;
   has_begun_ = false;
   suspected = 0;
+  cluster_arrivals_ = 0;
+  fairness.reset();
 }
 
 void Warp::take_turn() {
   wake_time_ = {};
   patience_ = turn_length;
+  turn_has_ended_ = false;
   if (!has_begun_) {  // Only now, so that warps which run one after another share one set of registers.
     has_begun_ = true;
     active = live;
     push_frame(grid_.code.routines[0], nullptr);
   } else {
-    for (Group& group : std::span{groups_.data(), group_count_}) {
-      if (group.state == State::yielded) group.state = State::ready;
-    }
+    // Lanes that gave way stay behind until the others have given way too, or can go no further.
+    if (std::ranges::count(groups(), State::ready, &Group::state) == 0) make_ready(State::yielded);
     resume();
   }
   while (active != 0) {
@@ -55,9 +63,15 @@ void Warp::take_turn() {
       op.run(*this, op);
     }
     if (active != 0) suspend(State::ready);
-    if (live != 0) resume();
+    if (live != 0 && !turn_has_ended_) resume();
   }
-  blocked_ = live != 0 && std::ranges::count(groups(), State::yielded, &Group::state) == 0;
+  blocked_ = live != 0 && std::ranges::none_of(groups(), &Group::can_run);
+}
+
+void Warp::make_ready(State waiting) {
+  for (Group& group : std::span{groups_.data(), group_count_}) {
+    if (group.state == waiting) group.state = State::ready;
+  }
 }
 
 uint32_t Warp::take_polls() { return std::exchange(polls_, 0); }
@@ -84,7 +98,7 @@ void Warp::adopt(Frame* frame, const Op* next, Mask lanes) {
   banks_[static_cast<size_t>(Bank::registers)] = frame->registers.data();
   next_ = next;
   active = lanes;
-  stop_ = code_end_;
+  stop_ = std::to_address(frame->routine->code->ops.end());
 }
 
 void Warp::resume() {
@@ -92,10 +106,7 @@ void Warp::resume() {
   Group* best = nullptr;
   for (Group& group : std::span{groups_.data(), group_count_}) {
     if (group.state != State::ready) continue;
-    if (best == nullptr || group.frame->depth > best->frame->depth ||
-        (group.frame->depth == best->frame->depth && group.next < best->next)) {
-      best = &group;
-    }
+    if (best == nullptr || group.runs_before(*best)) best = &group;
   }
   if (best == nullptr) return;
   adopt(best->frame, best->next, best->lanes);
@@ -110,6 +121,7 @@ void Warp::resume() {
       groups_[i] = groups_[--group_count_];
     }
   }
+  if (group_count_ == 0) fairness.reset();
 }
 
 void Warp::set_aside(const Op* target, Mask lanes) {
@@ -124,10 +136,22 @@ void Warp::diverge(const Op* target, Mask lanes) {
   next_ = target;
 }
 
-void Warp::yield(std::chrono::nanoseconds sleep) {
-  if (sleep.count() != 0) wake_time_ = Clock::now() + sleep;
+// The warp's other lanes run for the rest of the turn.
+void Warp::give_way() {
   patience_ = turn_length;
   suspend(State::yielded);
+}
+
+// Other warps run, and then these lanes go on.
+void Warp::end_turn() {
+  turn_has_ended_ = true;
+  suspend(State::ready);
+}
+
+void Warp::sleep(std::chrono::nanoseconds time) {
+  if (time.count() != 0) wake_time_ = Clock::now() + time;
+  fairness.note(Fairness::Sign::stalled);
+  end_turn();
 }
 
 void Warp::meet_apart(const Op& op, const Word* members) {
@@ -181,7 +205,29 @@ void Warp::arrive_if_complete() {
 void Warp::pass_barrier(Tally result) {
   tally = result;
   blocked_ = false;
-  for (Group& group : std::span{groups_.data(), group_count_}) group.state = State::ready;
+  make_ready(State::awaits_barrier);
+}
+
+// Unlike the block's barriers, this one counts threads, and those that arrive go on at once.
+void Warp::arrive_at_cluster() {
+  cluster_arrivals_ |= active;
+  suspend(State::ready);
+  block_.note_cluster_arrival();
+  block_.open_cluster_barrier_if_complete();
+}
+
+void Warp::wait_for_cluster() {
+  if (const Mask early = active & cluster_arrivals_; early != 0) {
+    if (early == active) return suspend(State::awaits_cluster);
+    park({frame_, next_, early, State::awaits_cluster});
+    active &= ~early;
+  }
+}
+
+void Warp::pass_cluster_barrier() {
+  cluster_arrivals_ = 0;
+  make_ready(State::awaits_cluster);
+  blocked_ &= std::ranges::none_of(groups(), &Group::can_run);
 }
 
 void Warp::push_frame(const Routine& routine, Frame* caller) {
@@ -196,7 +242,7 @@ void Warp::push_frame(const Routine& routine, Frame* caller) {
   frame.stack_used = stack_used;
   adopt(&frame, next_, active);
   grow_frame(base + routine.frame.size, routine.stack_charge());
-  next_ = &grid_.code.ops[routine.entry];  // Not before, so that an overflow is reported at the call.
+  next_ = &routine.code->ops[routine.entry];  // Not before, so that an overflow is reported at the call.
 }
 
 void Warp::grow_frame(uint64_t top, uint64_t charge) {
@@ -225,7 +271,10 @@ void Warp::enlarge_local_memory(uint64_t least) {
   local_stride_ = stride;
 }
 
-void Warp::enter(const Routine& routine) { push_frame(routine, frame_); }
+void Warp::enter(const Routine& routine) {
+  if (routine.polls) fairness.note(Fairness::Sign::polled);
+  push_frame(routine, frame_);
+}
 
 void Warp::vacate(Frame& frame) {
   frame.lanes &= ~active;
@@ -244,7 +293,8 @@ void Warp::exit() {
   live &= ~active;
   active = 0;
   stop_ = next_;
-  if (live == 0) return block_.retire_warp();
+  block_.open_cluster_barrier_if_complete();
+  if (live == 0) return block_.retire(*this);
   arrive_if_complete();
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu_driver/execute/code.hpp"
+#include "cpu_driver/execute/fairness.hpp"
 
 namespace opencudart::cpu {
 
@@ -32,25 +33,30 @@ struct Frame {
 // cache.
 class FramePool {
  public:
-  explicit FramePool(const Code& code) : idle_(code.routines.size()) {}
+  explicit FramePool(const Code& code) : code_(code), idle_(code.routines.size()) {}
 
   Frame& take(const Routine& routine) {
-    Frame*& idle = idle_[routine.number];
+    Frame*& idle = idle_of(routine);
     if (idle == nullptr) idle = &make(routine);
     return *std::exchange(idle, idle->next_idle);
   }
-  void give_back(Frame& frame) { frame.next_idle = std::exchange(idle_[frame.routine->number], &frame); }
+  void give_back(Frame& frame) { frame.next_idle = std::exchange(idle_of(*frame.routine), &frame); }
 
  private:
   Frame& make(const Routine& routine);
+  Frame*& idle_of(const Routine& routine) {
+    return routine.code == &code_ ? idle_[routine.number] : idle_callees_[routine.number];
+  }
 
+  const Code& code_;
   std::deque<Frame> frames_;
-  std::vector<Frame*> idle_;  // For each routine.
+  std::vector<Frame*> idle_;                           // For each routine.
+  std::unordered_map<uint32_t, Frame*> idle_callees_;  // A launch may call few of very many.
 };
 
 // Lanes at the same place. The deepest call's lowest address runs first, and groups that meet merge.
 struct Group {
-  enum class State : uint8_t { ready, yielded, awaits_lanes, awaits_barrier };
+  enum class State : uint8_t { ready, yielded, awaits_lanes, awaits_barrier, awaits_cluster };
 
   Frame* frame;
   const Op* next;
@@ -58,6 +64,7 @@ struct Group {
   State state;
 
   [[nodiscard]] bool can_run() const { return state == State::ready || state == State::yielded; }
+  [[nodiscard]] bool runs_before(const Group& other) const;
 };
 
 // What a warp brings to one of its block's barriers.
@@ -122,25 +129,31 @@ class Warp {
     if (lanes != active) return diverge(target, lanes);
     next_ = target;
   }
-  void loop(const Op* target, Mask lanes, int32_t cost) {
+  void loop(const Op* target, Mask lanes, int32_t cost, Loop kind) {
     jump(target, lanes);
     polls_ += cost / polling_cost;
     patience_ -= cost;
-    if (patience_ <= 0) yield();
+    if (group_count_ != 0 && fairness.must_give_way(kind)) return give_way();
+    if (patience_ <= 0) end_turn();
   }
-  void yield(std::chrono::nanoseconds sleep = {});
+  void sleep(std::chrono::nanoseconds time);
   void enter(const Routine& routine);
   void leave();
   void exit();
   void arrive(const Arrival& arrival);
+  void arrive_at_cluster();
+  void wait_for_cluster();
   // Runs the op's inner handler once each active lane's members have arrived too, at this or another such op.
   void meet(const Op& op, Row members) {
     if (!is_converged()) return meet_apart(op, row<Word>(members));
     op.inner(*this, op);
   }
 
-  // The next back edge gives way.
-  void lose_patience() { patience_ = 0; }
+  // The active lanes need another thread to run. The next back edge ends the turn.
+  void stall() {
+    patience_ = 0;
+    fairness.note(Fairness::Sign::stalled);
+  }
   // Sends some of the active lanes on to `target` later. The rest go on.
   void set_aside(const Op* target, Mask lanes);
 
@@ -149,6 +162,8 @@ class Warp {
   void start();
   void take_turn();
   void pass_barrier(Tally result);
+  void pass_cluster_barrier();
+  [[nodiscard]] bool has_arrived_at_cluster() const { return (live & ~cluster_arrivals_) == 0; }
   [[nodiscard]] bool is_runnable() const { return live != 0 && !blocked_; }
   [[nodiscard]] bool is_asleep() const {
     return wake_time_ != Clock::time_point{} && Clock::now() < wake_time_;
@@ -162,7 +177,9 @@ class Warp {
   Mask votes = 0;                 // What lanes leave for one another when they meet.
   Tally tally;                    // Of the last barrier.
   const Op* last_test = nullptr;  // Of an mbarrier.
-  Mask suspected = 0;             // For the NaN trap: the lanes that have an entry in `suspects`.
+  Fairness fairness;
+  Mask overhanging = 0;  // Gains the lanes whose widened access reaches past its allocation.
+  Mask suspected = 0;    // For the NaN trap: the lanes that have an entry in `suspects`.
   Lanes<const Op*> suspects;
   alignas(64) Lanes<Word> words;
   Lanes<Wide> wides;
@@ -170,6 +187,9 @@ class Warp {
  private:
   void diverge(const Op* target, Mask lanes);
   void meet_apart(const Op& op, const Word* members);
+  void give_way();
+  void end_turn();
+  void make_ready(Group::State waiting);
   void park(Group group);
   void suspend(Group::State state);
   void adopt(Frame* frame, const Op* next, Mask lanes);
@@ -192,11 +212,12 @@ class Warp {
   const Grid& grid_;
   RegionCache& regions_;
   FramePool& frames_;
-  const Op* code_end_;
   unsigned index_;
   bool has_begun_ = false;
   bool blocked_ = false;
-  Mask meeting_ = 0;  // The lanes that await others.
+  bool turn_has_ended_ = false;
+  Mask meeting_ = 0;           // The lanes that await others.
+  Mask cluster_arrivals_ = 0;  // In the phase of the cluster's barrier that is still open.
   Arrival arrival_;
   Clock::time_point wake_time_;
   Buffer local_;

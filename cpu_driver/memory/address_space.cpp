@@ -1,4 +1,4 @@
-// The reservation behind the two arenas, and their best-fit allocator.
+// The reservation behind the arenas, and their best-fit allocator.
 #include "cpu_driver/memory/address_space.hpp"
 
 #include <sys/mman.h>
@@ -10,48 +10,72 @@ namespace {
 
 constexpr std::size_t page_size = 4096;
 constexpr std::size_t huge_page_size = std::size_t{2} << 20;
-constexpr std::size_t largest_arena = std::size_t{128} << 30;
+constexpr std::size_t least_for_huge_pages = 16 * huge_page_size;
+constexpr std::size_t gibibyte = std::size_t{1} << 30;
+constexpr std::size_t tebibyte = std::size_t{1} << 40;
 constexpr std::size_t longest_quarantine = 256;
+constexpr std::size_t most_wide_gaps = 16384;  // Each costs a page, and a page of the page table.
 
-std::size_t with_gap(std::size_t size) {
-  return round_up(size, Arena::least_alignment) + Arena::least_alignment;
-}
-
-struct Reservation {
+// In order: device addresses, reserved addresses, the bytes of both, and host memory.
+struct Layout {
   Address base = 0;
-  std::size_t part = 0;  // Device addresses, their bytes, and host memory each take this much.
+  std::size_t part = 0;  // For device memory, and again for host memory.
+  std::size_t reserved = 0;
+
+  [[nodiscard]] std::size_t offset_of_bytes() const { return part + reserved; }
 };
 
-// Settles for less under an address-space limit. With nothing at all, every allocation fails.
-Reservation reserve_addresses() {
-  for (std::size_t part = largest_arena; part >= huge_page_size; part /= 2) {
-    void* start = mmap(nullptr, 3 * part + huge_page_size, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start != MAP_FAILED) return {round_up(as_address(start), huge_page_size), part};
-  }
-  return {};
+std::optional<Layout> try_layout(std::size_t part, std::size_t reserved) {
+  void* start = mmap(nullptr, 3 * part + 2 * reserved + huge_page_size, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return std::nullopt;
+  return Layout{round_up(as_address(start), huge_page_size), part, reserved};
 }
 
-const Reservation& reservation() {
-  static const Reservation instance = reserve_addresses();
+// Settles for less under an address-space limit. With nothing at all, every allocation fails.
+Layout reserve_addresses() {
+  auto layout = try_layout(tebibyte, 15 * tebibyte);
+  for (std::size_t part = 128 * gibibyte; !layout && part >= huge_page_size; part /= 2)
+    layout = try_layout(part, 0);
+  return layout.value_or(Layout{});
+}
+
+const Layout& layout() {
+  static const Layout instance = reserve_addresses();
   return instance;
 }
 
 }  // namespace
 
-Arena::Arena(Address base, std::size_t size, std::byte* bytes) : base_{base}, size_{size}, bytes_{bytes} {
+Arena::Arena(Address base, std::size_t size, std::byte* bytes, Pages pages)
+    : base_{base}, size_{size}, bytes_{bytes}, writable_bytes_{pages == Pages::own ? 0 : size} {
   if (size > huge_page_size) add_free({base + huge_page_size, size - huge_page_size});  // Room for underruns.
+  // Where huge pages are the default, each small range would take one to itself.
+  if (pages == Pages::own) madvise(bytes, size, MADV_NOHUGEPAGE);
+}
+
+// Gaps may take an eighth of the arena, which leaves room for all the memory that a device claims.
+std::size_t Arena::gap_after(std::size_t size) const {
+  const std::size_t wanted = std::max(size, gaps_.size() < most_wide_gaps ? wide_gap : least_alignment);
+  return gap_bytes_ + wanted <= size_ / 8 ? wanted : least_alignment;
 }
 
 std::optional<Address> Arena::reserve(std::size_t size, std::size_t alignment) {
   if (size > size_ || alignment > size_) return std::nullopt;
   alignment = std::max(alignment, least_alignment);
   const std::scoped_lock lock{mutex_};
-  auto address = take(with_gap(size), alignment);
+  size = round_up(size, least_alignment);
+  std::size_t gap = gap_after(size);
+  auto address = take(size + gap, alignment);
+  if (!address) address = take(size + (gap = least_alignment), alignment);
   while (!address && !quarantine_.empty()) {
     end_oldest_quarantine();
-    address = take(with_gap(size), alignment);
+    address = take(size + gap, alignment);
   }
+  if (!address) return std::nullopt;
+  gaps_.emplace(*address, gap);
+  gap_bytes_ += gap;
+  if (size >= least_for_huge_pages) madvise(bytes(*address / page_size * page_size), size, MADV_HUGEPAGE);
   return address;
 }
 
@@ -86,9 +110,12 @@ void Arena::remove_free(Range range) {
 
 void Arena::release(Address address, std::size_t size) {
   discard(address, size);
+  if (round_up(size, least_alignment) >= least_for_huge_pages)
+    madvise(bytes(address / page_size * page_size), round_up(size, least_alignment), MADV_NOHUGEPAGE);
   const std::scoped_lock lock{mutex_};
-  quarantine_.push_back({address, with_gap(size)});
-  quarantined_bytes_ += with_gap(size);
+  const std::size_t gap = gaps_.extract(address).mapped();
+  gap_bytes_ -= gap;
+  quarantined_bytes_ += quarantine_.emplace_back(Range{address, round_up(size, least_alignment) + gap}).size;
   while (quarantine_.size() > longest_quarantine || quarantined_bytes_ > size_ / 32) end_oldest_quarantine();
 }
 
@@ -125,14 +152,23 @@ void Arena::end_oldest_quarantine() {
 }
 
 Arena& device_arena() {
-  const auto [base, part] = reservation();
-  static Arena& instance = *new Arena{base, part, as_pointer(base + part)};
+  const Layout& all = layout();
+  static Arena& instance = *new Arena{all.base, all.part, as_pointer(all.base + all.offset_of_bytes())};
+  return instance;
+}
+
+Arena& reservation_arena() {
+  const Layout& all = layout();
+  if (all.reserved == 0) return device_arena();
+  const Address base = all.base + all.part;
+  static Arena& instance = *new Arena{base, all.reserved, as_pointer(base + all.offset_of_bytes()),
+                                      Arena::Pages::mapped_by_caller};
   return instance;
 }
 
 Arena& host_arena() {
-  const auto [base, part] = reservation();
-  static Arena& instance = *new Arena{base + 2 * part, part, as_pointer(base + 2 * part)};
+  const Address base = layout().base + 2 * layout().offset_of_bytes();
+  static Arena& instance = *new Arena{base, layout().part, as_pointer(base)};
   return instance;
 }
 

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <unordered_map>
 
 namespace opencudart::cpu {
 
@@ -26,10 +27,15 @@ constexpr std::size_t round_up(std::size_t value, std::size_t step) {
 class Arena {
  public:
   static constexpr std::size_t least_alignment = 512;
+  // What follows a range, if it is no longer itself. Enough for an overrun by some rows of any image.
+  static constexpr std::size_t wide_gap = std::size_t{4} << 20;
 
-  Arena(Address base, std::size_t size, std::byte* bytes);
+  // With `mapped_by_caller`, the arena only hands out addresses.
+  enum class Pages : std::uint8_t { own, mapped_by_caller };
 
-  // Ranges never touch, so that an overrun lands in no allocation. `alignment` is a power of two.
+  Arena(Address base, std::size_t size, std::byte* bytes, Pages pages = Pages::own);
+
+  // Each range has a gap after it, so that an overrun lands in no allocation. `alignment` is a power of two.
   [[nodiscard]] std::optional<Address> reserve(std::size_t size, std::size_t alignment = least_alignment);
   // Takes what reserve() gave, with the same size. Reuse is put off, so that a stale pointer faults.
   void release(Address address, std::size_t size);
@@ -46,6 +52,7 @@ class Arena {
     std::size_t size;
   };
 
+  [[nodiscard]] std::size_t gap_after(std::size_t size) const;
   std::optional<Address> take(std::size_t size, std::size_t alignment);
   void end_oldest_quarantine();
   void add_free(Range range);
@@ -57,6 +64,8 @@ class Arena {
   std::mutex mutex_;
   std::map<Address, std::size_t> free_;
   std::set<std::pair<std::size_t, Address>> free_by_size_;
+  std::unordered_map<Address, std::size_t> gaps_;  // After each range that is in use.
+  std::size_t gap_bytes_ = 0;
   std::deque<Range> quarantine_;
   std::size_t quarantined_bytes_ = 0;
   std::size_t writable_bytes_ = 0;  // Grows with use: a strict overcommit policy charges for writable pages.
@@ -64,7 +73,16 @@ class Arena {
 
 // Addresses that fault when the host touches them.
 Arena& device_arena();
+// The same, for cuMemAddressReserve: programs reserve far more addresses than there is memory.
+Arena& reservation_arena();
 // Addresses that are their own bytes.
 Arena& host_arena();
+
+inline bool is_device_address(Address address) {
+  return device_arena().contains(address) || reservation_arena().contains(address);
+}
+inline bool is_in_any_arena(Address address) {
+  return is_device_address(address) || host_arena().contains(address);
+}
 
 }  // namespace opencudart::cpu

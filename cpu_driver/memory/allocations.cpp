@@ -1,6 +1,7 @@
 // The allocation table, as an ordered map under a readers' lock.
 #include "cpu_driver/memory/allocations.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 namespace opencudart::cpu {
@@ -107,11 +108,21 @@ bool AllocationTable::overlaps(Address address, std::size_t size) const {
   return first_overlap(address, size) != entries_.end();
 }
 
+// Whether a later allocation has taken the place of `freed`, or has `address` in its gap.
+bool AllocationTable::is_superseded(const Allocation& freed, Address address) const {
+  if (first_overlap(freed.address, freed.size) != entries_.end()) return true;
+  const auto after = entries_.upper_bound(address);
+  if (after == entries_.begin()) return false;
+  const Allocation& before = std::prev(after)->second;
+  return before.id > freed.id &&
+         address - (before.address + before.size) < std::max(before.size, Arena::wide_gap);
+}
+
 std::optional<Neighbour> AllocationTable::nearest(Address address) const {
   const std::shared_lock lock{mutex_};
   if (const auto entry = first_overlap(address, 1); entry != entries_.end()) return Neighbour{entry->second};
   for (const Allocation& freed : recently_freed_) {
-    if (freed.holds(address, 1)) return Neighbour{freed, true};
+    if (freed.holds(address, 1) && !is_superseded(freed, address)) return Neighbour{freed, true};
   }
   if (entries_.empty()) return std::nullopt;
 

@@ -104,6 +104,7 @@ class AllocationTable {
   using Entries = std::map<Address, Allocation>;
 
   bool enter(Allocation& allocation);
+  [[nodiscard]] bool is_superseded(const Allocation& freed, Address address) const;
   [[nodiscard]] Entries::const_iterator first_overlap(Address address, std::size_t size) const;
 
   alignas(64) std::atomic<std::uint64_t> generation_{

@@ -26,8 +26,9 @@ else()
 endif()
 
 opencudart_part(cpu_ptx
-  block_order.cpp body.cpp container.cpp declaration.cpp lexer.cpp linker.cpp module.cpp register_packing.cpp
-  scopes.cpp)
+  assembler_options.cpp block_order.cpp body.cpp constant_expression.cpp container.cpp cubin.cpp declaration.cpp
+  fat_binary.cpp lexer.cpp linker.cpp module.cpp operand_parser.cpp register_packing.cpp scopes.cpp target.cpp
+  variable.cpp)
 target_include_directories(cpu_ptx SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR} ${LZ4_INCLUDE_DIR})
 target_link_libraries(cpu_ptx PUBLIC ${decompressors})
 

@@ -4,10 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <span>
 #include <utility>
 
 #include "cpu_driver/ptx/allowance.hpp"
 #include "cpu_driver/ptx/limits.hpp"
+#include "cpu_driver/ptx/operand_parser.hpp"
 #include "cpu_driver/ptx/scopes.hpp"
 
 namespace opencudart::cpu::ptx {
@@ -50,7 +53,11 @@ class BodyParser {
     for (size_t i = 0; i < offsets.size(); ++i) {
       const Declaration& parameter = function_.parameters[i];
       const auto size = static_cast<uint32_t>(parameter.size);
-      scopes_.define(parameter.name, {.kind = Kind::kernel_parameter, .index = offsets[i], .size = size},
+      scopes_.define(parameter.name,
+                     {.kind = Kind::kernel_parameter,
+                      .element_size = parameter.element_size(),
+                      .index = offsets[i],
+                      .size = size},
                      parameter.line);
     }
   }
@@ -66,7 +73,8 @@ class BodyParser {
     for (const Passed& passed : passed_in) add_transfer("ld", passed, {});
   }
 
-  Slot declare_formal(const Declaration& formal, std::vector<Passed>& in_registers) {
+  Slot declare_formal(Declaration formal, std::vector<Passed>& in_registers) {
+    if (formal.size == 0) formal.size = limits::unsized_parameter_bytes;
     const Operand slot = reserve(formal, Kind::call_parameter);
     if (formal.space == Space::reg) {
       scopes_.define_register(formal);
@@ -81,7 +89,10 @@ class BodyParser {
     const uint32_t offset = lay_out({declaration}, frame_end_)[0];
     body_.frame.size = std::max(body_.frame.size, frame_end_);
     body_.frame.alignment = std::max<uint32_t>(body_.frame.alignment, declaration.alignment);
-    return {.kind = kind, .index = offset, .size = static_cast<uint32_t>(declaration.size)};
+    return {.kind = kind,
+            .element_size = declaration.element_size(),
+            .index = offset,
+            .size = static_cast<uint32_t>(declaration.size)};
   }
 
   void parse_scope() {
@@ -108,35 +119,61 @@ class BodyParser {
   void parse_directive() {
     if (lexer_.accept_dotted("loc")) return parse_location();
     if (lexer_.accept_dotted("pragma")) return lexer_.skip_statement();
-    const std::optional<Space> space = accept_space(lexer_);
-    if (!space) lexer_.fail(fmt::format("unknown directive .{}", lexer_.peek().text));
-    const Declaration head = parse_declaration_head(lexer_, *space);
+    if (lexer_.accept_dotted("target")) {
+      do {
+        lexer_.expect_name();
+      } while (lexer_.accept(','));
+      return;
+    }
+    const std::optional<Declaration> head = parse_declaration_head(lexer_);
+    if (!head) lexer_.fail(fmt::format("unknown directive .{}", lexer_.peek().text));
     do {
-      declare(parse_declarator(lexer_, head));
+      Declaration declaration = parse_declarator(lexer_, *head);
+      if (declaration.space == Space::reg) {
+        declare_registers(declaration);
+        continue;
+      }
+      for (const auto name : parse_series(lexer_, declaration.name, body_.made_names, statements_)) {
+        declaration.name = name;
+        scopes_.define(name, make_variable(declaration), declaration.line);
+      }
     } while (lexer_.accept(','));
     lexer_.expect(';');
   }
 
-  void declare(const Declaration& declaration) {
+  void declare_registers(const Declaration& declaration) {
     statements_.spend(lexer_);
-    const auto define = [&](Operand meaning) {
-      scopes_.define(declaration.name, std::move(meaning), declaration.line);
-    };
+    if (!lexer_.accept('<')) return scopes_.define_register(declaration);
+    scopes_.define_registers(declaration, lexer_.expect_integer());
+    lexer_.expect('>');
+  }
+
+  Operand make_variable(const Declaration& declaration) {
     switch (declaration.space) {
-      case Space::reg:
-        if (!lexer_.accept('<')) return scopes_.define_register(declaration);
-        scopes_.define_registers(declaration, lexer_.expect_integer());
-        return lexer_.expect('>');
-      case Space::parameter: return define(reserve(declaration, Kind::call_parameter));
+      case Space::parameter: return reserve(declaration, Kind::call_parameter);
       case Space::local:
-        define(reserve(declaration, Kind::local));
         body_.frame.local_bytes += declaration.size;
-        return;
+        return reserve(declaration, Kind::local);
       case Space::shared:
-        define({.kind = Kind::shared, .index = static_cast<uint32_t>(body_.shared.size())});
-        return body_.shared.push_back(declaration);
-      default: lexer_.fail("global and constant variables inside a function are not supported");
+        body_.shared.push_back(declaration);
+        return {.kind = Kind::shared,
+                .element_size = declaration.element_size(),
+                .index = static_cast<uint32_t>(body_.shared.size() - 1)};
+      default: return make_module_variable(declaration);
     }
+  }
+
+  // Its name is made from the function's place in the module, which is the same each time the body is parsed.
+  Operand make_module_variable(const Declaration& declaration) {
+    Variable variable{declaration};
+    variable.name = body_.made_names.emplace_back(fmt::format(
+        "{} (variable {} of function {})", declaration.name, body_.variables.size(), function_.number));
+    if (lexer_.accept('=')) parse_initialiser(lexer_, variable, operands_, initial_bytes_);
+    for (Relocation& relocation : variable.relocations) {
+      const Operand* known = scopes_.find(relocation.symbol, scopes_.current());
+      if (known != nullptr && known->kind == Kind::symbol) relocation.symbol = known->name;
+    }
+    return {.kind = Kind::symbol, .name = body_.variables.emplace_back(std::move(variable)).name};
   }
 
   // .loc FILE LINE COLUMN [, function_name LABEL, inlined_at FILE LINE COLUMN]
@@ -162,13 +199,7 @@ class BodyParser {
 
   void parse_statement() {
     Instruction instruction{.location = location_};
-    if (lexer_.accept('@')) {
-      instruction.guard.negated = lexer_.accept('!');
-      const Operand* guard = scopes_.find(lexer_.expect_name(), scopes_.current());
-      if (guard == nullptr || guard->kind != Kind::reg) lexer_.fail("a guard must be a predicate register");
-      instruction.guard.kind = Kind::reg;
-      instruction.guard.index = guard->index;
-    }
+    if (lexer_.accept('@')) instruction.guard = parse_guard();
     if (!lexer_.at(Token::Kind::name)) lexer_.fail_expecting("an instruction");
     instruction.opcode = lexer_.take().text;
     if (lexer_.accept(':')) return parse_labelled(instruction.opcode);
@@ -178,13 +209,28 @@ class BodyParser {
     }
     if (!lexer_.at(';')) {
       do {
-        instruction.operands.push_back(parse_operand(0));
-        if (lexer_.accept('|')) instruction.second_result = parse_operand(0);
+        instruction.operands.push_back(instruction.opcode == "call" ? operand_parser_.parse_in_call()
+                                                                    : operand_parser_.parse());
+        if (lexer_.accept('|')) instruction.second_result = operand_parser_.parse();
       } while (lexer_.accept(','));
     }
     lexer_.expect(';');
     if (instruction.opcode == "call") return add_call(std::move(instruction));
     add(std::move(instruction));
+  }
+
+  Operand parse_guard() {
+    const bool negated = lexer_.accept('!');
+    const std::string_view name = lexer_.expect_name();
+    const Operand* known = scopes_.find(name, scopes_.current());
+    Operand guard = known != nullptr ? *known : Operand{};
+    if (name == "%is_explicit_cluster") {  // The one special register that is a predicate.
+      guard = scopes_.make_register({.type = {"pred", Type::Kind::predicate, 1}, .line = location_.ptx_line});
+      add({"mov", {"pred"}, {guard, {.kind = Kind::symbol, .name = name}}, {}, {}, location_});
+    }
+    if (guard.kind != Kind::reg) lexer_.fail("a guard must be a predicate register");
+    guard.negated = negated;
+    return guard;
   }
 
   void parse_labelled(std::string_view name) {
@@ -199,76 +245,16 @@ class BodyParser {
 
   // Each use copies the list, so lists of lists would double at every step.
   Operand parse_branch_targets() {
-    Operand targets = parse_list(';', 0);
-    const auto is_label = [](const Operand& it) { return it.kind == Kind::label || it.kind == Kind::symbol; };
-    if (!std::ranges::all_of(targets.parts, is_label)) {
-      invalid_ptx(location_.ptx_line, "a branch target must be a label");
-    }
-    return targets;
-  }
-
-  Operand parse_operand(size_t depth) {
-    if (depth > limits::nesting) {
-      lexer_.fail(fmt::format("operands are nested past the limit of {}", limits::nesting));
-    }
-    operands_.spend(lexer_);
-    if (lexer_.accept('{')) return parse_list('}', depth);
-    if (lexer_.accept('(')) return parse_list(')', depth);
-    if (lexer_.accept('[')) {
-      Operand address = parse_list(']', depth);
-      if (address.parts.empty()) lexer_.fail("an address is empty");
-      address.kind = Kind::address;
-      address.value = std::exchange(address.parts[0].value, 0);
-      return address;
-    }
-    const bool negated = lexer_.accept('!');
-    Operand operand = lexer_.at(Token::Kind::name) ? parse_name() : parse_literal();
-    operand.negated = negated;
-    while (lexer_.accept('+') || lexer_.at('-')) operand.value += parse_literal().value;
-    return operand;
-  }
-
-  Operand parse_list(char closer, size_t depth) {
-    Operand list{.kind = Kind::list};
-    if (lexer_.accept(closer)) return list;
+    Operand targets{.kind = Kind::list};
     do {
-      list.parts.push_back(parse_operand(depth + 1));
+      for (const auto name : parse_series(lexer_, lexer_.expect_name(), body_.made_names, operands_)) {
+        const Operand* known = scopes_.find(name, scopes_.current());
+        if (known != nullptr && known->kind != Kind::label) lexer_.fail("a branch target must be a label");
+        targets.parts.push_back(known != nullptr ? *known : Operand{.kind = Kind::symbol, .name = name});
+      }
     } while (lexer_.accept(','));
-    lexer_.expect(closer);
-    return list;
-  }
-
-  Operand parse_literal() {
-    const bool negative = lexer_.accept('-');
-    const uint64_t bits = lexer_.peek().bits;
-    Operand literal;
-    switch (lexer_.peek().kind) {
-      case Token::Kind::integer:
-        literal = {.kind = Kind::integer, .value = negative ? 0 - bits : bits};
-        break;
-      case Token::Kind::f32: literal = {.kind = Kind::f32, .value = bits ^ (uint64_t{negative} << 31)}; break;
-      case Token::Kind::f64: literal = {.kind = Kind::f64, .value = bits ^ (uint64_t{negative} << 63)}; break;
-      default: lexer_.fail_expecting("an operand");
-    }
-    lexer_.take();
-    return literal;
-  }
-
-  Operand parse_name() {
-    const std::string_view name = lexer_.take().text;
-    if (name == "_") return {};
-    if (name == "WARP_SZ") return {.kind = Kind::integer, .value = 32};
-    const Operand* known = scopes_.find(name, scopes_.current());
-    if (known != nullptr) operands_.spend(lexer_, known->parts.size());
-    Operand operand = known != nullptr ? *known : Operand{.kind = Kind::symbol};
-    operand.name = name;
-    if (!lexer_.at(Token::Kind::dotted)) return operand;
-    operand.selector = lexer_.take().text;
-    if (operand.kind != Kind::list) return operand;
-    const size_t element = std::min(std::string_view{"xyzw"}.find(operand.selector),
-                                    std::string_view{"rgba"}.find(operand.selector));
-    if (element >= operand.parts.size()) lexer_.fail(fmt::format("'{}' has no such element", name));
-    return operand.parts[element];
+    lexer_.expect(';');
+    return targets;
   }
 
   // call [(results),] target [, (arguments)] [, prototype]
@@ -293,20 +279,30 @@ class BodyParser {
     std::vector<Passed> passed;
     for (Operand& part : list.parts) {
       if (part.kind == Kind::call_parameter) continue;
-      const Declaration slot{.size = 8, .alignment = 8, .line = location_.ptx_line};
+      const Declaration slot{
+          .size = part.parts.empty() ? 8U : 32U, .alignment = 8, .line = location_.ptx_line};
       passed.push_back({part, reserve(slot, Kind::call_parameter)});
       part = passed.back().slot;
+      if (passed.back().value.kind == Kind::f64) part.parts = {passed.back().value};
     }
     return passed;
   }
 
+  // A vector goes element by element.
   void add_transfer(std::string_view opcode, const Passed& passed, const Operand& guard) {
-    std::string_view type = passed.value.kind == Kind::f32 ? "b32" : "b64";
-    if (passed.value.kind == Kind::reg) type = body_.registers[passed.value.index].name;
-    operands_.spend(lexer_, 5 + passed.value.parts.size());  // With the address's part and two modifiers.
-    std::vector<Operand> operands{passed.value, {.kind = Kind::address, .parts = {passed.slot}}};
-    if (opcode == "st") std::swap(operands[0], operands[1]);
-    add({opcode, {"param", type}, std::move(operands), {}, guard, location_});
+    constexpr std::array<std::string_view, 4> types{"b8", "b16", "b32", "b64"};
+    const Operand& whole = passed.value;
+    uint64_t offset = 0;
+    for (const Operand& value : whole.kind == Kind::list ? std::span{whole.parts} : std::span{&whole, 1}) {
+      const unsigned size = value.kind == Kind::reg ? body_.registers[value.index].bytes : 8;
+      if (offset + size > passed.slot.size)
+        invalid_ptx(location_.ptx_line, "an argument has too many elements");
+      operands_.spend(lexer_, 5 + value.parts.size());  // With the address's part and two modifiers.
+      std::vector<Operand> operands{value, {.kind = Kind::address, .value = offset, .parts = {passed.slot}}};
+      if (opcode == "st") std::swap(operands[0], operands[1]);
+      add({opcode, {"param", types.at(std::countr_zero(size))}, std::move(operands), {}, guard, location_});
+      offset += size;
+    }
   }
 
   void add(Instruction instruction) {
@@ -331,8 +327,10 @@ class BodyParser {
   Allowance statements_{"a function", limits::statements, "statements"};
   Allowance operands_{"a function", limits::operands, "operands"};
   Allowance places_{"a function", limits::statements, "source locations"};
+  Allowance initial_bytes_{"a function", limits::module_bytes, "bytes of initial values"};
   Body body_;
   Scopes scopes_{body_.registers};
+  OperandParser operand_parser_{lexer_, scopes_, operands_};
   std::vector<Scopes::Id> scope_of_;  // For each instruction.
   std::vector<Passed> passed_out_;
   uint32_t frame_end_ = 0;

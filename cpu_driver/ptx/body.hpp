@@ -11,22 +11,24 @@ namespace opencudart::cpu::ptx {
 struct Operand {
   enum class Kind : uint8_t {
     sink,     // `_`, or nothing at all.
-    reg,      // Body::registers[index]
+    reg,      // Body::registers[index], plus `value`.
     integer,  // The three kinds of literal hold their bits in `value`.
     f32,
     f64,
     list,              // {a, b} or (a, b), and any vector or 128-bit register, in `parts`.
     address,           // [parts[0] + value], or for a texture [parts[0], parts[1]].
+    element,           // The address of parts[0][parts[1]], where the index is a number or a register.
     symbol,            // A name from outside the function, plus `value`; or a special register.
     label,             // It stands before Body::instructions[index].
     local,             // `size` bytes at `index` in the call's frame, plus `value`.
-    call_parameter,    // As local.
+    call_parameter,    // As local. If it was made for an argument that is an f64, that is in `parts`.
     kernel_parameter,  // `size` bytes at `index` in the launch's parameters, plus `value`.
     shared,            // Body::shared[index], plus `value`.
   };
 
   Kind kind = Kind::sink;
-  bool negated = false;  // !p
+  bool negated = false;      // !p
+  uint8_t element_size = 0;  // Of a variable that the function declares.
   uint32_t index = 0;
   uint32_t size = 0;
   uint64_t value = 0;
@@ -63,6 +65,7 @@ struct Instruction {
 struct Slot {
   uint32_t offset = 0;
   uint32_t size = 0;
+  bool holds_f64_literal = false;  // An argument that must be narrowed if its parameter is an f32.
 };
 
 // A frame is a call's part of the thread's local memory: results, parameters, local variables, and the
@@ -79,6 +82,9 @@ struct Body {
   std::vector<Instruction> instructions;
   std::vector<Type> registers;  // Only those that are used.
   std::vector<Declaration> shared;
+  // The global and constant ones. They are the module's, under names that no other function can spell.
+  std::vector<Variable> variables;
+  MadeNames made_names;
   FrameLayout frame;
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 
@@ -26,6 +27,16 @@ bool parse_all(std::string_view text, Number& number, Base... base) {
   return error == std::errc{} && end == text.end();
 }
 
+// As in ptxas, a literal that is too long keeps its low 64 bits.
+bool parse_integer(std::string_view digits, unsigned base, uint64_t& value) {
+  for (const char c : digits) {
+    const unsigned digit = is_digit(c) ? c - '0' : lower(c) >= 'a' ? lower(c) - 'a' + 10 : base;
+    if (digit >= base) return false;
+    value = value * base + digit;
+  }
+  return !digits.empty();
+}
+
 bool parse_number(Token& token) {
   std::string_view text = token.text;
   const char prefix = text.size() > 2 && text[0] == '0' ? lower(text[1]) : '\0';
@@ -42,8 +53,9 @@ bool parse_number(Token& token) {
   }
   token.kind = Token::Kind::integer;
   if (text.ends_with('U')) text.remove_suffix(1);
-  if (prefix == 'x' || prefix == 'b') return parse_all(text.substr(2), token.bits, prefix == 'x' ? 16 : 2);
-  return parse_all(text, token.bits, text[0] == '0' ? 8 : 10);
+  if (prefix == 'x' || prefix == 'b')
+    return parse_integer(text.substr(2), prefix == 'x' ? 16 : 2, token.bits);
+  return parse_integer(text, text[0] == '0' ? 8 : 10, token.bits);
 }
 
 }  // namespace
@@ -58,6 +70,12 @@ Token Lexer::take() {
   const Token token = token_;
   advance();
   return token;
+}
+
+Token Lexer::peek_further() const {
+  Lexer copy = *this;
+  copy.advance();
+  return copy.token_;
 }
 
 bool Lexer::accept(char mark) {
@@ -123,25 +141,24 @@ void Lexer::fail_expecting(std::string_view what) const {
 
 void Lexer::advance() {
   for (char c = ahead();; c = ahead()) {
-    if (c == ' ' || c == '\t' || c == '\n' || c == '\r') {
+    if (c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\f') {
       line_ += c == '\n' ? 1 : 0;
       ++position_;
-    } else if (c != '/' || !skip_comment()) {
+    } else if (c == '#' ? !skip_line_marker() : c != '/' || !skip_comment()) {
       break;
     }
   }
   token_ = {.line = line_};
   if (position_ == text_.size()) return;
   const char c = ahead();
-  if (is_digit(c)) {
+  if (is_digit(c) || at_fraction()) {
     scan_number();
   } else if (is_word_character(c) || ((c == '%' || c == '.') && is_word_character(ahead(1)))) {
     scan_word();
   } else if (c == '"') {
     scan_string();
   } else if (c > ' ' && c < 0x7f) {
-    token_.kind = Token::Kind::punctuation;
-    token_.text = text_.substr(position_++, 1);
+    scan_punctuation();
   } else {
     fail(fmt::format("unexpected byte {:#04x}", static_cast<unsigned char>(c)));
   }
@@ -160,6 +177,34 @@ bool Lexer::skip_comment() {
   return true;
 }
 
+// A preprocessor's `#line 5 "file"` or `# 5 "file"`. Messages go on counting the lines of the PTX itself.
+bool Lexer::skip_line_marker() {
+  const size_t start = text_.find_first_not_of(" \t", position_ + 1);
+  if (start == std::string_view::npos ||
+      !(is_digit(text_[start]) || text_.substr(start).starts_with("line"))) {
+    return false;
+  }
+  position_ = std::min(text_.find('\n', position_), text_.size());
+  return true;
+}
+
+// .5 and .5e3 are numbers, but .2d is a modifier.
+bool Lexer::at_fraction() const {
+  if (ahead() != '.' || !is_digit(ahead(1))) return false;
+  size_t length = 2;
+  while (is_digit(ahead(length))) ++length;
+  return !is_word_character(ahead(length)) || lower(ahead(length)) == 'e';
+}
+
+void Lexer::scan_punctuation() {
+  constexpr std::array<std::string_view, 8> pairs{"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+  const bool may_be_pair = ahead(1) == ahead() || ahead(1) == '=';
+  const size_t length = may_be_pair && std::ranges::count(pairs, text_.substr(position_, 2)) != 0 ? 2 : 1;
+  token_.kind = Token::Kind::punctuation;
+  token_.text = text_.substr(position_, length);
+  position_ += length;
+}
+
 void Lexer::scan_word() {
   const bool dotted = ahead() == '.';
   const size_t start = position_ + (dotted ? 1 : 0);
@@ -172,11 +217,13 @@ void Lexer::scan_word() {
   }
   token_.kind = dotted ? Token::Kind::dotted : Token::Kind::name;
   token_.text = text_.substr(start, position_ - start);
+  if (!dotted && token_.text == "WARP_SZ") token_ = {Token::Kind::integer, token_.text, 32, line_};
 }
 
+// There are no escapes: a folder's name may end with a backslash.
 void Lexer::scan_string() {
   const size_t start = ++position_;
-  for (; ahead() != '"'; position_ += ahead() == '\\' ? 2 : 1) {
+  for (; ahead() != '"'; ++position_) {
     if (position_ >= text_.size() || ahead() == '\n') invalid_ptx(line_, "a string is never closed");
   }
   token_.kind = Token::Kind::string;
@@ -185,7 +232,8 @@ void Lexer::scan_string() {
 
 void Lexer::scan_number() {
   const size_t start = position_;
-  const bool decimal = ahead() != '0' || !is_word_character(ahead(1));
+  const bool decimal =
+      ahead() != '0' || std::string_view{"xbfd"}.find(lower(ahead(1))) == std::string_view::npos;
   const auto at_exponent_sign = [&] {
     return decimal && (ahead() == '+' || ahead() == '-') && lower(text_[position_ - 1]) == 'e';
   };

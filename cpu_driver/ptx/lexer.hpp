@@ -22,6 +22,10 @@ struct Token {
   std::string_view text;
   uint64_t bits = 0;  // A number's value.
   uint32_t line = 0;
+
+  [[nodiscard]] bool is(char mark) const {
+    return kind == Kind::punctuation && text.size() == 1 && text[0] == mark;
+  }
 };
 
 // A stretch of a module's text.
@@ -38,8 +42,9 @@ class Lexer {
   explicit Lexer(Excerpt excerpt);
 
   [[nodiscard]] const Token& peek() const { return token_; }
+  [[nodiscard]] Token peek_further() const;  // The token after the next.
   [[nodiscard]] bool at(Token::Kind kind) const { return token_.kind == kind; }
-  [[nodiscard]] bool at(char mark) const { return at(Token::Kind::punctuation) && token_.text[0] == mark; }
+  [[nodiscard]] bool at(char mark) const { return token_.is(mark); }
   Token take();
 
   // Each takes the next token if it is the one named.
@@ -63,6 +68,9 @@ class Lexer {
   }
   void advance();
   bool skip_comment();
+  bool skip_line_marker();
+  [[nodiscard]] bool at_fraction() const;
+  void scan_punctuation();
   void scan_word();
   void scan_string();
   void scan_number();

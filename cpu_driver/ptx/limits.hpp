@@ -20,5 +20,6 @@ inline constexpr size_t alignment = size_t{1} << 20;
 inline constexpr size_t frame_bytes = size_t{512} << 10;  // The GPU's limit on a thread's local memory.
 inline constexpr size_t shared_bytes = size_t{256} << 10;
 inline constexpr size_t parameter_bytes = 32764;
+inline constexpr size_t unsized_parameter_bytes = 4096;  // What a function can see of `.param .b8 rest[]`.
 
 }  // namespace opencudart::cpu::ptx::limits

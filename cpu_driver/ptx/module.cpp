@@ -4,10 +4,11 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <charconv>
-#include <cstring>
+#include <cmath>
 
 #include "cpu_driver/ptx/allowance.hpp"
+#include "cpu_driver/ptx/assembler_options.hpp"
+#include "cpu_driver/ptx/body.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 #include "cpu_driver/ptx/load_error.hpp"
 
@@ -15,6 +16,17 @@ namespace opencudart::cpu::ptx {
 namespace {
 
 constexpr int newest_major_version = 9;
+
+// A quick look, which spares nearly all bodies from being parsed at load. As a modifier, a space follows a
+// word.
+bool may_declare_variables(std::string_view body) {
+  for (const std::string_view space : {".global", ".const"}) {
+    for (size_t at = 0; (at = body.find(space, at + 1)) != std::string_view::npos;) {
+      if (body[at - 1] < 'a' || body[at - 1] > 'z') return true;
+    }
+  }
+  return false;
+}
 
 class ModuleParser {
  public:
@@ -29,28 +41,32 @@ class ModuleParser {
   void parse_header() {
     if (!lexer_.accept_dotted("version")) lexer_.fail_expecting(".version");
     if (!lexer_.at(Token::Kind::f64)) lexer_.fail_expecting("a version number");
-    if (const Token version = lexer_.take();
-        std::bit_cast<double>(version.bits) >= newest_major_version + 1) {
+    const Token version = lexer_.take();
+    if (std::bit_cast<double>(version.bits) >= newest_major_version + 1) {
       throw LoadError(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
                       fmt::format("PTX version {} is newer than this driver", version.text.substr(0, 16)));
     }
+    module_.version = static_cast<int>(std::lround(10 * std::fmax(std::bit_cast<double>(version.bits), 0)));
     if (!lexer_.accept_dotted("target")) lexer_.fail_expecting(".target");
     do {
       const std::string_view name = lexer_.expect_name();
-      if (name.starts_with("sm_") || name.starts_with("compute_")) {
-        const std::string_view number = name.substr(name.find('_') + 1);
-        std::from_chars(number.data(), number.data() + number.size(), module_.target);
-      }
+      module_.target = Target::named(name).value_or(module_.target);
+      if (name == "debug") module_.allows_contraction = false;
     } while (lexer_.accept(','));
-    if (module_.target <= 0) lexer_.fail(".target names no architecture");
+    if (module_.target.capability <= 0) lexer_.fail(".target names no architecture");
     if (lexer_.accept_dotted("address_size") && lexer_.expect_integer() != 64) {
       lexer_.fail("only 64-bit addresses are supported");
     }
   }
 
+  void parse_pragma() {
+    if (lexer_.peek().text == no_contraction_pragma) module_.allows_contraction = false;
+    lexer_.skip_statement();
+  }
+
   void parse_directive() {
     if (lexer_.accept_dotted("file")) return parse_file();
-    if (lexer_.accept_dotted("pragma")) return lexer_.skip_statement();
+    if (lexer_.accept_dotted("pragma")) return parse_pragma();
     if (lexer_.accept_dotted("alias")) return parse_alias();
     if (lexer_.accept_dotted("section")) {
       lexer_.take();
@@ -60,11 +76,12 @@ class ModuleParser {
     const Linkage linkage = parse_linkage();
     if (lexer_.accept_dotted("entry")) return parse_function(linkage, true);
     if (lexer_.accept_dotted("func")) return parse_function(linkage, false);
-    const Space space = accept_space(lexer_).value_or(Space::generic);
-    if (space != Space::global && space != Space::constant && space != Space::shared) {
+    const std::optional<Declaration> head = parse_declaration_head(lexer_);
+    if (!head ||
+        (head->space != Space::global && head->space != Space::constant && head->space != Space::shared)) {
       lexer_.fail_expecting("a function or a variable");
     }
-    parse_variables(linkage, space);
+    parse_variables(linkage, *head);
   }
 
   void parse_file() {
@@ -91,13 +108,17 @@ class ModuleParser {
   }
 
   void parse_function(Linkage linkage, bool is_kernel) {
-    Function function{.linkage = linkage, .is_kernel = is_kernel, .line = lexer_.peek().line};
+    Function function{.linkage = linkage,
+                      .is_kernel = is_kernel,
+                      .number = static_cast<uint32_t>(module_.functions.size()),
+                      .line = lexer_.peek().line};
     if (!is_kernel) function.results = parse_parameters();
     function.name = lexer_.expect_name();
     function.parameters = parse_parameters();
     while (lexer_.at(Token::Kind::dotted)) parse_function_directive(function);
     if (!lexer_.accept(';')) function.body = lexer_.take_braces();
     symbols_.spend(lexer_);
+    hoist_variables(function);
     module_.functions.push_back(std::move(function));
   }
 
@@ -105,10 +126,11 @@ class ModuleParser {
     std::vector<Declaration> parameters;
     if (!lexer_.accept('(') || lexer_.accept(')')) return parameters;
     do {
-      const Space space = accept_space(lexer_).value_or(Space::generic);
-      if (space != Space::parameter && space != Space::reg) lexer_.fail_expecting(".param");
+      const std::optional<Declaration> head = parse_declaration_head(lexer_);
+      if (!head || (head->space != Space::parameter && head->space != Space::reg))
+        lexer_.fail_expecting(".param");
       parameters_.spend(lexer_);
-      parameters.push_back(parse_declarator(lexer_, parse_declaration_head(lexer_, space)));
+      parameters.push_back(parse_declarator(lexer_, *head));
     } while (lexer_.accept(','));
     lexer_.expect(')');
     return parameters;
@@ -122,8 +144,10 @@ class ModuleParser {
       function.required_block = parse_extent();
     } else if (name == "reqnctapercluster") {
       function.needs_clusters = parse_extent() != std::array<uint32_t, 3>{1, 1, 1};
-    } else if (name == "minnctapersm" || name == "maxnctapersm" || name == "maxnreg" ||
-               name == "maxclusterrank" || name == "abi_preserve" || name == "abi_preserve_control") {
+    } else if (name == "maxnreg") {
+      function.max_registers = lexer_.expect_integer();
+    } else if (name == "minnctapersm" || name == "maxnctapersm" || name == "maxclusterrank" ||
+               name == "abi_preserve" || name == "abi_preserve_control") {
       lexer_.expect_integer();
     } else if (name == "pragma") {
       lexer_.skip_statement();
@@ -141,80 +165,37 @@ class ModuleParser {
     return extent;
   }
 
-  void parse_variables(Linkage linkage, Space space) {
-    const Declaration head = parse_declaration_head(lexer_, space);
+  void parse_variables(Linkage linkage, const Declaration& head) {
     do {
       Variable variable{parse_declarator(lexer_, head), linkage};
       if (lexer_.accept('=')) {
-        parse_initialiser(variable, 0);
-        if (variable.size == 0) variable.size = variable.initial.size();
-        if (variable.initial.size() > variable.size) {
-          lexer_.fail(fmt::format("'{}' has too many initial values", variable.name));
-        }
+        parse_initialiser(lexer_, variable, symbols_, initial_bytes_);
+        symbols_.spend(lexer_);
+        module_.variables.push_back(std::move(variable));
+        continue;
       }
-      symbols_.spend(lexer_);
-      module_.variables.push_back(std::move(variable));
+      for (const std::string_view name : parse_series(lexer_, variable.name, module_.made_names, symbols_)) {
+        module_.variables.emplace_back(variable).name = name;
+      }
     } while (lexer_.accept(','));
     lexer_.expect(';');
   }
 
-  void parse_initialiser(Variable& variable, size_t depth) {
-    if (depth > limits::nesting) {
-      lexer_.fail(fmt::format("initialisers are nested past the limit of {}", limits::nesting));
+  // Global and constant variables need their memory when the module is loaded, even those inside a function.
+  void hoist_variables(const Function& function) {
+    if (!may_declare_variables(function.body.text)) return;
+    Body body;
+    try {
+      body = parse_body(function);
+    } catch (const LoadError&) {
+      return;  // The kernels that need the function will fail in the same way.
     }
-    if (lexer_.accept('{')) {
-      if (lexer_.accept('}')) return;
-      do {
-        parse_initialiser(variable, depth + 1);
-      } while (lexer_.accept(','));
-      return lexer_.expect('}');
+    module_.made_names.splice(module_.made_names.end(), body.made_names);
+    for (Variable& variable : body.variables) {
+      symbols_.spend(lexer_, 1 + variable.relocations.size());
+      initial_bytes_.spend(lexer_, variable.initial.size());
+      module_.variables.push_back(std::move(variable));
     }
-    const uint64_t bits = parse_element(variable);
-    const size_t offset = variable.initial.size();
-    initial_bytes_.spend(lexer_, variable.type.bytes);
-    variable.initial.resize(offset + variable.type.bytes);
-    std::memcpy(&variable.initial[offset], &bits, std::min<size_t>(variable.type.bytes, sizeof bits));
-  }
-
-  uint64_t parse_element(Variable& variable) {
-    if (lexer_.at(Token::Kind::name)) {
-      parse_address(variable, 0);
-      return 0;
-    }
-    const bool negative = lexer_.accept('-');
-    if (lexer_.at(Token::Kind::integer)) {
-      const uint64_t value = lexer_.take().bits;
-      if (!lexer_.accept('(')) return negative ? 0 - value : value;
-      parse_address(variable, std::countr_zero(value) % 64);  // 0xFF00(address) picks out one byte.
-      lexer_.expect(')');
-      return 0;
-    }
-    if (!lexer_.at(Token::Kind::f32) && !lexer_.at(Token::Kind::f64)) lexer_.fail_expecting("a value");
-    const Token token = lexer_.take();
-    const bool is_single = token.kind == Token::Kind::f32;
-    const uint64_t bits = token.bits ^ (uint64_t{negative} << (is_single ? 31 : 63));
-    if (is_single == (variable.type.bytes == 4)) return bits;
-    if (is_single) return std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(bits))});
-    return std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(bits)));
-  }
-
-  // Global and constant addresses are generic ones here, so generic() changes nothing.
-  void parse_address(Variable& variable, int shift) {
-    Relocation relocation{.offset = variable.initial.size(),
-                          .symbol = lexer_.expect_name(),
-                          .size = std::min<uint8_t>(variable.type.bytes, 8),
-                          .shift = static_cast<uint8_t>(shift)};
-    if (relocation.symbol == "generic" && lexer_.accept('(')) {
-      relocation.symbol = lexer_.expect_name();
-      lexer_.expect(')');
-    }
-    if (lexer_.accept('+') || lexer_.at('-')) {
-      const bool negative = lexer_.accept('-');
-      const uint64_t distance = lexer_.expect_integer(UINT64_MAX);
-      relocation.addend = negative ? 0 - distance : distance;
-    }
-    symbols_.spend(lexer_);
-    variable.relocations.push_back(relocation);
   }
 
   Module& module_;

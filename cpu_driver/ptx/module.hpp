@@ -8,43 +8,34 @@
 #include <string>
 #include <vector>
 
-#include "cpu_driver/ptx/declaration.hpp"
+#include "cpu_driver/ptx/target.hpp"
+#include "cpu_driver/ptx/variable.hpp"
 
 namespace opencudart::cpu::ptx {
-
-enum class Linkage : uint8_t { internal, visible, weak, external };
-
-// Part of an initial value that is another symbol's address: `size` bytes of (address + addend) >> shift.
-struct Relocation {
-  uint64_t offset = 0;
-  std::string_view symbol;
-  uint64_t addend = 0;
-  uint8_t size = 0;
-  uint8_t shift = 0;
-};
-
-struct Variable : Declaration {
-  Linkage linkage = Linkage::internal;
-  std::vector<std::byte> initial;  // What it does not cover is zero.
-  std::vector<Relocation> relocations;
-};
 
 struct Function {
   std::string_view name;
   Linkage linkage = Linkage::internal;
   bool is_kernel = false;
+  uint32_t number = 0;  // In Module::functions.
   uint32_t line = 0;
   std::vector<Declaration> results;
   std::vector<Declaration> parameters;
   std::optional<std::array<uint32_t, 3>> max_block;
   std::optional<std::array<uint32_t, 3>> required_block;
+  std::optional<uint32_t> max_registers;
   bool needs_clusters = false;
   Excerpt body;  // Empty in a declaration.
 };
 
 struct Module {
-  std::unique_ptr<const std::string> text;  // Every string_view in the module points into it.
-  int target = 0;
+  std::unique_ptr<const std::string> text;  // The module's string_views point into it.
+  MadeNames made_names;                     // Or else into one of these.
+  int version = 0;                          // 88 for PTX 8.8.
+  Target target;
+  bool was_assembled =
+      false;  // ptxas has made machine code of it, so whatever is refused here is our own gap.
+  bool allows_contraction = true;  // Whether the assembler would fuse multiplications with additions.
   std::vector<Variable> variables;
   std::vector<Function> functions;
   std::vector<std::pair<std::string_view, std::string_view>>

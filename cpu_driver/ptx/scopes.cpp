@@ -42,13 +42,16 @@ const Operand* Scopes::find(std::string_view name, Id id) {
 }
 
 const Operand* Scopes::find_in_series(Scope& scope, std::string_view name) {
+  if (scope.series.empty()) return nullptr;
   const size_t digits = name.find_last_not_of("0123456789") + 1;
   const auto series = scope.series.find(name.substr(0, digits));
   if (series == scope.series.end()) return nullptr;
   uint32_t number = 0;
   const auto parsed = std::from_chars(name.data() + digits, name.data() + name.size(), number);
   if (parsed.ec != std::errc{} || number >= series->second.count) return nullptr;
-  return &scope.names.emplace(name, make_register(series->second.declaration)).first->second;
+  const auto [member, is_new] = series->second.used.try_emplace(number);
+  if (is_new) member->second = make_register(series->second.declaration);
+  return &member->second;
 }
 
 Operand Scopes::make_register(const Declaration& declaration) {

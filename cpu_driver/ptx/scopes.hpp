@@ -24,6 +24,9 @@ class Scopes {
   // `%r<count>`
   void define_registers(const Declaration& declaration, uint32_t count);
 
+  // One that has no name.
+  Operand make_register(const Declaration& declaration);
+
   // Null if neither `scope` nor one around it knows the name.
   const Operand* find(std::string_view name, Id scope);
 
@@ -31,6 +34,7 @@ class Scopes {
   struct Series {
     Declaration declaration;
     uint32_t count;
+    std::unordered_map<uint32_t, Operand> used;  // By number, since `r01` is `r1`.
   };
   struct Scope {
     Id parent = 0;
@@ -39,7 +43,6 @@ class Scopes {
     std::unordered_map<std::string_view, Series> series;
   };
 
-  Operand make_register(const Declaration& declaration);
   const Operand* find_in_series(Scope& scope, std::string_view name);
 
   std::vector<Type>& registers_;

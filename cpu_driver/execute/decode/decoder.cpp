@@ -7,6 +7,7 @@
 
 #include "cpu_driver/execute/decode/kernel_builder.hpp"
 #include "cpu_driver/execute/decode/nan_trap.hpp"
+#include "cpu_driver/execute/decode/validity.hpp"
 #include "cpu_driver/execute/instructions/lanewise.hpp"
 #include "cpu_driver/ptx/printable.hpp"
 
@@ -28,7 +29,10 @@ void meet_whole_warp(Warp& warp, const Op& op) { warp.meet(op, op.source(op.sour
 
 Decoded Decoder::decode() {
   const FormTable::Decode decode_form = form_table().find(instruction_);
-  if (decode_form == nullptr) unsupported("unsupported instruction");
+  if (decode_form == nullptr) {
+    check_spelling(instruction_, function_.kernel.linked().modules()[function_.module]);
+    unsupported("unsupported instruction");
+  }
   const Values findings = watch_sources(*this);
   operands_used_ = 0;  // The trap looks at them all, even those that the form has no place for.
   decode_form(*this);

@@ -6,6 +6,7 @@
 #include "cpu_driver/execute/access.hpp"
 #include "cpu_driver/execute/decode/forms.hpp"
 #include "cpu_driver/execute/decode/step.hpp"
+#include "cpu_driver/execute/decode/widened_loads.hpp"
 
 namespace opencudart::cpu {
 
@@ -36,6 +37,7 @@ struct FunctionContext {
   const ptx::Body& body;
   uint32_t module;
   bool is_kernel;
+  WidenedLoads widened_loads;
   std::vector<Width> registers;  // The body's own, then those that decoders have added.
   std::optional<Value> carry;
 };
@@ -135,6 +137,9 @@ class Decoder {
   Value register_source(const Operand& operand, Width width);
   Value symbol_source(const Operand& operand, Width width);
   Value special_source(const Operand& operand, Width width);
+  Value element_address(const Operand& element, Width width);
+  Value base_address(const Operand& base, ptx::Space space);
+  Value plus(Value value, uint64_t offset);
   Value frame_address(uint64_t address, Width width);
 
   struct Extension {

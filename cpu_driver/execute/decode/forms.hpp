@@ -22,6 +22,9 @@ class FormTable {
 
   // The decoder of the first pattern that matches, or null.
   [[nodiscard]] Decode find(const ptx::Instruction& instruction) const;
+  [[nodiscard]] bool has_opcode(std::string_view opcode) const {
+    return by_opcode_.contains(std::string{opcode});
+  }
 
   // A form is a pattern with one choice for one of its slots, hints aside. These let a test show that the
   // corpus leaves none out.

@@ -15,6 +15,8 @@ class KernelBuilder {
 
   // Throws LoadError.
   [[nodiscard]] std::unique_ptr<const Code> build(uint32_t function);
+  // Makes code() the program's Code::callees.
+  void build_callees();
 
   // For decoders.
 
@@ -26,18 +28,21 @@ class KernelBuilder {
   [[nodiscard]] bool is_shared_variable(uint32_t module, const ptx::Operand& operand) const;
   [[nodiscard]] uint8_t next_site() { return sites_++; }
   [[nodiscard]] uint32_t spelling_of(const ptx::Instruction& instruction);
-  // Its index in Code::routines. It is decoded later.
-  uint32_t routine_for(uint32_t function);
+  // A new one is decoded later. The reference holds until the next is made.
+  const Routine& routine_for(uint32_t function);
   void note_indirect_call() { calls_indirectly_ = true; }
 
  private:
+  void start_from(const KernelBuilder& callees);
+  void build_routines();
   void build_routine(uint32_t routine);
   void finish();
 
   Program::Contents& program_;
+  const KernelBuilder* callees_ = nullptr;
+  bool builds_callees_ = false;
   std::unique_ptr<Code> code_ = std::make_unique<Code>();
   std::map<Invariant, Value> rows_;
-  std::map<uint32_t, uint32_t> routines_;
   std::unordered_map<std::string, uint32_t> spellings_;
   std::deque<ptx::Body> bodies_;  // Kept for their shared variables, which are keys below.
   std::map<const ptx::Declaration*, uint32_t> shared_offsets_;

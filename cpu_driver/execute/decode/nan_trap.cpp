@@ -45,8 +45,9 @@ struct Layout {
 };
 
 bool is_literal(const Code& code, Row row) {
-  if (row.bank != Bank::launch) return false;
-  const auto& rows = code.banks[static_cast<size_t>(row.bank)].rows;
+  if (row.bank != Bank::launch && row.bank != Bank::instance) return false;
+  const auto& rows =
+      (row.bank == Bank::launch ? code : *code.callees).banks[static_cast<size_t>(row.bank)].rows;
   return std::ranges::lower_bound(rows, row.offset, {}, [](const auto& entry) {
            return entry.first;
          })->second.kind == Invariant::Kind::literal;

@@ -18,7 +18,12 @@ Word low_word(Wide value) { return static_cast<Word>(value); }
 Wide zero_extended(Word value) { return value; }
 int64_t sign_extended(int32_t value) { return value; }
 Wide sum(Wide a, Wide b) { return a + b; }
+Word word_sum(Word a, Word b) { return a + b; }
+Word low_half(Word value) { return value & 0xffff; }
+Wide indexed(Wide start, Wide index, Wide size) { return start + index * size; }
 Wide in_window(Wide window, Wide offset) { return window + static_cast<Word>(offset); }
+
+bool is_small(Space space) { return space == Space::shared || space == Space::local; }
 
 void add_frame_base(Warp& warp, const Op& op) {
   const Wide address = op.detail.as<Wide>() + warp.frame().base;
@@ -60,14 +65,13 @@ Value Decoder::resized(Value value, Width width, bool is_signed) {
 Value Decoder::source(const Operand& operand, Width width) {
   switch (operand.kind) {
     case Kind::reg: return register_source(operand, width);
-    case Kind::integer: return literal(operand.negated ? operand.value == 0 : operand.value, width);
-    case Kind::f32:
-      if (width != Width::wide) return literal(operand.value, width);
-      return literal(std::bit_cast<Wide>(double{std::bit_cast<float>(low_word(operand.value))}), width);
+    case Kind::integer: return literal(operand.value, width);
+    case Kind::f32: return literal(operand.value, width);  // ptxas does not widen it for an f64.
     case Kind::f64:
       if (width == Width::wide) return literal(operand.value, width);
       return literal(std::bit_cast<Word>(static_cast<float>(std::bit_cast<double>(operand.value))), width);
     case Kind::symbol: return symbol_source(operand, width);
+    case Kind::element: return element_address(operand, width);
     case Kind::local: return frame_address(operand.index + operand.value, width);
     // A parameter's address is generic already, so ld.param can tell the two kinds apart.
     case Kind::call_parameter: return frame_address(window::local + operand.index + operand.value, width);
@@ -79,9 +83,9 @@ Value Decoder::source(const Operand& operand, Width width) {
 }
 
 Value Decoder::register_source(const Operand& operand, Width width) {
-  const Value value{function_.registers[operand.index], Bank::registers, operand.index};
   if (!operand.selector.empty()) unsupported("operands with selectors are not supported");
-  if (operand.value != 0) reject("an offset is allowed only in an address");
+  const Value value =
+      plus({function_.registers[operand.index], Bank::registers, operand.index}, operand.value);
   if (value.width == Width::wide && width == Width::word) return resized(value, width);
   if (value.width != width) reject(fmt::format("'{}' has the wrong size", operand.name));
   if (!operand.negated) return value;
@@ -92,9 +96,10 @@ Value Decoder::register_source(const Operand& operand, Width width) {
 Value Decoder::symbol_source(const Operand& operand, Width width) {
   KernelBuilder& kernel = function_.kernel;
   const std::optional<ptx::Symbol> symbol = kernel.linked().resolve(function_.module, operand.name);
-  if (!symbol) return special_source(operand, width);
+  if (!symbol) return plus(special_source(operand, width), operand.value);
   if (!symbol->is_function) {
     const ptx::Variable& variable = *kernel.linked().variables()[symbol->index].entity;
+    if (variable.is_opaque) unsupported("texture and surface references are not supported");
     if (variable.space == Space::shared) return kernel.shared_address(variable, operand.value, width);
   }
   if (width != Width::wide) unsupported("only shared and local addresses may have 32 bits");
@@ -123,6 +128,35 @@ Value Decoder::special_source(const Operand& operand, Width width) {
                  width);
 }
 
+Value Decoder::plus(Value value, uint64_t offset) {
+  if (offset == 0) return value;
+  if (value.width == Width::predicate) reject("a predicate cannot have an offset");
+  return compute(value.width == Width::wide ? lanewise<sum>() : lanewise<word_sum>(),
+                 {value, literal(offset, value.width)});
+}
+
+Value Decoder::element_address(const Operand& element, Width width) {
+  Operand array = element.parts[0];
+  const Operand& index = element.parts[1];
+  uint64_t size = array.element_size;
+  const ptx::Linked& linked = function_.kernel.linked();
+  if (array.kind == Kind::symbol) {
+    const std::optional<ptx::Symbol> symbol = linked.resolve(function_.module, array.name);
+    if (symbol && !symbol->is_function) size = linked.variables()[symbol->index]->element_size();
+  }
+  if (size == 0) reject(fmt::format("'{}' is not an array", element.name));
+  if (index.kind != Kind::integer && index.kind != Kind::reg)
+    reject("an index must be a number or a register");
+  array.value += index.value * size;
+  const Value start = source(array, width);
+  if (index.kind == Kind::integer) return start;
+  const Value count =
+      base_address({.kind = Kind::reg, .index = index.index, .name = index.name}, Space::generic);
+  return resized(compute(lanewise<indexed>(), {resized(start, Width::wide), resized(count, Width::wide),
+                                               literal(size, Width::wide)}),
+                 width);
+}
+
 Value Decoder::frame_address(uint64_t address, Width width) {
   if (function_.is_kernel) return literal(address, width);
   const Value value = temporary(Width::wide);
@@ -132,7 +166,7 @@ Value Decoder::frame_address(uint64_t address, Width width) {
 
 Value Decoder::result(const Operand& operand, Width width, bool is_signed) {
   if (operand.kind == Kind::sink) return temporary(width);
-  if (operand.kind != Kind::reg) reject("a result must be a register");
+  if (operand.kind != Kind::reg || operand.value != 0) reject("a result must be a register");
   if (!operand.selector.empty()) unsupported("operands with selectors are not supported");
   const Value value{function_.registers[operand.index], Bank::registers, operand.index};
   if (value.width == width) return value;
@@ -164,20 +198,36 @@ Values Decoder::results(const Operand& list, Width width, size_t count, bool is_
   return values;
 }
 
+// A register keeps its own width. Any other base gets that of the space's addresses.
+Value Decoder::base_address(const Operand& base, Space space) {
+  if (base.kind != Kind::reg) return source(base, is_small(space) ? Width::word : Width::wide);
+  const Type& type = function_.body.registers[base.index];
+  const Value value = source(base, type.bytes > 4 ? Width::wide : Width::word);
+  return type.bytes == 2 ? compute(lanewise<low_half>(), {value}) : value;
+}
+
 MemoryOperand Decoder::memory(const Operand& operand, Space space, unsigned size, bool writes) {
-  if (operand.kind != Kind::address || operand.parts.size() != 1) reject("an operand must be an address");
+  const bool is_element = operand.kind == Kind::element;
+  if (!is_element && (operand.kind != Kind::address || operand.parts.size() != 1))
+    reject("an operand must be an address");
   const Operand& base = operand.parts[0];
   if (space == Space::generic && base.kind == Kind::local) space = Space::local;
   if (space == Space::generic && function_.kernel.is_shared_variable(function_.module, base))
     space = Space::shared;
 
-  const bool is_small_space = space == Space::shared || space == Space::local;
-  Width width = is_small_space ? Width::word : Width::wide;
-  if (base.kind == Kind::reg && function_.registers[base.index] == Width::wide) width = Width::wide;
-  Value addresses = source(base, width);
+  const bool is_small_space = is_small(space);
+  Value addresses = base_address(is_element ? operand : base, space);
+  if (addresses.width == Width::word && !is_small_space) {
+    if (space == Space::constant) unsupported("constant addresses of 32 bits are not supported");
+    if (space != Space::parameter) reject(fmt::format("'{}' has the wrong size", base.name));
+    const Address window = function_.is_kernel ? window::parameters : window::local;
+    addresses =
+        compute(lanewise<in_window>(), {literal(window, Width::wide), resized(addresses, Width::wide)});
+  }
+  const Width width = addresses.width;
   auto offset = static_cast<int32_t>(operand.value);
   if (!is_small_space && offset != static_cast<int64_t>(operand.value)) {
-    addresses = compute(lanewise<sum>(), {addresses, literal(operand.value, width)});
+    addresses = plus(addresses, operand.value);
     offset = 0;
   }
   return {addresses,

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "cpu_driver/execute/decode/decoder.hpp"
+#include "cpu_driver/execute/decode/loop_kinds.hpp"
+#include "cpu_driver/execute/decode/validity.hpp"
 #include "cpu_driver/execute/instructions/control.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 
@@ -18,7 +20,7 @@ using Role = Step::Role;
 class RoutineBuilder {
  public:
   RoutineBuilder(KernelBuilder& kernel, const ptx::Defined<ptx::Function>& function, const ptx::Body& body)
-      : context_{kernel, body, function.module, function->is_kernel},
+      : context_{kernel, body, function.module, function->is_kernel, {body, function->name}},
         code_(kernel.code()),
         line_(function->line) {
     for (const Type& type : body.registers) context_.registers.push_back(width_of(type));
@@ -32,7 +34,7 @@ class RoutineBuilder {
     const uint32_t register_bytes = place_registers();
     const auto entry = static_cast<uint32_t>(code_.ops.size());
     lay_out();
-    return {entry, register_bytes};
+    return {entry, register_bytes, aim_jumps(entry)};
   }
 
  private:
@@ -52,6 +54,7 @@ class RoutineBuilder {
       if (const auto labelled = labelled_.find(index); labelled != labelled_.end())
         continue_in(labelled->second);
       add(instructions[index]);
+      has_called_ |= instructions[index].opcode == "call";
     }
   }
 
@@ -67,9 +70,29 @@ class RoutineBuilder {
     current_ = block;
   }
 
+  // An instruction that we lack becomes a step that fails whoever reaches it.
+  Decoded decode(Decoder& decoder) {
+    try {
+      return decoder.decode();
+    } catch (const LoadError& error) {
+      if (!is_gap(error, context_.kernel.linked().modules()[context_.module])) throw;
+      if (is_always_reached(decoder.instruction()) && code_.resources.refusal.empty()) {
+        code_.resources.refusal = error.what();
+      }
+      code_.gaps.emplace_back(error.what());
+      return {.steps = {{.op = {.run = raise_gap, .detail = code_.gaps.size() - 1}}}};
+    }
+  }
+
+  // Of the instruction that is being added: only straight-line code lies between it and the kernel's start.
+  [[nodiscard]] bool is_always_reached(const ptx::Instruction& instruction) const {
+    return context_.is_kernel && current_ == 0 && !has_called_ &&
+           instruction.guard.kind == Operand::Kind::sink;
+  }
+
   void add(const ptx::Instruction& instruction) {
     Decoder decoder{context_, instruction};
-    Decoded decoded = decoder.decode();
+    Decoded decoded = decode(decoder);
     const Origin origin{instruction.location, &context_.kernel.linked().modules()[context_.module],
                         context_.kernel.spelling_of(instruction)};
     for (Step& step : decoded.steps) step.origin = origin;
@@ -188,12 +211,22 @@ class RoutineBuilder {
       starts_[block] = code_.ops.size();
       lay_out_block(block, position + 1 < order_.size() ? order_[position + 1] : UINT32_MAX);
     }
+  }
+
+  // Answers whether the routine polls.
+  bool aim_jumps(size_t entry) {
+    std::vector<LoopRange> loops;
     for (const auto& [at, block] : jumps_) {
-      const size_t target = starts_[block];
-      const auto poll = std::ranges::lower_bound(polling_ops_, target);
-      aim_jump(code_.ops[at], static_cast<int32_t>(target - at), poll != polling_ops_.end() && *poll < at);
+      if (starts_[block] <= at) loops.push_back({starts_[block] - entry, at - entry});
     }
-    code_.polls |= !polling_ops_.empty();
+    const LoopKinds kinds{laid_out_, loops, context_.registers.size()};
+    for (const auto& [at, block] : jumps_) {
+      const LoopRange loop{starts_[block] - entry, at - entry};
+      aim_jump(code_.ops[at], static_cast<int32_t>(starts_[block] - at), kinds.kind_of(loop),
+               kinds.may_poll(loop));
+    }
+    code_.polls |= kinds.has_polls() || kinds.has_calls();
+    return kinds.has_polls();
   }
 
   void lay_out_block(uint32_t block, uint32_t next) {
@@ -204,7 +237,10 @@ class RoutineBuilder {
       std::swap(successors[0], successors[1]);
       steps.back().op.guard_flip ^= all_lanes;
     }
-    for (const Step& step : steps) push(step);
+    for (const Step& step : steps) {
+      push(step);
+      laid_out_.push_back(&step);
+    }
     if (ending == Role::branch) {
       jumps_.emplace_back(code_.ops.size() - 1, successors[0]);
       successors.erase(successors.begin());
@@ -213,11 +249,11 @@ class RoutineBuilder {
       if (successor == next && ending != Role::table) continue;
       jumps_.emplace_back(code_.ops.size(), successor);
       push({.guard = always_, .origin = last_origin_});
+      laid_out_.push_back(nullptr);
     }
   }
 
   void push(const Step& step) {
-    if (step.polls) polling_ops_.push_back(code_.ops.size());
     Op& op = code_.ops.emplace_back(step.op);
     op.result_count = step.results.size();
     op.source_count = step.sources.size();
@@ -238,13 +274,14 @@ class RoutineBuilder {
   std::vector<std::vector<Step>> steps_;   // For each block.
   std::map<uint32_t, uint32_t> labelled_;  // From an instruction to the block that it starts.
   uint32_t current_ = 0;
+  bool has_called_ = false;  // A call may never return.
   std::vector<uint32_t> order_;
 
   ptx::RegisterPacker::Packing packing_{};
   std::array<size_t, 3> pool_offsets_{};
   std::vector<size_t> starts_;
   std::vector<std::pair<size_t, uint32_t>> jumps_;  // An op, and the block that it leads to.
-  std::vector<size_t> polling_ops_;
+  std::vector<const Step*> laid_out_;               // For each of the routine's ops.
   Origin last_origin_;
 };
 

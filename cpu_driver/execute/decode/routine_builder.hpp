@@ -8,6 +8,7 @@ namespace opencudart::cpu {
 struct BuiltRoutine {
   uint32_t entry;
   uint32_t register_bytes;
+  bool polls;
 };
 
 // Appends to the kernel's ops, rows and origins, or throws LoadError and appends nothing.

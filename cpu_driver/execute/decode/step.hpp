@@ -33,7 +33,9 @@ struct Step {
   Values sources;
   std::optional<Value> guard;
   Role role = Role::plain;
-  bool polls = false;  // A loop around it may be waiting for another thread.
+  bool polls = false;         // A loop around it may be waiting for another thread.
+  bool reads_memory = false;  // Its results may be another thread's doing.
+  bool calls = false;
   Origin origin;
 };
 

@@ -57,7 +57,8 @@ void copy_bulk(Warp& warp, const Op& op) {
         reduce(to + done, from + done);
     }
     if (op.source_count > 3) {
-      MemoryBarrier::at(warp, lane, warp.row<Wide>(op.source(3))[lane]).complete_transfer(transfer.size);
+      MemoryBarrier::to_update(warp, lane, warp.row<Wide>(op.source(3))[lane])
+          .complete_transfer(transfer.size);
     }
   }
 }

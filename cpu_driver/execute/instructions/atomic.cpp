@@ -7,6 +7,7 @@
 
 #include "cpu_driver/execute/instructions/floating.hpp"
 #include "cpu_driver/execute/instructions/lanewise.hpp"
+#include "cpu_driver/execute/report.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -85,17 +86,40 @@ Mask lanes_in_shared(const Warp& warp, const Access& access, Row addresses) {
   });
 }
 
+// A narrow atomic works on its whole word, which may reach past the array's end if it leaves that part alone.
+template <typename T, auto update>
+void check_overhang(Warp& warp, const Op& op, const Pointers& pointers) {
+  const auto access = op.detail.as<Access>();
+  const Input<T> b{warp, op.source(1)};
+  const Input<T> c{warp, op.source(op.source_count - 1)};
+  for (const unsigned lane : LanesOf{warp.overhanging}) {
+    const Address address = access.generic_address(warp, op.source(0), lane);
+    // Each bit's fate is the operands' doing, so whatever lies in the padding cannot hide an overrun.
+    const auto changes = [&](T old) { return static_cast<Wide>(update(old, b[lane], c[lane]) ^ old); };
+    const T present = std::atomic_ref{*reinterpret_cast<T*>(pointers[lane])}.load();
+    const Wide changed = changes(present) | changes(static_cast<T>(~present));
+    if (changed >> 8 * bytes_within_bounds(warp, address, access) != 0)
+      raise_bad_access(warp, lane, address, sizeof(T), sizeof(T), true);
+  }
+}
+
 template <typename T, auto update, auto update_shared>
 void run_atomic(Warp& warp, const Op& op) {
   const auto access = op.detail.as<Access>();
   const Mask shared = lanes_in_shared(warp, access, op.source(0));
+  warp.overhanging = 0;
   const Pointers pointers = access.locate_each(warp, op.source(0));
+  if (warp.overhanging != 0) check_overhang<T, update>(warp, op, pointers);
   const Input<T> b{warp, op.source(1)};
   const Input<T> c{warp, op.source(op.source_count - 1)};
+  const bool holds_up_others = !warp.is_converged();
   write_active_lanes<T>(warp, op.result(), [&](unsigned lane) {
-    if (!has_lane(shared, lane)) return update_global<T, update>(pointers[lane], b[lane], c[lane]);
     T& cell = *reinterpret_cast<T*>(pointers[lane]);
-    return std::exchange(cell, update_shared(cell, b[lane], c[lane]));
+    const T old = has_lane(shared, lane) ? std::exchange(cell, update_shared(cell, b[lane], c[lane]))
+                                         : update_global<T, update>(pointers[lane], b[lane], c[lane]);
+    if (holds_up_others && update(old, b[lane], c[lane]) != old)
+      warp.fairness.note(Fairness::Sign::progressed);
+    return old;
   });
 }
 
@@ -176,12 +200,13 @@ void decode_atomic(Decoder& d) {
   const Width width = width_of(d.type());
   const unsigned count = d.vector_length();
   auto [addresses, access] = d.memory(d.operand(first), d.space(), d.type().bytes, true);
+  if (access.size <= 4 && (d.has("cas") || d.has("and") || d.has("or") || d.has("xor"))) access.needed = 1;
   Values olds;
   for (const Value& operand : d.sources(d.operand(first + 1), width, count)) {
     Values sources{addresses, operand};
     if (d.has("cas")) sources.push_back(d.source(first + 2, width));
-    d.emit(update_of(d).handler, {olds.emplace_back(d.temporary(width))}, sources, access).polls =
-        d.is("atom");
+    Step& step = d.emit(update_of(d).handler, {olds.emplace_back(d.temporary(width))}, sources, access);
+    step.polls = step.reads_memory = d.is("atom");
     access.offset = static_cast<int32_t>(static_cast<Word>(access.offset) + access.size);
   }
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
@@ -196,7 +221,8 @@ void decode_atomic_128(Decoder& d) {
   for (size_t index = 2; index < (d.has("cas") ? 4 : 3); ++index) {
     std::ranges::copy(d.sources(d.operand(index), Width::wide, 2), std::back_inserter(sources));
   }
-  d.emit(run_atomic_128, d.results(d.operand(0), Width::wide, 2), sources, access).polls = true;
+  Step& step = d.emit(run_atomic_128, d.results(d.operand(0), Width::wide, 2), sources, access);
+  step.polls = step.reads_memory = true;
 }
 
 }  // namespace

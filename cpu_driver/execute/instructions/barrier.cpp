@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cpu_driver/execute/block.hpp"
+#include "cpu_driver/execute/decode/wait_loop.hpp"
 #include "cpu_driver/execute/instructions/lanewise.hpp"
 #include "cpu_driver/execute/instructions/mbarrier.hpp"
 #include "cpu_driver/execute/report.hpp"
@@ -21,9 +22,8 @@ void arrive_at_barrier(Warp& warp, const Op& op) {
                warp.predicate(op.source(2)) & warp.active});
 }
 
-void wait_for_cluster(Warp& warp, const Op&) {
-  warp.arrive({.barrier = Block::cluster_barrier, .lanes = warp.active});
-}
+void arrive_at_cluster(Warp& warp, const Op&) { warp.arrive_at_cluster(); }
+void wait_for_cluster(Warp& warp, const Op&) { warp.wait_for_cluster(); }
 
 void count_ayes(Warp& warp, const Op& op) {
   write_active_lanes<Word>(warp, op.result(), [&](unsigned) { return warp.tally.ayes; });
@@ -52,19 +52,27 @@ void decode_barrier(Decoder& d) {
            {d.result(0, width_of(d.type()))}, {});
 }
 
-// A cluster is one block. Its threads wait for one another at the second half of the barrier.
+// A cluster is one block.
 void decode_cluster_barrier(Decoder& d) {
-  if (d.has("wait")) d.emit(wait_for_cluster, {}, {}).role = Step::Role::schedules;
+  d.emit(d.has("wait") ? wait_for_cluster : arrive_at_cluster, {}, {}).role = Step::Role::schedules;
+}
+
+MemoryBarrier& object_at(Warp& warp, unsigned lane, Address address) {
+  if (!window::holds(window::shared, address)) {
+    raise(warp, lane, CUDA_ERROR_INVALID_ADDRESS_SPACE, "invalid address space",
+          {fmt::format("an mbarrier must be in shared memory, and {:#x} is not", address)});
+  }
+  return *reinterpret_cast<MemoryBarrier*>(locate_bytes(warp, lane, address, 8, 8, true));
 }
 
 // Calls function(object, operand) for each lane, and keeps its answer. The sources are an address and the
 // operand.
-template <auto function, typename Result, typename Argument = Word>
-void on_object(Warp& warp, const Op& op) {
+template <auto function>
+void update_object(Warp& warp, const Op& op) {
   const Input<Wide> addresses{warp, op.source(0)};
-  const Input<Argument> operands{warp, op.source(1)};
-  write_active_lanes<Result>(warp, op.result(), [&](unsigned lane) {
-    return function(MemoryBarrier::at(warp, lane, addresses[lane]), operands[lane]);
+  const Input<Word> operands{warp, op.source(1)};
+  write_active_lanes<Wide>(warp, op.result(), [&](unsigned lane) {
+    return function(MemoryBarrier::to_update(warp, lane, addresses[lane]), operands[lane]);
   });
 }
 
@@ -90,33 +98,47 @@ Wide arrive(MemoryBarrier& object, Word count) {
   return state;
 }
 
-bool has_passed_parity(MemoryBarrier& object, Word parity) { return object.phase != (parity & 1); }
-bool has_passed_state(MemoryBarrier& object, Wide state) {
+bool has_passed_parity(const MemoryBarrier& object, Word parity) { return object.phase != (parity & 1); }
+bool has_passed_state(const MemoryBarrier& object, Wide state) {
   return object.phase != std::bit_cast<MemoryBarrier>(state).phase;
 }
 Word pending_in(Wide state) { return std::bit_cast<MemoryBarrier>(state).pending; }
 
-// A failed test is nearly always followed by another, which cannot succeed until some other thread has run.
-template <Handler test>
-void test_and_give_way(Warp& warp, const Op& op) {
-  test(warp, op);
-  const Mask failed = warp.active & ~warp.predicate(op.result());
+bool is_in_untimed_wait(const Warp& warp) {
+  for (const Frame* frame = &warp.frame(); frame->caller != nullptr; frame = frame->caller) {
+    if (is_untimed_library_wait(frame->routine->name)) return true;
+  }
+  return false;
+}
+
+// The sources are an address and the phase to ask about. The detail says whether a failure can only lead to
+// the same test again. It nearly always leads to some test, which cannot succeed until another thread has
+// run.
+template <auto has_passed, typename Phase>
+void test_object(Warp& warp, const Op& op) {
+  const Input<Wide> addresses{warp, op.source(0)};
+  const Input<Phase> phases{warp, op.source(1)};
+  const Mask failed = lanes_where(warp.active, [&](unsigned lane) {
+    return !has_passed(object_at(warp, lane, addresses[lane]), phases[lane]);
+  });
+  warp.set_predicate(op.result(), ~failed);
   warp.last_test = &op;
-  warp.block().note_test(warp, failed);
-  if (failed == warp.active) warp.lose_patience();
+  warp.block().note_test(warp,
+                         failed != 0 && (op.detail.as<bool>() || is_in_untimed_wait(warp)) ? failed : 0);
+  if (failed == warp.active) warp.stall();
 }
 
 Value object_address(Decoder& d, size_t index) { return d.generic_address(d.operand(index), d.space()); }
 
 void decode_update(Decoder& d) {
-  const Handler handler = d.has("init")        ? on_object<initialise, Wide>
-                          : d.has("expect_tx") ? on_object<expect_bytes, Wide>
-                                               : on_object<complete_bytes, Wide>;
+  const Handler handler = d.has("init")        ? update_object<initialise>
+                          : d.has("expect_tx") ? update_object<expect_bytes>
+                                               : update_object<complete_bytes>;
   d.emit(handler, {d.temporary(Width::wide)}, {object_address(d, 0), d.source(1, Width::word)});
 }
 
 void emit_arrival(Decoder& d, Value state, Value address, Value count) {
-  d.emit(d.has("arrive_drop") ? on_object<arrive<true>, Wide> : on_object<arrive<false>, Wide>, {state},
+  d.emit(d.has("arrive_drop") ? update_object<arrive<true>> : update_object<arrive<false>>, {state},
          {address, count});
 }
 
@@ -124,7 +146,7 @@ void decode_arrive(Decoder& d) {
   const Value address = object_address(d, 1);
   const bool has_count = !d.has("expect_tx") && d.operand_count() > 2;
   if (d.has("expect_tx")) {
-    d.emit(on_object<expect_bytes, Wide>, {d.temporary(Width::wide)}, {address, d.source(2, Width::word)});
+    d.emit(update_object<expect_bytes>, {d.temporary(Width::wide)}, {address, d.source(2, Width::word)});
   }
   emit_arrival(d, d.result(0, Width::wide), address,
                has_count ? d.source(2, Width::word) : d.literal(1, Width::word));
@@ -138,22 +160,19 @@ void decode_copy_arrival(Decoder& d) {
 
 void decode_wait(Decoder& d) {
   const bool by_parity = d.has("parity");
-  const Handler handler = by_parity ? test_and_give_way<on_object<has_passed_parity, bool>>
-                                    : test_and_give_way<on_object<has_passed_state, bool, Wide>>;
-  d.emit(handler, {d.result(0, Width::predicate)},
-         {object_address(d, 1), d.source(2, by_parity ? Width::word : Width::wide)})
-      .polls = true;
+  const Value result = d.result(0, Width::predicate);
+  Values sources{object_address(d, 1), d.source(2, by_parity ? Width::word : Width::wide)};
+  Step& step = d.emit(by_parity ? test_object<has_passed_parity, Word> : test_object<has_passed_state, Wide>,
+                      {result}, std::move(sources), is_endless_wait(d.function().body, d.instruction()));
+  step.polls = step.reads_memory = true;
   if (d.has("try_wait")) d.ignore_other_operands();  // A time limit.
 }
 
 }  // namespace
 
-MemoryBarrier& MemoryBarrier::at(Warp& warp, unsigned lane, Address address) {
-  if (!window::holds(window::shared, address)) {
-    raise(warp, lane, CUDA_ERROR_INVALID_ADDRESS_SPACE, "invalid address space",
-          {fmt::format("an mbarrier must be in shared memory, and {:#x} is not", address)});
-  }
-  return *reinterpret_cast<MemoryBarrier*>(locate_bytes(warp, lane, address, 8, 8, true));
+MemoryBarrier& MemoryBarrier::to_update(Warp& warp, unsigned lane, Address address) {
+  warp.block().note_mbarrier_update();
+  return object_at(warp, lane, address);
 }
 
 void add_barrier_forms(FormTable& table) {

@@ -15,16 +15,24 @@ namespace {
 struct Call {
   uint32_t site;
   uint32_t routine = 0;
+  bool is_among_callees = false;  // The routine is in Code::callees.
   Builtin builtin = nullptr;
 };
 
-const CallSite& site_of(const Warp& warp, const Op& call) {
-  return warp.grid().code.calls[call.detail.as<Call>().site];
+const CallSite& site_of(const Frame& caller, const Op& call) {
+  return caller.routine->code->calls[call.detail.as<Call>().site];
 }
 
 // A thread whose slots are all empty has no local memory, and memcpy may not be given null.
 void copy_slot(void* to, const void* from, size_t size) {
   if (size != 0) std::memcpy(to, from, size);
+}
+
+void narrow_literal(void* to, const void* from) {
+  double literal = 0;
+  std::memcpy(&literal, from, sizeof literal);
+  const auto narrow = static_cast<float>(literal);
+  std::memcpy(to, &narrow, sizeof narrow);
 }
 
 // The two sides may disagree when a pointer has the wrong type. Nothing outside either's slots is touched.
@@ -33,44 +41,52 @@ void pass(Warp& warp, const Frame& from, std::span<const ptx::Slot> given, const
   for (size_t i = 0; i < std::min(given.size(), wanted.size()); ++i) {
     for (const unsigned lane : LanesOf{warp.active}) {
       std::byte* const memory = warp.local_memory(lane);
-      copy_slot(memory + to.base + wanted[i].offset, memory + from.base + given[i].offset,
-                std::min(given[i].size, wanted[i].size));
+      std::byte* const parameter = memory + to.base + wanted[i].offset;
+      const std::byte* const argument = memory + from.base + given[i].offset;
+      if (given[i].holds_f64_literal && wanted[i].size == sizeof(float)) {
+        narrow_literal(parameter, argument);
+      } else {
+        copy_slot(parameter, argument, std::min(given[i].size, wanted[i].size));
+      }
     }
   }
 }
 
 void enter(Warp& warp, const Op& call, const Routine& routine) {
-  if (!routine.failure.empty()) {
-    raise(warp, first_lane(warp.active), CUDA_ERROR_ILLEGAL_INSTRUCTION, "a function cannot run",
-          {fmt::format("{}: {}", readable_name(routine.name), routine.failure)});
+  if (routine.failure) {
+    const bool is_gap = routine.failure->code() == CUDA_ERROR_NOT_SUPPORTED;
+    raise(warp, first_lane(warp.active), is_gap ? CUDA_ERROR_NOT_SUPPORTED : CUDA_ERROR_ILLEGAL_INSTRUCTION,
+          "a function cannot run",
+          {fmt::format("{}: {}", readable_name(routine.name), routine.failure->what())});
   }
   const Frame& caller = warp.frame();
   warp.enter(routine);
-  pass(warp, caller, site_of(warp, call).arguments, warp.frame(), routine.frame.parameters);
+  pass(warp, caller, site_of(caller, call).arguments, warp.frame(), routine.frame.parameters);
 }
 
 void call_directly(Warp& warp, const Op& op) {
-  enter(warp, op, warp.grid().code.routines[op.detail.as<Call>().routine]);
+  const auto call = op.detail.as<Call>();
+  const Code& code = call.is_among_callees ? *warp.grid().code.callees : *warp.frame().routine->code;
+  enter(warp, op, code.routines[call.routine]);
 }
 
 void call_through_pointer(Warp& warp, const Op& op) {
   const Input<Wide> targets{warp, op.source()};
   const unsigned first = first_lane(warp.active);
   const Address target = targets[first];
-  const std::span callees = std::span{warp.grid().code.routines}.subspan(1);
-  const auto routine =
-      std::ranges::find(callees, target, [](const Routine& r) { return function_address(r.function); });
-  if (routine == callees.end()) {
+  const Code& callees = *warp.grid().code.callees;
+  const auto found = callees.routine_of.find(function_at(target));
+  if (found == callees.routine_of.end() || function_address(found->first) != target) {
     raise(warp, first, CUDA_ERROR_INVALID_PC, "invalid call",
           {fmt::format("{:#x} is not the address of a device function of this module", target)});
   }
   const Mask others = lanes_where(warp.active, [&](unsigned lane) { return targets[lane] != target; });
   if (others != 0) warp.set_aside(&op, others);
-  enter(warp, op, *routine);
+  enter(warp, op, callees.routines[found->second]);
 }
 
 void call_builtin(Warp& warp, const Op& op) {
-  const CallSite& site = site_of(warp, op);
+  const CallSite& site = site_of(warp.frame(), op);
   BuiltinCall call{warp};
   for (const unsigned lane : LanesOf{warp.active}) {
     for (size_t i = 0; i < std::min(site.arguments.size(), call.arguments.size()); ++i) {
@@ -89,7 +105,7 @@ void call_builtin(Warp& warp, const Op& op) {
 
 void return_to_caller(Warp& warp, const Op&) {
   const Frame& frame = warp.frame();
-  pass(warp, frame, frame.routine->frame.results, *frame.caller, site_of(warp, *frame.call).results);
+  pass(warp, frame, frame.routine->frame.results, *frame.caller, site_of(*frame.caller, *frame.call).results);
   warp.leave();
 }
 
@@ -123,7 +139,7 @@ void restore_stack(Warp& warp, const Op& op) {
 std::vector<ptx::Slot> slots_of(const Operand& list) {
   std::vector<ptx::Slot> slots;
   slots.reserve(list.parts.size());
-  for (const Operand& part : list.parts) slots.push_back({part.index, part.size});
+  for (const Operand& part : list.parts) slots.push_back({part.index, part.size, !part.parts.empty()});
   return slots;
 }
 
@@ -134,7 +150,7 @@ void decode_call(Decoder& d) {
   const auto emit = [&](Handler handler, Values sources) {
     Step& step = d.emit(handler, {}, std::move(sources), call);
     step.role = Step::Role::schedules;
-    step.polls = true;
+    step.calls = true;
   };
 
   const Operand& target = d.operand(1);
@@ -146,10 +162,13 @@ void decode_call(Decoder& d) {
     if (!symbol->is_function || kernel.linked().functions()[symbol->index]->is_kernel) {
       d.reject(fmt::format("'{}' is not a device function", readable_name(target.name)));
     }
-    call.routine = kernel.routine_for(symbol->index);
+    const Routine& routine = kernel.routine_for(symbol->index);
+    call.routine = routine.number;
+    call.is_among_callees = routine.code != &kernel.code();
     return emit(call_directly, {});
   }
   call.builtin = find_builtin(target.name);
+  note_needs_of(call.builtin, kernel.code().resources);
   if (call.builtin != nullptr) return emit(call_builtin, {});
   if (is_device_runtime(target.name)) {
     d.unsupported(fmt::format("the device runtime's {} is not supported", target.name));

@@ -14,6 +14,7 @@ namespace {
 struct Jump {
   int32_t distance;
   int32_t cost;
+  Loop kind;
 };
 
 Mask guarded_lanes(const Warp& warp, const Op& op) {
@@ -25,8 +26,8 @@ void jump_forward(Warp& warp, const Op& op) {
 }
 
 void jump_back(Warp& warp, const Op& op) {
-  const auto [distance, cost] = op.detail.as<Jump>();
-  if (const Mask lanes = guarded_lanes(warp, op)) warp.loop(&op + distance, lanes, cost);
+  const auto [distance, cost, kind] = op.detail.as<Jump>();
+  if (const Mask lanes = guarded_lanes(warp, op)) warp.loop(&op + distance, lanes, cost, kind);
 }
 
 // The op is followed by a jump for each target, and its detail is their number.
@@ -47,11 +48,15 @@ void jump_through_table(Warp& warp, const Op& op) {
 
 void trap(Warp& warp, const Op&) { raise(warp, first_lane(warp.active), CUDA_ERROR_LAUNCH_FAILED, "trap"); }
 
+void breakpoint(Warp& warp, const Op&) {
+  raise(warp, first_lane(warp.active), CUDA_ERROR_LAUNCH_FAILED, "breakpoint");
+}
+
 // The manual lets a sleep take anything up to twice the time asked for, or one millisecond at most. A short
 // one is a pause between polls, and only gives way.
 void nanosleep(Warp& warp, const Op& op) {
   const Word time = std::min<Word>(Input<Word>{warp, op.source()}[first_lane(warp.active)], 1'000'000);
-  warp.yield(std::chrono::nanoseconds{time < 10'000 ? 0 : time});
+  warp.sleep(std::chrono::nanoseconds{time < 10'000 ? 0 : time});
 }
 
 void decode_table_branch(Decoder& d) {
@@ -78,15 +83,21 @@ void run_guarded(Warp& warp, const Op& op) {
   warp.active = all;
 }
 
-void aim_jump(Op& op, int32_t distance, bool polls) {
+void raise_gap(Warp& warp, const Op& op) {
+  raise(warp, first_lane(warp.active), CUDA_ERROR_NOT_SUPPORTED, "an instruction cannot run",
+        {warp.frame().routine->code->gaps[op.detail.as<size_t>()]});
+}
+
+void aim_jump(Op& op, int32_t distance, Loop kind, bool may_poll) {
   op.run = distance > 0 ? jump_forward : jump_back;
-  op.detail = Jump{distance, polls ? Warp::polling_cost : 1};
+  op.detail = Jump{distance, may_poll ? Warp::polling_cost : 1, kind};
 }
 
 void add_control_forms(FormTable& table) {
   table.add("bra ~uni", [](Decoder& d) { d.branch_to(d.operand(0)); });
   table.add("brx idx ~uni", decode_table_branch);
   table.add("trap", [](Decoder& d) { d.emit(trap, {}, {}); });
+  table.add("brkpt", [](Decoder& d) { d.emit(breakpoint, {}, {}); });
   table.add("nanosleep u32", decode_sleep);
   table.add("pmevent ~mask", [](Decoder& d) { d.operand(0); });  // There is no profiler to count it.
   // A launch starts only when the one before it has ended.

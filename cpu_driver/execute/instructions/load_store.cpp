@@ -113,6 +113,13 @@ void store_units(Warp& warp, const Op& op) {
   }
 }
 
+// Follows the load of the word around a narrower value. Where the word is not all there, the value must be.
+void check_unrounded_address(Warp& warp, const Op& op) {
+  const auto access = op.detail.as<Access>();
+  for (const unsigned lane : LanesOf{std::exchange(warp.overhanging, 0) & warp.active})
+    std::ignore = locate_bytes(warp, lane, access.generic_address(warp, op.source(), lane), 1, 1, false);
+}
+
 void fence(Warp&, const Op&) { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 // What one lane moves. A b128 is two wide elements.
@@ -181,12 +188,18 @@ void decode_load(Decoder& d) {
   const bool is_signed = shape.element.is_signed();
   const Values results = d.results(d.operand(0), shape.width(), shape.count, is_signed);
   if (load_invariant(d, shape, results)) return;
-  const auto [addresses, access] = d.memory(d.operand(1), d.space(), shape.bytes(), false);
+  auto [addresses, access] = d.memory(d.operand(1), d.space(), shape.bytes(), false);
+  access.needed =
+      d.function().widened_loads.needed_bytes(d.instruction(), shape.element.bytes, shape.bytes());
   const auto choose = [&]<typename T>(T) { return loader<T>(shape.count, needs_atomic(d)); };
   const Handler handler = is_signed && shape.element.bytes < 4
                               ? for_type<int8_t, int16_t>(shape.element, choose)
                               : for_size(shape.element, choose);
-  d.emit(handler, results, {addresses}, access).polls = is_strong(d) || d.has("cg") || d.has("cv");
+  Step& step = d.emit(handler, results, {addresses}, access);
+  step.polls = is_strong(d) || d.has("cg") || d.has("cv");
+  step.reads_memory = !d.has("nc") && d.space() != ptx::Space::constant && d.space() != ptx::Space::parameter;
+  if (const Operand* unrounded = d.function().widened_loads.unrounded_address(d.instruction(), shape.bytes()))
+    d.emit(check_unrounded_address, {}, {d.source(*unrounded, addresses.width)}, access);
 }
 
 void decode_store(Decoder& d) {

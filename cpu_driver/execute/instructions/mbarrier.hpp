@@ -14,7 +14,7 @@ struct MemoryBarrier {
       bytes : 23;  // Announced and not yet transferred. It wraps when a copy ends before its announcement.
 
   // Throws Fault if `address`, which is generic, is not that of an object in shared memory.
-  [[nodiscard]] static MemoryBarrier& at(Warp& warp, unsigned lane, Address address);
+  [[nodiscard]] static MemoryBarrier& to_update(Warp& warp, unsigned lane, Address address);
 
   void arrive(uint32_t count) {
     pending -= count;

@@ -34,16 +34,6 @@ struct Window {
 Wide into_window(Window window, Wide offset) { return window.begin + static_cast<Word>(offset); }
 Wide out_of_window(Wide address) { return static_cast<Word>(address); }
 
-bool is_constant(const Instance& instance, Address address) {
-  const std::span variables = instance.program().variables();
-  for (size_t index = 0; index < variables.size(); ++index) {
-    const Variable& variable = variables[index];
-    if (variable.kind == Variable::Kind::constant && address - instance.address_of(index) < variable.size)
-      return true;
-  }
-  return false;
-}
-
 // The detail is the space.
 void test_space(Warp& warp, const Op& op) {
   const Input<Wide> addresses{warp, op.source()};
@@ -55,8 +45,8 @@ void test_space(Warp& warp, const Op& op) {
       case Space::shared: return is_shared;
       case Space::local: return is_local;
       case Space::parameter: return window::holds(window::parameters, address);
-      case Space::constant: return is_constant(*warp.grid().launch.instance, address);
-      default: return !is_shared && !is_local && !is_constant(*warp.grid().launch.instance, address);
+      case Space::constant: return warp.grid().launch.instance->is_constant(address);
+      default: return !is_shared && !is_local && !warp.grid().launch.instance->is_constant(address);
     }
   });
 }
@@ -106,7 +96,7 @@ void decode_move(Decoder& d) {
   if (d.type() == "b128") return move_elements(d, width, 2);
   if (d.vector_length() > 1) return move_elements(d, width, d.vector_length());
   if (d.operand(0).parts.size() > 1) return decode_unpack(d);
-  if (d.operand(1).parts.size() > 1) return decode_pack(d);
+  if (d.operand(1).kind == Operand::Kind::list && d.operand(1).parts.size() > 1) return decode_pack(d);
   d.assign(d.results(d.operand(0), width, 1)[0], d.sources(d.operand(1), width, 1)[0]);
 }
 

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "cpu_driver/execute/device_heap.hpp"
+#include "cpu_driver/execute/program_contents.hpp"
 #include "cpu_driver/execute/tests/rig.hpp"
 #include "cpu_driver/ptx/tests/memory_cap.hpp"
 #include "cpu_driver/ptx/tests/repeated.hpp"
@@ -32,18 +33,19 @@ TEST_CASE("an instruction whose operands do not fit is refused, by name and line
   CHECK(complaint("add.u32 r, r, nothing;") == place + "add.u32: 'nothing' is not defined");
   CHECK(complaint("ld.v4.u32 {r, s}, [own];") == place + "ld.v4.u32: an operand must have 4 elements");
   CHECK(complaint("bra nowhere;") == place + "bra: 'nowhere' is not a label");
-  CHECK(complaint("add.fast.u32 r, r, r;") == place + "add.fast.u32: unsupported instruction");
+  CHECK(complaint("add.fast.u32 r, r, r;") == "PTX line 5: add.fast.u32: there is no such instruction");
   CHECK(complaint("vote.sync.all.pred p, %laneid, -1;") ==
         place + "vote.sync.all.pred: an operand must be a predicate");
   CHECK(complaint("call missing;") == "PTX line 5: 'missing' is not defined");
 }
 
 TEST_CASE("an instruction whose types are out of order is refused") {
-  CHECK(complaint("cvt.rn.s32.f32 r, r;").ends_with("unsupported instruction"));
+  CHECK(Rig{"cvt.rn.s32.f32 r, r;"}.run({}).status == CUDA_ERROR_NOT_SUPPORTED);
   // Read by position, these would put 4,096 bits in a matrix of 512 floats.
-  CHECK(complaint("mma.sync.aligned.m16n8k256.row.col.b1.b1.s32.s32.xor.popc {}, {r, r, r, r}, {" +
-                  repeated("r, ", 63) + "r}, {r, r, r, r};")
-            .ends_with("unsupported instruction"));
+  CHECK(Rig{"mma.sync.aligned.m16n8k256.row.col.b1.b1.s32.s32.xor.popc {}, {r, r, r, r}, {" +
+            repeated("r, ", 63) + "r}, {r, r, r, r};"}
+            .run({})
+            .status == CUDA_ERROR_NOT_SUPPORTED);
 }
 
 TEST_CASE("too many live registers are refused under a memory cap") {
@@ -77,8 +79,7 @@ TEST_CASE("a function that cannot run fails only the calls that reach it through
                 ".func good() {} .func bad() { wgmma.fence; } .global .u64 table[] = {good, bad};"};
   CHECK(rig.run({}).status == CUDA_SUCCESS);
   rig.cell(0) = 1;
-  CHECK(rig.run({}).report.find("bad: PTX line 7: wgmma.fence: unsupported instruction") !=
-        std::string::npos);
+  CHECK(rig.run({}).report.find("PTX line 7: wgmma.fence: unsupported instruction") != std::string::npos);
 }
 
 // Each pattern of addresses has a path of its own through the checks.
@@ -171,4 +172,25 @@ TEST_CASE("damaged PTX is refused or runs, but never brings the process down") {
   }
   CHECK(outcomes[true] > 100);
   CHECK(outcomes[false] > 100);
+}
+
+TEST_CASE("an instruction that we lack fails only a kernel that reaches it") {
+  for (const char* lacking : {"wgmma.fence.sync.aligned;", "call (r), cudaDeviceSynchronize, ();"}) {
+    const Rig rig{std::string{"ld.u32 r, [cells]; setp.ne.u32 p, r, 0; @p "} + lacking +
+                  "st.u32 [cells+4], 1;"};
+    CHECK(rig.run({}).status == CUDA_SUCCESS);
+    CHECK(rig.cell(1) == 1);
+    rig.cell(0) = 1;
+    CHECK(rig.run({}).status == CUDA_ERROR_NOT_SUPPORTED);
+  }
+}
+
+TEST_CASE("kernels share the functions that they may call through pointers") {
+  const std::string text =
+      ptx_header + repeated(".func f#() {} .global .u64 pointer# = f#;", 200) +
+      repeated(".entry k#() { .reg .b64 x; ld.global.u64 x, [pointer#]; call x, (), prototype; }", 200);
+  const Image image{text.data(), text.size()};
+  const auto program = Program::load({&image, 1}, 90);
+  CHECK(program->contents().code_of(0).routines.size() == 1);
+  CHECK(program->contents().code_of(0).callees == program->contents().code_of(199).callees);
 }

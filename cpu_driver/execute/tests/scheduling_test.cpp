@@ -125,6 +125,65 @@ TEST_CASE("an mbarrier that lacks an arrival is reported") {
               "64 threads from (0,0,0) wait for an mbarrier at mbarrier.try_wait.shared.b64, PTX line 5\n"));
 }
 
+namespace {
+
+// Every thread arrives at an mbarrier that expects one more, and runs `wait`, in which TEST sets p.
+Rig lacking_an_arrival(std::string wait) {
+  wait.replace(wait.find("TEST"), 4, "mbarrier.try_wait.shared.b64 p, [at], x;");
+  return Rig{
+      ".shared .b64 object, other; .reg .b32 at; .reg .b64 now, end; mov.u32 at, object; mov.u32 s, 0; "
+      "mov.u64 end, %globaltimer; add.u64 end, end, 20000000; setp.eq.u32 p, tid, 0; "
+      "@p mbarrier.init.shared.b64 [object], 65; @p mbarrier.init.shared.b64 [other], 1; bar.sync 0; "
+      "mbarrier.arrive.shared.b64 x, [object]; " +
+      wait};
+}
+
+}  // namespace
+
+TEST_CASE("a wait for an mbarrier is reported if it has no other way out, however it backs off") {
+  for (const char* wait : {
+           "wait: TEST @p bra done; bra wait; done:",
+           "wait: mov.u32 s, object; add.u32 at, s, 0; TEST selp.u32 r, 1, 0, p; setp.eq.u32 q, r, 0; @q bra "
+           "wait;",
+           "wait: TEST @p ret; add.u32 s, s, 1; setp.lt.u32 q, s, 16; @q bra wait; mov.u64 now, "
+           "%globaltimer; "
+           "setp.lt.u64 q, now, end; @q bra wait; nanosleep.u32 1000; bra wait;",
+           "setp.lt.u32 q, tid, 7; @q bra block; wait: TEST @!p bra wait; block: barrier.sync 1;",
+       }) {
+    CAPTURE(wait);
+    const LaunchResult result = lacking_an_arrival(wait).run({.block = {64, 1, 1}});
+    CHECK(result.report.find("wait for an mbarrier at mbarrier.try_wait") != std::string::npos);
+  }
+}
+
+TEST_CASE("a wait for an mbarrier is not reported if it may end otherwise") {
+  for (const char* wait : {
+           "wait: TEST mov.u64 now, %globaltimer; setp.lt.and.u64 q, now, end, !p; @q bra wait;",
+           "wait: TEST @p ret; add.u32 s, s, 1; setp.lt.u32 q, s, 300; @q bra wait;",
+           "wait: TEST @p ret; atom.add.u32 r, [cells], 1; setp.lt.u32 q, r, 9000; @q bra wait;",
+           // The loop brings the missing arrival itself.
+           "wait: TEST @p ret; add.u32 s, s, 1; mad.lo.u32 r, tid, 1000, s; setp.eq.u32 q, r, 300; "
+           "@q mbarrier.arrive.shared.b64 _, [object]; bra wait;",
+           // It turns to an object whose phase has passed.
+           "@p mbarrier.arrive.shared.b64 _, [other]; bar.sync 0; wait: add.u32 s, s, 1; setp.lt.u32 q, s, "
+           "300; "
+           "@q bra test; mov.u32 at, other; test: TEST @!p bra wait;",
+       }) {
+    CAPTURE(wait);
+    CHECK(lacking_an_arrival(wait).run({.block = {64, 1, 1}}).status == CUDA_SUCCESS);
+  }
+}
+
+TEST_CASE("a wait for an mbarrier that also polls the host may take any time") {
+  const Rig rig = lacking_an_arrival(
+      "wait: TEST @p ret; nanosleep.u32 1000000; ld.volatile.u32 r, [cells]; setp.eq.u32 q, r, 0; @q bra "
+      "wait;");
+  auto launch = std::async(std::launch::async, [&] { return rig.run({.block = {64, 1, 1}}); });
+  CHECK(launch.wait_for(std::chrono::milliseconds{4500}) == std::future_status::timeout);
+  std::atomic_ref{rig.cell(0)} = 1;
+  CHECK(launch.get().status == CUDA_SUCCESS);
+}
+
 TEST_CASE("a kernel neither sees nor changes its caller's rounding") {
   const Rig rig{"ld.f32 r, [cells]; add.f32 r, r, 0f30000000; st.f32 [cells], r; add.rm.f32 r, r, r;"};
   rig.cell(0) = 0x3f800000;

@@ -111,3 +111,34 @@ TEST_CASE("a surface that a kernel holds outlives its handle") {
   CHECK(table.insert({}) != handle);
   CHECK(held->array->grid().size() == 3 * 2 * 8);
 }
+
+TEST_CASE("an overrun by many rows, or by the allocation's own length, lands in no other") {
+  AllocationTable table;
+  for (const MemoryKind kind : {MemoryKind::device, MemoryKind::managed}) {
+    for (const std::size_t size : {std::size_t{256}, std::size_t{70'000}, std::size_t{40} << 20}) {
+      const Allocation first = allocate(table, kind, size);
+      allocate(table, kind, size);
+      CHECK_FALSE(table.overlaps(first.address + size, std::max(size, std::size_t{4} << 20)));
+    }
+  }
+}
+
+TEST_CASE("gaps leave room for three quarters of a small arena") {
+  constexpr std::size_t size = std::size_t{64} << 20;
+  Arena arena = small_arena(size);
+  for (int block = 0; block < 48; ++block) REQUIRE(arena.reserve(size / 64));
+}
+
+TEST_CASE("a freed block is not blamed once a live one lies there") {
+  AllocationTable table;
+  constexpr Address place = 1 << 30;
+  for (const Address live : {place, place - 1024}) {
+    REQUIRE(table.insert({.address = place, .size = 4096}));
+    REQUIRE(table.remove(place));
+    REQUIRE(table.insert({.address = live, .size = 100}));
+    const Neighbour blamed = table.nearest(place + 100).value_or(Neighbour{});
+    CHECK_FALSE(blamed.freed);
+    CHECK(blamed.allocation.address == live);
+    REQUIRE(table.remove(live));
+  }
+}

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "cpu_driver/ptx/assembler_options.hpp"
 #include "cpu_driver/ptx/tests/fat_binaries.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
 
@@ -34,12 +35,21 @@ TEST_CASE("the highest target that the device can run is chosen") {
   const std::string image =
       container(entry("cubin", 86, plain, cubin_kind) + entry("90a", 90, one_architecture) + entry("75", 75) +
                 entry("100", 100) + entry("90", 90) + entry("80", 80));
-  CHECK(unpacked(image, 90) == Texts{"90"});
+  CHECK(unpacked(image, 90) == Texts{"90a"});
+  CHECK(unpacked(image, 99) == Texts{"90"});
   CHECK(unpacked(image, 89) == Texts{"80"});
   CHECK(unpacked(image, 75) == Texts{"75"});
   const std::string exact = container(entry("90a", 90, one_architecture));
   CHECK(unpacked(exact, 90) == Texts{"90a"});
   CHECK(refusal(exact, 100).code == CUDA_ERROR_NO_BINARY_FOR_GPU);
+}
+
+TEST_CASE("the assembler's options say whether it may fuse") {
+  for (const char* options : {"", "-O1 ", " --fmad true ", "-O0 -O3", "--generate-line-info", "-Ofc mid"})
+    CHECK_MESSAGE(ptx::allows_contraction(options), options);
+  for (const char* options : {" --fmad false ", "-fmad=false", "-v -O0", "-O 0", "--opt-level=0",
+                              " -g --return-at-end", "--Ofast-compile=max"})
+    CHECK_MESSAGE(!ptx::allows_contraction(options), options);
 }
 
 TEST_CASE("a section's images are listed, past padding and unknown kinds") {
