@@ -36,6 +36,7 @@ list(TRANSFORM functions REPLACE " (.+)" "X(\\1)\n")
 string(JOIN "" functions ${functions})
 file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}")
 add_library(compat_spy MODULE harness/spy.cpp)
+target_compile_options(compat_spy PRIVATE -O0)
 target_include_directories(compat_spy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(compat_spy PRIVATE opencudart_conventions ${CMAKE_DL_LIBS})
 

@@ -17,11 +17,24 @@ void report_libraries() {
   dl_iterate_phdr(
       [](dl_phdr_info* library, size_t, void*) {
         const std::string_view path = library->dlpi_name;
-        if (path.find("libcuda") != std::string_view::npos) std::printf("# loaded %s\n", library->dlpi_name);
+        const std::string_view file = path.substr(path.rfind('/') + 1);
+        if (file.starts_with("libcuda.") || file.starts_with("libcudart"))
+          std::printf("# loaded %s\n", library->dlpi_name);
         return 0;
       },
       nullptr);
 }
+
+// Tells the runner how many checks a case made: one that has no reference proves nothing without them.
+class CheckCounter : public doctest::ConsoleReporter {
+ public:
+  using ConsoleReporter::ConsoleReporter;
+
+  void test_run_end(const doctest::TestRunStats& stats) override {
+    if (stats.numAsserts > 0) std::printf("# checks %d\n", stats.numAsserts);
+    ConsoleReporter::test_run_end(stats);
+  }
+};
 
 int list_cases() {
   for (const auto& test : doctest::detail::getRegisteredTests()) {
@@ -38,10 +51,14 @@ int run_case(std::string_view name) {
     return 2;
   }
   report_libraries();
+  doctest::registerReporter<CheckCounter>("counting", 0, true);
   doctest::Context context;
   context.setCout(&std::cerr);
   context.setOption("minimal", true);
-  return context.run();
+  context.setOption("reporters", "counting");
+  const int status = context.run();
+  report_libraries();  // Again, since a runtime opens its driver at the first call.
+  return status;
 }
 
 }  // namespace

@@ -1,12 +1,21 @@
-// Preloaded in front of any runtime, this notes in the file COMPAT_CALLS each function that the process
-// calls: once when it first succeeds ("cudaMalloc 1"), and once when it first fails ("cudaMalloc 0").
+// Preloaded in front of any runtime, this watches the calls that a process makes, by the place that they are
+// made from:
+//   COMPAT_CALLS=FILE              notes each way in which a place's calls end: "cudaMalloc 4660 succeeds",
+//                                  "fails", or "binds" if one succeeds and gives its thread a context
+//   COMPAT_SKIP="cudaMalloc 4660"  answers the calls from those places with success, and does not make them
 #include <dlfcn.h>
 
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <iterator>
+#include <set>
+#include <sstream>
+#include <string>
 #include <string_view>
+#include <tuple>
 
 namespace {
 
@@ -17,29 +26,79 @@ struct Stack {
 };
 using Function = long (*)(long, long, long, long, long, long, Stack);
 
-struct Watch {
-  const char* name;
-  Function real = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
-  std::array<std::atomic<bool>, 2> noted{};
+// A return address as an offset into its file, which is the same in every run.
+using Place = std::uintptr_t;
 
-  long note(long result) {
-    const std::string_view it = name;
-    const bool returns_a_code = !it.starts_with("cudaGetError") && it != "cudaCreateChannelDesc";
-    const bool succeeded = !returns_a_code || static_cast<int>(result) == 0;
-    if (noted[succeeded ? 1 : 0].exchange(true)) return result;
-    if (std::FILE* file = std::fopen(std::getenv("COMPAT_CALLS"), "a")) {
-      std::fprintf(file, "%s %d\n", name, succeeded ? 1 : 0);
-      std::fclose(file);
-    }
+Place place_of(const void* caller) {
+  Dl_info file{};
+  dladdr(caller, &file);
+  return reinterpret_cast<Place>(caller) - reinterpret_cast<Place>(file.dli_fbase);
+}
+
+std::set<Place> places_to_skip(std::string_view function) {
+  const char* setting = std::getenv("COMPAT_SKIP");
+  std::istringstream words{setting != nullptr ? setting : ""};
+  std::string name;
+  words >> name;
+  if (name != function) return {};
+  return {std::istream_iterator<Place>{words}, {}};
+}
+
+bool has_context() {
+  static std::atomic<int (*)(void**)> get_current = nullptr;
+  if (get_current == nullptr) {
+    void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (driver == nullptr) return false;
+    get_current = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
+  }
+  void* context = nullptr;
+  return get_current.load()(&context) == 0 && context != nullptr;
+}
+
+class Watch {
+ public:
+  explicit Watch(const char* name) : name_{name} {}
+
+  long call(const void* caller, long a, long b, long c, long d, long e, long f, const Stack& stack) const {
+    if (!skipped_.empty() && skipped_.contains(place_of(caller))) return 0;
+    const bool had_context = has_context();
+    const long result = real_(a, b, c, d, e, f, stack);
+    const char* success = !had_context && has_context() ? "binds" : "succeeds";
+    note(caller, is_success(static_cast<int>(result)) ? success : "fails");
     return result;
   }
+
+ private:
+  [[nodiscard]] bool is_success(int result) const {
+    constexpr int not_ready = 600;  // A query's answer, and no error.
+    const std::string_view it = name_;
+    const bool returns_a_value =
+        it.starts_with("cudaGetError") || it.ends_with("LastError") || it == "cudaCreateChannelDesc";
+    return returns_a_value || result == 0 || result == not_ready;
+  }
+
+  void note(const void* caller, const char* ending) const {
+    // One for each thread, since a lock could be held across a fork.
+    thread_local auto& noted = *new std::set<std::tuple<const Watch*, const void*, std::string_view>>;
+    const char* path = std::getenv("COMPAT_CALLS");
+    if (path == nullptr || !noted.emplace(this, caller, ending).second) return;
+    if (std::FILE* file = std::fopen(path, "a")) {
+      std::fprintf(file, "%s %zu %s\n", name_, place_of(caller), ending);
+      std::fclose(file);
+    }
+  }
+
+  const char* name_;
+  Function real_ = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name_));
+  std::set<Place> skipped_ = places_to_skip(name_);
 };
 
 }  // namespace
 
+// A watch is never destroyed: cases call the runtime from exit handlers too.
 #define X(function)                                                                       \
   extern "C" long function(long a, long b, long c, long d, long e, long f, Stack stack) { \
-    static Watch watch{#function};                                                        \
-    return watch.note(watch.real(a, b, c, d, e, f, stack));                               \
+    static const Watch& watch = *new Watch{#function};                                    \
+    return watch.call(__builtin_return_address(0), a, b, c, d, e, f, stack);              \
   }
 #include "functions.inc"

@@ -9,6 +9,9 @@ from enum import Enum
 from pathlib import Path
 
 LOADED_MARK = "# loaded "
+SWEEP_MARK = "# sweep"
+CHECKS_MARK = "# checks "
+_TIMED_OUT = "no answer in"
 LONG_CHAPTER = "long"  # Too slow to run unasked, and too large to keep references for.
 
 
@@ -49,6 +52,12 @@ class Run:
     errors: str
     trouble: str = ""
     loaded: list[Path] = field(default_factory=list)
+    is_sweep: bool = False  # It used a table of calls; see cases/runtime/sweeps/calls.hpp.
+    checks: int = 0  # How many of doctest's it made.
+
+    @property
+    def timed_out(self) -> bool:
+        return self.trouble.startswith(_TIMED_OUT)
 
 
 def execute(command: Sequence[str | Path], environment: Mapping[str, str], seconds: float) -> Run:
@@ -69,13 +78,15 @@ def execute(command: Sequence[str | Path], environment: Mapping[str, str], secon
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             output, errors = process.communicate()
-            trouble = f"no answer in {seconds:g} s"
+            trouble = f"{_TIMED_OUT} {seconds:g} s"
     lines = output.splitlines()
     return Run(
-        transcript=[line for line in lines if not line.startswith(LOADED_MARK)],
+        transcript=[line for line in lines if not line.startswith((LOADED_MARK, SWEEP_MARK, CHECKS_MARK))],
         errors=errors,
         trouble=trouble,
         loaded=[Path(line.removeprefix(LOADED_MARK)) for line in lines if line.startswith(LOADED_MARK)],
+        is_sweep=SWEEP_MARK in lines,
+        checks=sum(int(line.removeprefix(CHECKS_MARK)) for line in lines if line.startswith(CHECKS_MARK)),
     )
 
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from . import coverage, departures, programs, references
-from .cases import LONG_CHAPTER, Case, Need, Run, discover, execute, select
+from .cases import LONG_CHAPTER, Case, Need, Run, discover, select
+from .spy import Spy
 from .stack import ROOT, Build, Stack, choose_build, describe_nvidia, gpu_count, release_name
 from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary, write_junit
 
@@ -27,7 +27,6 @@ class Examiner:
     spying: bool = False
     only_recording: bool = False
     recorded: dict[Case, list[str]] = field(default_factory=dict)
-    calls: dict[Case, set[coverage.Call]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.tested = Stack(self.build, self.runtime, None if self.gpus else self.build.cpu_driver)
@@ -35,6 +34,7 @@ class Examiner:
         self.host = Stack(
             self.build, self.build.nvidia_runtime, self.tested.driver
         )  # What a preloaded program has.
+        self.spy = Spy(self.build, self.tested, self.seconds)
 
     def judge(self, case: Case) -> Verdict:
         if self.only_recording and case.need in (Need.NO_DRIVER, Need.TWO_DEVICES):
@@ -72,14 +72,21 @@ class Examiner:
         if self.gpus == 1:
             return Verdict(str(case), Outcome.SKIPPED, "needs two devices")
         run = self._run(case, self.tested)
-        return compare(str(case), None, run) if run.trouble else Verdict(str(case), Outcome.MANUAL)
+        if run.trouble:
+            return compare(str(case), None, run)
+        if not run.checks:  # What it observes is compared with nothing.
+            return Verdict(str(case), Outcome.FAILED, "the case checks nothing")
+        return Verdict(str(case), Outcome.MANUAL)
 
     def _judge_without_driver(self, case: Case) -> Verdict:
         expected: list[str] = []
         seen: list[Run] = []
         no_driver = Path(os.devnull)  # An empty file ends the loader's search.
         for driver in filter(Path.exists, (no_driver, self.build.stub_driver)):
-            expected += self._run(case, Stack(self.build, self.build.nvidia_runtime, driver)).transcript
+            nvidias = self._run(case, Stack(self.build, self.build.nvidia_runtime, driver))
+            if nvidias.trouble:
+                return compare(f"{case} (under NVIDIA's)", None, nvidias)
+            expected += nvidias.transcript
             seen.append(self._run(case, Stack(self.build, self.runtime, driver)))
         troubled = next((run for run in seen if run.trouble), seen[0])
         transcript = [line for run in seen for line in run.transcript]
@@ -87,13 +94,11 @@ class Examiner:
 
     def _run(self, case: Case, stack: Stack) -> Run:
         if self.spying and stack is self.tested and case.suite == "runtime":
-            with NamedTemporaryFile("r", prefix="calls-") as notes:
-                run = stack.run(case, self.seconds, coverage.spy_environment(self.build, Path(notes.name)))
-                self.calls[case] = coverage.parse_calls(notes.read())
+            run = self.spy.watch(case)
         elif case.suite != programs.SUITE:
             run = stack.run(case, self.seconds, {})
         elif stack is self.nvidia:
-            run = execute([case.binary], stack.environment, self.seconds)
+            run = programs.run_without_ours([case.binary], stack.environment, self.seconds)
         else:
             run = programs.run_both_ways(case, self.build.runtime, self.host.environment, self.seconds)
         if self.logs is not None:
@@ -187,6 +192,9 @@ def check(options: argparse.Namespace) -> list[Verdict]:
         cases = [case for case in cases if case.has_runtime]
     elif options.runtime is None:  # The programs have our static library inside.
         cases += select(programs.discover(build.folder), options.only)
+    for pattern in options.only:
+        if not select(cases, [pattern]):
+            raise SystemExit(f"no case in {build.folder} matches {pattern!r}; has scripts/build run?")
     if not cases:
         raise SystemExit(f"no case in {build.folder} matches; has scripts/build run?")
     subject = examiner.runtime or build.runtime.with_name("libcudart_static.a")
@@ -203,7 +211,7 @@ def check(options: argparse.Namespace) -> list[Verdict]:
             case for case, verdict in zip(cases, verdicts, strict=True) if verdict.outcome is Outcome.MATCHED
         }
         source = describe_nvidia(build) if gpus else "the references, on the CPU driver"
-        options.coverage.write_text(coverage.report(build, examiner.calls, matched, source))
+        options.coverage.write_text(coverage.report(examiner.spy, matched, source, options.jobs))
     if options.junit:
         write_junit(options.junit, verdicts)
     return verdicts
@@ -212,6 +220,8 @@ def check(options: argparse.Namespace) -> list[Verdict]:
 def main() -> int:
     verdicts = check(parse(None))
     print(summary(verdicts))
+    if all(verdict.outcome is Outcome.SKIPPED for verdict in verdicts):
+        print("Every case was skipped, so nothing was checked.")
     return 0 if passed(verdicts) else 1
 
 

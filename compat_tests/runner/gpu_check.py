@@ -13,7 +13,7 @@ from unittest import mock
 
 from . import conform, hazards, random_programs
 from .cases import execute
-from .programs import run_traced
+from .programs import run_traced, run_without_ours
 from .stack import ROOT, Build, choose_build, gpu_count, release_name
 from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary
 
@@ -57,7 +57,7 @@ def compare_clients(
 
     def judge(name: str) -> Verdict:
         command = [sys.executable, *commands[name]]
-        expected = execute(command, {}, seconds=240)
+        expected = run_without_ours(command, {}, seconds=240)
         if expected.trouble:
             return compare(f"{name} (under NVIDIA's)", None, expected)
         seen, trace = run_traced(command, {"LD_PRELOAD": str(runtime)}, seconds=240)

@@ -3,8 +3,10 @@
 The scenes are in runtime/tests/hazards: two are scripts, and life_cycle.cu has the rest.
 """
 
+import math
 import os
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,8 +55,16 @@ def deaths(build: Build, scene: str, runtime: Path, runs: int) -> list[str]:
         return [ending for ending in pool.map(run, range(runs)) if ending]
 
 
+def _is_drivers_doing(ours: Sequence[str], bare: Sequence[str]) -> bool:
+    """Whether signals alone killed ours, and no more often than chance allows beside the bare driver."""
+    crashes = sum(ending.startswith("killed") for ending in bare)
+    return all(ending.startswith("killed") for ending in ours) and len(ours) <= crashes + 3 * math.sqrt(
+        2 * crashes
+    )
+
+
 def judge(build: Build, scene: Scene) -> Verdict:
-    """Ours may die only where the bare driver does."""
+    """Ours may die only as the bare driver does, and hardly more often."""
     ours = deaths(build, scene.name, build.runtime, scene.runs)
     theirs = deaths(build, scene.name, build.nvidia_runtime, scene.runs_of_nvidia)
     line = f"{scene.name}: ours died in {len(ours)} of {scene.runs} runs"
@@ -64,7 +74,6 @@ def judge(build: Build, scene: Scene) -> Verdict:
         bare = deaths(build, f"{scene.name}_bare", build.runtime, scene.runs)
         line += f", the bare driver in {len(bare)} of {scene.runs}"
     print(line, flush=True)
-    excused = any(ending.startswith("killed") for ending in bare)
-    if ours and not excused:
+    if not _is_drivers_doing(ours, bare):
         return Verdict(scene.name, Outcome.FAILED, "\n".join(sorted(set(ours))))
     return Verdict(scene.name, Outcome.PASSED)

@@ -17,13 +17,22 @@ def discover(build: Path) -> list[Case]:
     return [Case(SUITE, f"nvcc/{name}", Need(need), folder / f"{name}.shared") for name, need in rows]
 
 
+def _trace(command: Sequence[str | Path], environment: Mapping[str, str], seconds: float) -> tuple[Run, str]:
+    with NamedTemporaryFile("r", prefix="trace-") as file:
+        return execute(command, {**environment, "OPENCUDART_TRACE": file.name}, seconds), file.read()
+
+
+def run_without_ours(command: Sequence[str | Path], environment: Mapping[str, str], seconds: float) -> Run:
+    """Runs a command for NVIDIA's answers. If opencudart gave them, it would be compared with itself."""
+    run, trace = _trace(command, environment, seconds)
+    return replace(run, trouble="opencudart answered instead of NVIDIA's runtime") if trace else run
+
+
 def run_traced(
     command: Sequence[str | Path], environment: Mapping[str, str], seconds: float
 ) -> tuple[Run, str]:
     """Runs a command that should reach opencudart. Being mapped proves nothing: only a trace does."""
-    with NamedTemporaryFile("r", prefix="trace-") as file:
-        run = execute(command, {**environment, "OPENCUDART_TRACE": file.name}, seconds)
-        trace = file.read()
+    run, trace = _trace(command, environment, seconds)
     if not trace and not run.trouble:
         run = replace(run, trouble="the trace is empty, so opencudart served no call")
     return run, trace

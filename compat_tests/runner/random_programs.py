@@ -102,6 +102,8 @@ class Contest:
         if expected.trouble:
             lines = [f"the model ended badly: {expected.trouble}", *expected.transcript[-1:]]
             return Verdict(name, Outcome.FAILED, "\n".join(lines))
+        if not expected.transcript:
+            return Verdict(name, Outcome.FAILED, "the program made no call")
 
         seen = self._run(self.tested, seed, steps)
         if self.logs is not None:

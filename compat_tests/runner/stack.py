@@ -105,7 +105,7 @@ class Stack:
             [case.binary, case.name], {**self.environment, **more, "OPENCUDART_CPU_DEVICES": devices}, seconds
         )
         transcript = [line for line in run.transcript if line]
-        return Run(transcript, run.errors, run.trouble or self._impostor(case, run))
+        return replace(run, transcript=transcript, trouble=run.trouble or self._impostor(case, run))
 
     def _impostor(self, case: Case, run: Run) -> str:
         """Proves who answered: a case that passes on some other copy of a library proves nothing."""

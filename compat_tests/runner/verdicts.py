@@ -16,6 +16,7 @@ from .cases import Run
 
 Item = TypeVar("Item")
 _FATAL = ("crashes", "hangs")  # As harness/children.hpp records them.
+_NO_ANSWER = (*_FATAL, "fails")
 
 
 class Outcome(Enum):
@@ -52,10 +53,10 @@ def compare(name: str, expected: Sequence[str] | None, seen: Run) -> Verdict:
 
 
 def _agree(expected: str, seen: str) -> bool:
-    """Where NVIDIA's runtime crashes or hangs, any answer will do but doing the same."""
+    """Where NVIDIA's runtime crashes or hangs, any answer will do, if the process lives to give one."""
     label, _, answer = expected.rpartition(" -> ")
     if answer in _FATAL:
-        return seen.startswith(f"{label} -> ") and seen.rpartition(" -> ")[2] not in _FATAL
+        return seen.startswith(f"{label} -> ") and seen.rpartition(" -> ")[2] not in _NO_ANSWER
     return expected == seen
 
 
@@ -91,7 +92,9 @@ def summary(verdicts: Sequence[Verdict]) -> str:
 
 
 def passed(verdicts: Sequence[Verdict]) -> bool:
-    return not any(verdict.outcome in (Outcome.FAILED, Outcome.UNVERIFIED) for verdict in verdicts)
+    """A run in which everything was skipped has checked nothing, and does not pass."""
+    outcomes = {verdict.outcome for verdict in verdicts} - {Outcome.SKIPPED}
+    return bool(outcomes) and outcomes.isdisjoint({Outcome.FAILED, Outcome.UNVERIFIED})
 
 
 def write_junit(path: Path, verdicts: Sequence[Verdict]) -> None:

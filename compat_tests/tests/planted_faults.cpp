@@ -50,6 +50,7 @@ cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams*
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   if (planted("hang")) pause();
+  if (planted("another driver")) dlopen(std::getenv("ANOTHER_DRIVER"), RTLD_NOW);
   return REAL(cudaEventSynchronize)(event);
 }
 

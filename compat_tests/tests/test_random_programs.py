@@ -90,6 +90,10 @@ class StepsWithNoAnswer(unittest.TestCase):
         self.assertEqual(verdict.outcome, Outcome.FAILED)
         self.assertIn("the model ended badly", verdict.detail)
 
+    def test_a_program_with_no_step_left_proves_nothing(self):
+        verdict = self.judge(scripted(self.FINE, fatal={0}), scripted(self.FINE), steps=1)
+        self.assertEqual(verdict.outcome, Outcome.FAILED)
+
     def test_the_known_difference_is_left_out_only_in_12_and_after_a_fault(self):
         for release, first, outcome in (
             ("12.9", self.FAULT, Outcome.MATCHED),

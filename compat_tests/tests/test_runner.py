@@ -1,6 +1,7 @@
 """The conformance suite must be able to fail: it is shown runtimes with faults planted in them."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -23,13 +24,13 @@ FAULTS = [
 ]
 
 
-def conform(*arguments, fault=""):
+def conform(*arguments, fault="", **more):
     environment = {
         "LD_PRELOAD": str(BUILD / "compat_tests/tests/libplanted_faults.so"),
         "PLANTED_FAULT": fault,
     }
     command = [CONFORM, "--cpu", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, env={**os.environ, **environment})
+    return subprocess.run(command, capture_output=True, text=True, env={**os.environ, **environment, **more})
 
 
 class PlantedFaults(unittest.TestCase):
@@ -63,6 +64,18 @@ class PlantedFaults(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertIn("answered instead of", result.stdout)
 
+    def test_a_driver_that_the_runtime_opens_later_must_be_the_chosen_one(self):
+        with tempfile.TemporaryDirectory() as folder:
+            copy = shutil.copy(BUILD / "lib/opencudart/cpu/libcuda.so.1", folder)
+            result = conform("--only=runtime/event", fault="another driver", ANOTHER_DRIVER=copy)
+        self.assertIn(f"{copy} answered instead of", result.stdout)
+
+    def test_with_no_driver_ours_is_not_compared_with_itself(self):
+        ours = str(BUILD / "lib/opencudart/13/libcudart.so.13")
+        result = conform("--only=runtime/no-driver/every error", LD_PRELOAD=ours)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("(under NVIDIA's)", result.stdout)
+
 
 class Reports(unittest.TestCase):
     def test_junit_holds_each_verdict(self):
@@ -79,14 +92,15 @@ class Reports(unittest.TestCase):
         self.assertEqual([suite.get(count) for count in ("tests", "failures", "skipped")], ["3", "1", "1"])
         self.assertIn("cudaMalloc 0", suite.find("testcase/failure").text)
 
-    def test_coverage_counts_the_calls_that_were_made(self):
-        with tempfile.NamedTemporaryFile("r") as file:
-            conform("--only=runtime/event", "--only=runtime/bad-arguments/devices", "--coverage", file.name)
-            page = file.read()
-        self.assertIn("| `cudaEventRecord` | proved | 2 |", page)
-        self.assertIn("| `cudaFuncGetName` | succeeds, effect unchecked | 1 |", page)
-        self.assertIn("| `cudaDeviceEnablePeerAccess` | error paths only | 1 | needs a second GPU", page)
-        self.assertIn("| `cudaGraphLaunch` | not proved | 0 |", page)
+    def test_a_run_that_skips_every_case_does_not_pass(self):
+        result = conform("--only=runtime/graphics")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("nothing was checked", result.stdout)
+
+    def test_a_prefix_that_matches_nothing_is_named_beside_one_that_does(self):
+        result = conform("--only=runtime/event", "--only=runtime/evnet")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("runtime/evnet", result.stderr)
 
     def test_bad_arguments_are_refused_by_name(self):
         for arguments, named in (

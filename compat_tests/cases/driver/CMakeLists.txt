@@ -1,5 +1,6 @@
 compat_suite(driver
-  SOURCES arrays.cpp capture.cpp contexts.cpp copies.cpp devices.cpp graphs.cpp initialization.cpp memory.cpp
-          modules.cpp peers.cpp pools.cpp streams.cpp versions.cpp
+  SOURCES arrays.cpp beside_capture.cpp capture.cpp contexts.cpp copies.cpp devices.cpp graphs.cpp
+          initialization.cpp launch_blocking.cpp layers.cpp limits.cpp memory.cpp
+          modules.cpp peers.cpp pools.cpp streams.cpp versions.cpp waiting.cpp
   LIBRARIES CUDA::cuda_driver)
-opencudart_compile_alone(contexts.cpp)
+opencudart_compile_alone(contexts.cpp beside_capture.cpp layers.cpp)

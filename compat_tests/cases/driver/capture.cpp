@@ -266,3 +266,91 @@ COMPAT_CASE("capture/captures that end badly") {
   OBSERVE(cuStreamDestroy(origin));
   OBSERVE(status_of(side));
 }
+
+COMPAT_CASE("capture/nodes that are taken out of a stream's dependencies need not be joined") {
+  start();
+  CUstream origin = new_stream();
+  CUstream side = new_stream();
+  CUstream third = new_stream();
+  CUevent event = new_event();
+  const CUdeviceptr word = zeroed();
+  std::vector<CUgraphNode> nodes;  // Those of the capture in progress.
+  const auto work = [&](CUstream stream) {
+    CUstreamCaptureStatus status{};
+    const CUgraphNode* frontier = nullptr;
+    size_t count = 0;
+    PREPARE(cuMemsetD32Async(word, 1, 1, stream));
+    PREPARE(cuStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &frontier, nullptr, &count));
+    nodes.push_back(frontier[0]);
+  };
+  const auto follow = [&](CUstream follower, CUstream leader) {
+    PREPARE(cuEventRecord(event, leader));
+    PREPARE(cuStreamWaitEvent(follower, event, 0));
+  };
+  const auto update = [&](CUstream stream, unsigned flags, std::initializer_list<size_t> indices) {
+    std::vector<CUgraphNode> chosen;
+    for (const size_t index : indices) chosen.push_back(nodes.at(index));
+    PREPARE(cuStreamUpdateCaptureDependencies(stream, chosen.data(), nullptr, chosen.size(), flags));
+  };
+  const auto set = [&](CUstream stream, std::initializer_list<size_t> indices) {
+    update(stream, CU_STREAM_SET_CAPTURE_DEPENDENCIES, indices);
+  };
+  const auto add = [&](CUstream stream, std::initializer_list<size_t> indices) {
+    update(stream, CU_STREAM_ADD_CAPTURE_DEPENDENCIES, indices);
+  };
+  const auto graph = [&] {
+    CUstreamCaptureStatus status{};
+    CUgraph building = nullptr;
+    PREPARE(cuStreamGetCaptureInfo(origin, &status, nullptr, &building, nullptr, nullptr, nullptr));
+    return building;
+  };
+  const auto by_hand = [&](std::initializer_list<size_t> indices) {
+    std::vector<CUgraphNode> chosen;
+    for (const size_t index : indices) chosen.push_back(nodes.at(index));
+    PREPARE(cuGraphAddEmptyNode(&nodes.emplace_back(), graph(), chosen.data(), chosen.size()));
+  };
+  const auto link = [&](size_t from, size_t to) {
+    PREPARE(cuGraphAddDependencies(graph(), &nodes.at(from), &nodes.at(to), nullptr, 1));
+  };
+#define OBSERVE_STEPS(...)                                                            \
+  compat::observe(#__VA_ARGS__, captured(origin, CU_STREAM_CAPTURE_MODE_GLOBAL, [&] { \
+                    nodes.clear();                                                    \
+                    __VA_ARGS__;                                                      \
+                    return CUDA_SUCCESS;                                              \
+                  }))
+  OBSERVE_STEPS(work(origin), set(origin, {}));
+  OBSERVE_STEPS(work(origin), set(origin, {}), work(origin));
+  OBSERVE_STEPS(work(origin), work(origin), set(origin, {0}), work(origin));
+  OBSERVE_STEPS(work(origin), follow(side, origin), set(origin, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), set(origin, {}), work(origin));
+  OBSERVE_STEPS(work(origin), work(origin), follow(side, origin), set(origin, {0}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(origin), set(origin, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(origin, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(side, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(side, {0}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(side, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(side, {}), add(side, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(side, {}), work(side));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(side, {1}), work(side));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), set(origin, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), add(origin, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), follow(origin, side), set(origin, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), follow(origin, side), set(origin, {0}),
+                work(origin));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), follow(origin, side), work(origin),
+                set(origin, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), follow(third, side), set(third, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), follow(third, side), set(side, {}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), follow(third, side), work(third),
+                set(third, {}));
+  OBSERVE_STEPS(work(origin), work(origin), set(origin, {0}), follow(side, origin), set(side, {1}));
+  OBSERVE_STEPS(work(origin), by_hand({}));
+  OBSERVE_STEPS(work(origin), by_hand({0}));
+  OBSERVE_STEPS(work(origin), by_hand({0}), set(origin, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), by_hand({0}), set(side, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), by_hand({0}), add(side, {1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), by_hand({1}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), by_hand({1}), set(origin, {2}));
+  OBSERVE_STEPS(work(origin), follow(side, origin), work(side), work(origin), link(1, 2));
+#undef OBSERVE_STEPS
+}

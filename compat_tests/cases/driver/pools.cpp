@@ -127,3 +127,69 @@ COMPAT_CASE("pool/default and current pools, access, and bad arguments") {
   PREPARE(cuMemAllocManaged(&block, 4, CU_MEM_ATTACH_GLOBAL));
   OBSERVE(cuMemFreeAsync(block, nullptr));
 }
+
+COMPAT_CASE("pool/memory stays reserved until the host has seen its free happen") {
+  start();
+  CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
+  CUstream idle = new_stream(CU_STREAM_NON_BLOCKING);
+  CUevent event = new_event();
+  const CUdeviceptr word = zeroed();
+  const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+  CUmemoryPool pool = nullptr;
+  CUdeviceptr block = 0;
+  const auto figures = [&] {
+    cuuint64_t reserved = 0;
+    cuuint64_t used = 0;
+    PREPARE(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &reserved));
+    PREPARE(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used));
+    return compat::words("reserved", reserved / mib, "used", used / mib);
+  };
+  const auto begin = [&](cuuint64_t threshold) {
+    PREPARE(cuCtxSynchronize());
+    PREPARE(cuMemPoolCreate(&pool, &properties));
+    PREPARE(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold));
+    PREPARE(cuMemAllocFromPoolAsync(&block, 64 * mib, pool, stream));
+    PREPARE(cuStreamSynchronize(stream));
+  };
+  const auto pause = [] { return std::this_thread::sleep_for(std::chrono::milliseconds{100}), CUDA_SUCCESS; };
+  unsigned plain = 0;
+#define OBSERVE_FIGURES(...) (PREPARE(__VA_ARGS__), compat::observe(#__VA_ARGS__, figures()))
+  for (const cuuint64_t threshold : {cuuint64_t{0}, ~cuuint64_t{0}}) {
+    OBSERVE(threshold);
+    begin(threshold);
+    {
+      const Gate gate{stream};
+      OBSERVE_FIGURES(cuMemFreeAsync(block, stream));
+      OBSERVE_FIGURES(cuMemPoolTrimTo(pool, 0));
+      OBSERVE_FIGURES(cuStreamSynchronize(idle));
+      OBSERVE_FIGURES(cuMemAllocFromPoolAsync(&block, 64 * mib, pool, stream));
+      OBSERVE_FIGURES(cuMemFreeAsync(block, stream));
+      OBSERVE_FIGURES(cuMemAllocFromPoolAsync(&block, 32 * mib, pool, stream));
+      OBSERVE_FIGURES(cuMemPoolTrimTo(pool, 0));
+      OBSERVE_FIGURES(cuMemFreeAsync(block, stream));
+      OBSERVE_FIGURES(cuMemAllocFromPoolAsync(&block, 64 * mib, pool, idle));
+      OBSERVE_FIGURES(cuMemFreeAsync(block, idle));
+      OBSERVE_FIGURES(cuStreamSynchronize(idle));
+      OBSERVE_FIGURES(cuMemPoolTrimTo(pool, 0));
+      OBSERVE(gate.passed());
+    }
+    OBSERVE_FIGURES(cuStreamSynchronize(stream));
+    OBSERVE_FIGURES(cuMemPoolTrimTo(pool, 0));
+  }
+#define OBSERVE_TRIM_AFTER(...)                                   \
+  (begin(~cuuint64_t{0}), PREPARE(cuMemFreeAsync(block, stream)), \
+   OBSERVE_FIGURES((__VA_ARGS__, cuMemPoolTrimTo(pool, 0))))
+  OBSERVE_TRIM_AFTER(figures());
+  OBSERVE_TRIM_AFTER(pause());
+  OBSERVE_TRIM_AFTER(pause(), cuStreamQuery(stream));
+  OBSERVE_TRIM_AFTER(pause(), cuStreamSynchronize(idle));
+  OBSERVE_TRIM_AFTER(cuEventRecord(event, stream), cuEventSynchronize(event));
+  OBSERVE_TRIM_AFTER(cuEventRecord(event, stream), pause(), cuEventQuery(event));
+  OBSERVE_TRIM_AFTER(cuEventRecord(event, stream), cuStreamWaitEvent(idle, event, 0),
+                     cuStreamSynchronize(idle));
+  OBSERVE_TRIM_AFTER(cuMemcpyDtoHAsync(&plain, word, 4, stream));
+  OBSERVE_TRIM_AFTER(cuCtxSynchronize());
+#undef OBSERVE_TRIM_AFTER
+#undef OBSERVE_FIGURES
+}

@@ -154,3 +154,5 @@ COMPAT_CASE("faults/traps, assertions and overruns of the stack and of a surface
   for (const char* kernel : {"trap", "failed_assertion", "stack_overflow", "surface_overrun"})
     observe_fault(kernel);
 }
+
+COMPAT_CASE("faults/a breakpoint with no debugger") { observe_fault("breakpoint"); }

@@ -3,14 +3,16 @@ add_library(runtime_case_objects OBJECT
   arrays.cpp contexts.cpp copies.cpp device.cpp errors.cpp execution.cpp functions.cpp graphics.cpp graphs.cpp
   large_copies.cpp layouts.cpp memory.cpp precedence.cpp precedence_of_faults.cpp reuse.cpp sharing.cpp streams.cpp
   two_devices.cpp
+  effects/driver_calls.cpp effects/hints.cpp effects/orders.cpp effects/queries.cpp effects/releases.cpp
+  interop/semaphore_nodes.cpp interop/semaphores.cpp interop/vulkan.cpp
   random/call.cpp random/graph_actions.cpp random/memory_actions.cpp random/programs.cpp random/query_actions.cpp
   random/step.cpp random/transfer_actions.cpp random/work_actions.cpp random/world.cpp
   support/kernels.cu support/props.cpp support/sample_graph.cpp
   sweeps/execution_calls.cpp sweeps/gpu_only_calls.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp
   sweeps/seeded.cpp sweeps/trials.cpp)
 opencudart_release_sources(runtime_case_objects
-  CUDA12 cuda12/calls.cpp cuda12/older_forms.cpp
-  CUDA13_0 cuda13_0/additions.cpp cuda13_0/calls.cpp
+  CUDA12 cuda12/calls.cpp cuda12/older_forms.cpp cuda12/semaphores.cpp
+  CUDA13_0 cuda13_0/additions.cpp cuda13_0/calls.cpp cuda13_0/effects.cpp
   CUDA13_1 cuda13_1/calls.cpp cuda13_1/execution_contexts.cpp
   CUDA13_2 cuda13_2/additions.cpp)
 opencudart_compile_alone(memory.cpp reuse.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp)

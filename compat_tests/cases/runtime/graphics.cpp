@@ -2,7 +2,7 @@
 #include <cuda_egl_interop.h>
 #include <cuda_gl_interop.h>
 
-#include "compat_tests/cases/runtime/support/props.hpp"
+#include "compat_tests/cases/runtime/effects/driver_calls.hpp"
 
 using namespace compat;
 
@@ -192,4 +192,41 @@ COMPAT_CASE("graphics/an EGL image of a texture is registered, and maps as a fra
   OBSERVE(cudaGraphicsEGLRegisterImage(&resource, image, cudaGraphicsRegisterFlagsNone));
   OBSERVE(cudaGraphicsResourceGetMappedEglFrame(&frame, resource, 0, 0));
   OBSERVE(described(frame));
+}
+
+COMPAT_CASE("graphics/each end's leaving disconnects an EGL stream", NEEDS_GPU) {
+  EGLDisplay display = open_display();
+  for (const bool producer_leaves : {true, false}) {
+    EGLStreamKHR stream = GL(eglCreateStreamKHR, PFNEGLCREATESTREAMKHRPROC)(display, nullptr);
+    const auto is_disconnected = [&] {
+      EGLint state = 0;
+      PREPARE(
+          !GL(eglQueryStreamKHR, PFNEGLQUERYSTREAMKHRPROC)(display, stream, EGL_STREAM_STATE_KHR, &state));
+      return state == EGL_STREAM_STATE_DISCONNECTED_KHR;
+    };
+    cudaEglStreamConnection consumer = nullptr;
+    cudaEglStreamConnection producer = nullptr;
+    PREPARE(cudaEGLStreamConsumerConnect(&consumer, stream));
+    PREPARE(cudaEGLStreamProducerConnect(&producer, stream, 64, 32));
+    OBSERVE(is_disconnected());
+    OBSERVE(producer_leaves ? cudaEGLStreamProducerDisconnect(&producer)
+                            : cudaEGLStreamConsumerDisconnect(&consumer));
+    OBSERVE(is_disconnected());
+  }
+}
+
+COMPAT_CASE("graphics/a buffer's map flags and its unregistering reach the driver", NEEDS_GPU) {
+  start_opengl();
+  const GLuint buffer = a_buffer();
+  cudaGraphicsResource_t resource = nullptr;
+  PREPARE(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsNone));
+  OBSERVE(driver_call<std::pair<void*, unsigned>>("cuGraphicsResourceSetMapFlags", [&] {
+            return cudaGraphicsResourceSetMapFlags(resource, cudaGraphicsMapFlagsReadOnly);
+          }) == std::pair<void*, unsigned>(resource, CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY));
+  OBSERVE(driver_call<void*>("cuGraphicsUnregisterResource",
+                             [&] { return cudaGraphicsUnregisterResource(resource); }) == resource);
+  PREPARE(cudaGLRegisterBufferObject(buffer));
+  OBSERVE(driver_call<std::pair<GLuint, unsigned>>("cuGLSetBufferObjectMapFlags", [&] {
+            return cudaGLSetBufferObjectMapFlags(buffer, cudaGLMapFlagsWriteDiscard);
+          }) == std::pair<GLuint, unsigned>(buffer, cudaGLMapFlagsWriteDiscard));
 }

@@ -1,5 +1,7 @@
 // Graphs: their structure, their nodes' parameters, and what they do when launched.
 #include <cstring>
+#include <fstream>
+#include <regex>
 #include <thread>
 
 #include "compat_tests/cases/runtime/support/cuda13_names.hpp"
@@ -344,4 +346,23 @@ COMPAT_CASE("graph/a graph owns memory and user objects") {
   for (int waited = 0; waited < 5000 && !destroyed; ++waited)
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
   OBSERVE(destroyed.load());
+}
+
+COMPAT_CASE("graph/a drawing shows copies in the runtime's terms", NEEDS_GPU) {
+  static std::array<int, 4> host;
+  int* device = device_ints();
+  cudaGraph_t graph = nullptr;
+  PREPARE(cudaGraphCreate(&graph, 0));
+  PREPARE(cudaGraphAddMemcpyNode1D(kept<cudaGraphNode_t>(), graph, nullptr, 0, device, host.data(),
+                                   sizeof host, cudaMemcpyHostToDevice));
+  PREPARE(cudaGraphAddMemcpyNode1D(kept<cudaGraphNode_t>(), graph, nullptr, 0, host.data(), device,
+                                   sizeof host, cudaMemcpyDeviceToHost));
+  for (const unsigned flags : {0, +cudaGraphDebugDotFlagsMemcpyNodeParams, +cudaGraphDebugDotFlagsVerbose}) {
+    std::FILE* file = std::tmpfile();
+    OBSERVE(cudaGraphDebugDotPrint(graph, path_of(file).c_str(), flags));
+    std::ifstream drawing{path_of(file)};
+    const std::regex address{"0x[0-9A-Fa-f]+"};
+    for (std::string line; std::getline(drawing, line);)
+      observe("a line", std::regex_replace(line, address, "ADDRESS"));
+  }
 }

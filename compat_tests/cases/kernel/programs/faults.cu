@@ -43,6 +43,10 @@ KERNEL trap(Word*, Word zero) {
   if (threadIdx.x == zero + 5) __trap();
 }
 
+KERNEL breakpoint(Word*, Word zero) {
+  if (threadIdx.x == zero + 5) __brkpt();
+}
+
 KERNEL failed_assertion(Word*, Word zero) { assert(threadIdx.x != zero + 3); }
 
 KERNEL surface_overrun(Word*, Word surface) { surf1Dwrite(1, surface, 4000, cudaBoundaryModeTrap); }

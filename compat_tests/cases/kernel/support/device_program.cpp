@@ -30,7 +30,7 @@ std::string ptx_module(const std::string& body) {
   return ".version 9.0\n.target sm_90\n.address_size 64\n" + body;
 }
 
-Module::Module(const std::string& ptx) { load(ptx.c_str(), ptx.size()); }
+Module::Module(const std::string& ptx, JitOption option) { load(ptx.c_str(), ptx.size(), option); }
 
 Module::Module(const unsigned char* fat_binary) {
   std::array<std::uint64_t, 2> header{};  // Its second half is the size of what follows.
@@ -38,7 +38,7 @@ Module::Module(const unsigned char* fat_binary) {
   load(reinterpret_cast<const char*>(fat_binary), sizeof header + header[1]);
 }
 
-void Module::load(const char* image, std::size_t size) {
+void Module::load(const char* image, std::size_t size, JitOption option) {
   if (const char* path = std::getenv("COMPAT_IMAGE_FILE")) {
     const bool written =
         std::ofstream{path, std::ios::binary}.write(image, static_cast<std::streamsize>(size)).flush().good();
@@ -46,11 +46,20 @@ void Module::load(const char* image, std::size_t size) {
   }
   use_device();
   std::array<char, 4096> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size())};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, option.name};
+  std::array<void*, 3> values{log.data(), reinterpret_cast<void*>(log.size()),
+                              reinterpret_cast<void*>(option.value)};
   const CUresult loaded = cuModuleLoadDataEx(&module_, image, options.size(), options.data(), values.data());
   if (loaded != CUDA_SUCCESS) std::fprintf(stderr, "%s\n", log.data());
   PREPARE(loaded);
+}
+
+int Module::attribute(const std::string& kernel, CUfunction_attribute which) const {
+  CUfunction function = nullptr;
+  int value = 0;
+  PREPARE(cuModuleGetFunction(&function, module_, kernel.c_str()));
+  PREPARE(cuFuncGetAttribute(&value, which, function));
+  return value;
 }
 
 CUresult Module::run_with(const std::string& kernel, const Launch& launch,

@@ -56,11 +56,16 @@ struct Launch {
   bool cooperative = false;
 };
 
+struct JitOption {
+  CUjit_option name = CU_JIT_LOG_VERBOSE;
+  std::size_t value = 0;
+};
+
 class Module {
  public:
   // With COMPAT_IMAGE_FILE set, these write the image to that file and end the process, before any driver
   // call. A case has one module, so that gives all of its kernels.
-  explicit Module(const std::string& ptx);
+  explicit Module(const std::string& ptx, JitOption option = {});
   explicit Module(const unsigned char* fat_binary);
 
   // Launches a kernel and waits for it; gives the first error on the way.
@@ -69,8 +74,10 @@ class Module {
     return run_with(kernel, launch, {&arguments...});
   }
 
+  [[nodiscard]] int attribute(const std::string& kernel, CUfunction_attribute which) const;
+
  private:
-  void load(const char* image, std::size_t size);
+  void load(const char* image, std::size_t size, JitOption option = {});
   [[nodiscard]] CUresult run_with(const std::string& kernel, const Launch& launch,
                                   std::vector<void*> arguments) const;
 

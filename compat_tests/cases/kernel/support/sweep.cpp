@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <iterator>
 #include <map>
 
@@ -188,7 +190,11 @@ void Sweep::run() const {
     if (result != CUDA_SUCCESS) compat::observe("the kernel that starts with " + forms_[first].label, result);
   }
 
-  const Column values = results.read();
+  Column values = results.read();
+  if (ignores_payloads_) {
+    const auto is_nan = [](Bits bits) { return std::isnan(std::bit_cast<double>(bits)); };
+    std::ranges::replace_if(values, is_nan, ~Bits{0});
+  }
   std::span<const Bits> rest = values;
   for (const Form& form : forms_) {
     const std::size_t count = form.results.size() * sample_count;

@@ -42,6 +42,10 @@ class Sweep {
   void add_bounded(std::string_view pattern, std::string_view signature, const Judge& judge,
                    std::string_view code = "");
 
+  // Which of two NaNs a double-precision result carries follows the order that the assembler gives the
+  // operands.
+  void ignore_nan_payloads() { ignores_payloads_ = true; }
+
   void run() const;
 
   struct Form {
@@ -55,6 +59,7 @@ class Sweep {
  private:
   std::string declarations_;
   std::vector<Form> forms_;
+  bool ignores_payloads_ = false;
 };
 
 }  // namespace corpus

@@ -69,6 +69,9 @@ cudaStream_t a_capturing_stream();
 // Undoes, when the trial is over, something that would disturb the next.
 void afterwards(std::function<void()> undo);
 
+// Tells the runner that this case looks at how calls return, and not at what they do.
+void declare_sweep();
+
 std::vector<std::string> split_arguments(std::string_view text);
 
 template <typename T>
@@ -101,6 +104,7 @@ BoundCall bind(cudaError_t (*function)(Parameters...), std::type_identity_t<Para
 template <typename... Parameters>
 Row row(const char* name, const char* symbol, cudaError_t (*function)(Parameters...), const char* arguments,
         BoundCall (*bind)()) {
+  declare_sweep();  // Here, so that no way of using a table can pass for proof of a call's effect.
   return {name, symbol, split_arguments(arguments), bind, [=] { return function(Parameters{}...); }};
 }
 

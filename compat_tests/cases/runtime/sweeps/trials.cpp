@@ -154,6 +154,11 @@ cudaStream_t a_capturing_stream() {
 
 void afterwards(std::function<void()> undo) { to_undo.push_back(std::move(undo)); }
 
+void declare_sweep() {
+  static bool declared = false;
+  if (!std::exchange(declared, true)) std::puts("# sweep");
+}
+
 std::vector<std::string> split_arguments(std::string_view text) {
   std::vector<std::string> arguments(text.empty() ? 0 : 1);
   int depth = 0;
