@@ -2,16 +2,20 @@ compat_suite(kernel
   SOURCES
     support/device_program.cpp support/numbers.cpp support/operands.cpp support/patterns.cpp support/probe.cpp
     support/sweep.cpp support/texture_scene.cpp
-    approximation.cpp comparison.cpp conversion.cpp floating_point.cpp integer.cpp matrix.cpp memory.cpp
-    programs.cpp surface.cpp synchronization.cpp texture_addressing.cpp texture_formats.cpp warp.cpp
+    approximation.cpp comparison.cpp conversion.cpp floating_point.cpp
+    integer.cpp matrix.cpp memory.cpp programs.cpp surface.cpp synchronization.cpp texture_addressing.cpp
+    texture_formats.cpp warp.cpp
   LIBRARIES CUDA::cuda_driver fmt::fmt)
 
 # embed_program(IMAGE SOURCE NVCC_FLAGS...): the suite gets SOURCE's kernels as the fat binary IMAGE_image. It holds
 # machine code as well as PTX, which spares a GPU the time to assemble it.
 function(embed_program image source)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${image}.fatbin)
+  if(NOT ARGN MATCHES "-arch|-gencode")
+    list(APPEND ARGN -arch=sm_90)
+  endif()
   add_custom_command(OUTPUT ${fatbin}
-    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_90 -fatbin -Xptxas=-suppress-stack-size-warning ${ARGN}
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -fatbin -Xptxas=-suppress-stack-size-warning ${ARGN}
       -MD -MF ${fatbin}.d -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
     DEPENDS ${source} DEPFILE ${fatbin}.d VERBATIM)
   configure_file(programs/image.cpp.in ${image}_image.cpp @ONLY)
@@ -24,6 +28,12 @@ embed_program(debug_language programs/language.cu -G)
 embed_program(faults programs/faults.cu)
 embed_program(language programs/language.cu)
 embed_program(mathematics programs/mathematics.cu)
+embed_program(targets_both_ptx programs/targets.cu -gencode=arch=compute_80,code=compute_80
+  -gencode=arch=compute_90,code=compute_90 -gencode=arch=compute_100,code=compute_100)
+embed_program(targets_older programs/targets.cu -arch=sm_80)
+embed_program(targets_older_source programs/targets.cu -gencode=arch=compute_80,code=sm_90
+  -gencode=arch=compute_80,code=compute_80 -gencode=arch=compute_90,code=compute_90)
+embed_program(targets_specific programs/targets.cu -arch=sm_90a)
 
 foreach(subject coverage spoiling)
   set(test kernel_${subject}_test)
