@@ -109,7 +109,7 @@ std::optional<bool> switch_in(const CLI::App& command, const std::string& flag) 
 // A flag that implies another setting outranks a variable that turns that one off.
 void lift_overrides(const std::set<std::string>& given) {
   const auto lift = [&](const auto& implying, const auto& implied) {
-    const bool is_off = settings::Switch::parse(variable(implied.variable)) == false;
+    const bool is_off = !settings::Switch::parse(variable(implied.variable)).value_or(true);
     if (is_off && given.contains(implying.flag) && !given.contains(implied.flag)) unsetenv(implied.variable);
   };
   lift(settings::leaks_exit_code, settings::leaks);

@@ -32,11 +32,11 @@ bool restore_loader_lists(std::span<char*> environment) {
   const auto is_saved = [](std::string_view entry) { return entry.starts_with(saved_prefix); };
   for (char* saved : environment) {
     if (!is_saved(saved)) continue;
-    const std::string_view original = saved + saved_prefix.size();
-    const std::string_view name{original.data(), original.find('=') + 1};
+    char* original = saved + saved_prefix.size();
+    const std::string_view name{original, std::string_view{original}.find('=') + 1};
     std::ranges::replace_if(
         environment, [&](std::string_view entry) { return !name.empty() && entry.starts_with(name); },
-        saved + saved_prefix.size());
+        original);
   }
   const auto removed = std::ranges::remove_if(environment, is_saved);
   std::ranges::fill(removed, nullptr);
@@ -44,7 +44,9 @@ bool restore_loader_lists(std::span<char*> environment) {
 }
 
 // With its last slash.
-std::string_view folder_of(std::string_view path) { return {path.data(), path.rfind('/') + 1}; }
+std::string_view folder_of(std::string_view path) {
+  return {path.begin(), path.begin() + (path.rfind('/') + 1)};
+}
 
 template <typename T>
 const T* at(ElfW(Addr) address) {

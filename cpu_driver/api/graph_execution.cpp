@@ -10,7 +10,7 @@ namespace {
 template <typename Twin>
 Twin& switchable(Twin& twin) {
   require(twin.type() <= CU_GRAPH_NODE_TYPE_MEMSET, "only kernel, copy and set nodes can be switched off");
-  return twin;
+  return twin;  // NOLINT(bugprone-return-const-ref-from-parameter): the graph owns it.
 }
 
 Gauge& gauge_for(CUdevice device, CUgraphMem_attribute attribute) {

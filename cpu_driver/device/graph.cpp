@@ -97,6 +97,7 @@ GraphPtr copy_graph(const Graph& graph) {
     copy->copies[node->handle] = twin->handle;
     copy->nodes.push_back(twin.get(), twin);
   }
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each step writes only its own node.
   for (const auto& [node, twin] : twins) {
     copy_edges(node->inputs, twin->inputs, twins);
     copy_edges(node->outputs, twin->outputs, twins);

@@ -82,7 +82,8 @@ void Pool::reuse_unseen_frees(const Stream& stream, std::size_t size) {
     const std::size_t taken = std::min(size, source->second.bytes);
     size -= taken;
     unseen_bytes_ -= taken;
-    if ((source->second.bytes -= taken) == 0) unseen_frees_.erase(source);
+    source->second.bytes -= taken;
+    if (source->second.bytes == 0) unseen_frees_.erase(source);
   }
 }
 

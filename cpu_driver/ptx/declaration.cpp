@@ -89,6 +89,7 @@ std::vector<std::string_view> parse_series(Lexer& lexer, std::string_view name, 
   allowance.spend(lexer, count * (name.size() / 64));
   lexer.expect('>');
   std::vector<std::string_view> names;
+  names.reserve(count);
   for (uint64_t number = 0; number < count; ++number) {
     names.push_back(made.emplace_back(fmt::format("{}{}", name, number)));
   }

@@ -67,7 +67,7 @@ std::string outcomes_of(const std::function<Call()>& prepare) {
   if (situations_by_outcome.size() == 1) return situations_by_outcome.begin()->first;
   std::string text;
   for (const auto& [outcome, names] : situations_by_outcome)
-    text += (text.empty() ? "" : "; ") + outcome + ":" + names;
+    text.append(text.empty() ? "" : "; ").append(outcome).append(":").append(names);
   return text;
 }
 

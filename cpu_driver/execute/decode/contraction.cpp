@@ -159,8 +159,9 @@ class Contraction {
   Term forward(uint32_t at) {
     const Instruction& instruction = body_.instructions[at];
     const std::optional<Format> format = plain_format(instruction, 1);
-    Term term = format && !is_guarded(instruction) ? term_in(instruction.operands[1]) : Term{};
-    if (term.product == nullptr || format->saturates) return {};
+    if (!format || format->saturates || is_guarded(instruction)) return {};
+    Term term = term_in(instruction.operands[1]);
+    if (term.product == nullptr) return {};
     const Format& multiplied = term.product->format;
     if (instruction.opcode != "mov" && format->type != multiplied.type.name) return {};
     if (format->flushes && !(multiplied.flushes && multiplied.type == "f32")) return {};

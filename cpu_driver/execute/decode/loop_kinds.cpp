@@ -41,7 +41,7 @@ std::vector<bool> slice_of(std::span<const Step* const> steps, std::vector<size_
     if (in_slice[at]) continue;
     in_slice[at] = true;
     std::ranges::for_each(steps[at]->sources, follow);
-    if (steps[at]->guard) follow(*steps[at]->guard);
+    if (const auto& guard = steps[at]->guard) follow(*guard);
   }
   return in_slice;
 }

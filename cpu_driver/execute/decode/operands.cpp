@@ -65,7 +65,7 @@ Value Decoder::resized(Value value, Width width, bool is_signed) {
 Value Decoder::source(const Operand& operand, Width width) {
   switch (operand.kind) {
     case Kind::reg: return register_source(operand, width);
-    case Kind::integer: return literal(operand.value, width);
+    case Kind::integer:
     case Kind::f32: return literal(operand.value, width);  // ptxas does not widen it for an f64.
     case Kind::f64:
       if (width == Width::wide) return literal(operand.value, width);

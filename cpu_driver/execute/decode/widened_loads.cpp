@@ -170,7 +170,8 @@ unsigned WidenedLoads::needed_bytes(const ptx::Instruction& load, unsigned eleme
   const std::span results = to.parts.empty() ? std::span{&to, 1} : std::span{to.parts};
   const bool extends_sign = load.modifiers.back().starts_with('s');
   for (size_t index = results.size(); index-- > 0;) {
-    const uint64_t bits = demanded_of(results[index]) & (extends_sign ? every_bit : lowest_bits(8 * element));
+    const uint64_t bits =
+        demanded_of(results[index]) & (extends_sign ? every_bit : lowest_bits(uint64_t{8} * element));
     if (bits != 0) return index * element + std::min<unsigned>((std::bit_width(bits) + 7) / 8, element);
   }
   return size;  // It is there for its own sake.
