@@ -1,20 +1,14 @@
 opencudart_find_package(CLI11 libcli11-dev 2)
-find_path(LIBELF_INCLUDE_DIR gelf.h)
-find_library(LIBELF_LIBRARY elf)
-if(NOT (LIBELF_INCLUDE_DIR AND LIBELF_LIBRARY))
-  message(FATAL_ERROR "libelf is missing. On Debian or Ubuntu, install libelf-dev, or run scripts/setup.")
-endif()
 
 opencudart_part(opencudart_command_parts
-  doctor/doctor.cpp doctor/examiner.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/report.cpp
-  inspect/elf_file.cpp inspect/linkage.cpp inspect/needs.cpp inspect/program.cpp inspect/python.cpp
   installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp restart.cpp run.cpp shell.cpp
-  ${PROJECT_SOURCE_DIR}/runtime/core/error_texts.cpp)
-target_include_directories(opencudart_command_parts SYSTEM PRIVATE ${LIBELF_INCLUDE_DIR})
+  doctor/doctor.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/program_check.cpp doctor/report.cpp
+  inspect/linkage.cpp inspect/needs.cpp inspect/program.cpp inspect/python.cpp)
+opencudart_precompile(opencudart_command_parts)
 target_compile_definitions(opencudart_command_parts PUBLIC OPENCUDART_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and optimising it would double the time that it takes to compile.
 target_compile_options(opencudart_command_parts PUBLIC -O0)
-target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer cpu_ptx ${LIBELF_LIBRARY})
+target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer)
 
 add_executable(opencudart_command main.cpp)
 target_link_libraries(opencudart_command PRIVATE opencudart_command_parts CLI11::CLI11)

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/binaries/elf_file.hpp"
 #include "cli/failure.hpp"
-#include "cli/inspect/elf_file.hpp"
 #include "cli/preload/protocol.hpp"
-#include "driver_layer/locate.hpp"
+#include "driver_layer/loader/locate.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;

@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <iostream>
 
+#include "base/settings/settings.hpp"
+#include "base/settings/unknown_variables.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/failure.hpp"
 #include "cli/inspect/program.hpp"
@@ -14,8 +16,6 @@
 #include "cli/restart.hpp"
 #include "cli/run.hpp"
 #include "cli/shell.hpp"
-#include "settings/settings.hpp"
-#include "settings/unknown_variables.hpp"
 
 namespace opencudart::cli {
 namespace {

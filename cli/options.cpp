@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/settings/cuda_names.hpp"
+#include "base/settings/settings.hpp"
 #include "cli/failure.hpp"
-#include "runtime/diagnostics/names.hpp"
-#include "settings/settings.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
@@ -30,12 +30,12 @@ std::string unknown_name_in(const Installation& installation, const Failures::Va
   for (const int major : installation.majors()) functions.merge(installation.functions(major));
   for (const Failures::Failure& failure : failures) {
     const auto is_named = [&](const std::string& name) {
-      return runtime::names_function(failure.function, name);
+      return settings::names_function(failure.function, name);
     };
     if (std::ranges::none_of(functions, is_named)) {
       return fmt::format("the runtime has no function {}", failure.function);
     }
-    if (!failure.error.empty() && !runtime::error_named(failure.error)) {
+    if (!failure.error.empty() && !settings::error_named(failure.error)) {
       return fmt::format("the runtime has no error {}", failure.error);
     }
   }

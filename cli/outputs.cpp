@@ -9,16 +9,14 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/files/output_file.hpp"
+#include "base/settings/output_formats.hpp"
+#include "base/settings/settings.hpp"
 #include "cli/failure.hpp"
-#include "settings/output_file.hpp"
-#include "settings/output_formats.hpp"
-#include "settings/settings.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
 namespace {
-
-using settings::FileId;
 
 struct NamedOutput {
   std::string source;  // The flag or the variable.
@@ -71,8 +69,7 @@ fs::path final_place(fs::path file) {
 bool would_clash(const fs::path& one, const fs::path& other) {
   const FileId file = FileId::of(one.c_str());
   if (!file.exists()) return final_place(one) == final_place(other);
-  return is_regular_file(one) && settings::standard_descriptor_of(file) < 0 &&
-         file.is(FileId::of(other.c_str()));
+  return is_regular_file(one) && standard_descriptor_of(file) < 0 && file.is(FileId::of(other.c_str()));
 }
 
 bool is_one_for_each_process(std::string_view name) {

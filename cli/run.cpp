@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/settings/settings.hpp"
 #include "cli/failure.hpp"
 #include "cli/inspect/needs.hpp"
 #include "cli/inspect/program.hpp"
@@ -16,7 +17,6 @@
 #include "cli/outputs.hpp"
 #include "cli/preload/protocol.hpp"
 #include "cli/shell.hpp"
-#include "settings/settings.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;

@@ -10,7 +10,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # The build tree has the shape of an installed prefix.
 set(OPENCUDART_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/opencudart)
 
-# Include paths and warnings. Headers are named from the project's root: "runtime/core/status.hpp".
+# Include paths and warnings. Headers are named from the project's root: "runtime/core/refusal.hpp".
 add_library(opencudart_conventions INTERFACE)
 target_include_directories(opencudart_conventions INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(opencudart_conventions SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
@@ -25,52 +25,20 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Fmt.cmake)
 
-# Most of a file's time goes into the headers and templates that its neighbours use too, so a target's C++ files are
-# compiled in units: one for its own folder, and one for all that is below each subfolder.
-# -DCMAKE_UNITY_BUILD=OFF compiles them one by one.
-function(opencudart_compile_by_folder directory)
-  get_directory_property(subdirectories DIRECTORY ${directory} SUBDIRECTORIES)
-  foreach(subdirectory IN LISTS subdirectories)
-    opencudart_compile_by_folder(${subdirectory})
-  endforeach()
-
-  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
-    get_target_property(sources ${target} SOURCES)
-    list(FILTER sources INCLUDE REGEX "\\.cpp$")
-    list(LENGTH sources count)
-    if(count LESS 2)
-      continue()
-    endif()
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    foreach(source IN LISTS sources)
-      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
-      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${directory} OUTPUT_VARIABLE relative)
-      set(folder top)
-      if(relative MATCHES "^([a-z0-9_]+)/")
-        set(folder ${CMAKE_MATCH_1})
-      endif()
-      set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${folder})
-    endforeach()
+# opencudart_precompile(TARGET [HEADERS...]): most of a file's time goes into headers that its neighbours use too. Only
+# other people's headers belong here, so that an edit of ours rebuilds no more than it must.
+# -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON does without, and shows a missing #include.
+function(opencudart_precompile target)
+  foreach(header algorithm array atomic chrono functional map memory mutex optional ranges set span string unordered_map
+                 variant vector ${ARGN})
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
   endforeach()
 endfunction()
 
-if(CMAKE_UNITY_BUILD OR NOT DEFINED CMAKE_UNITY_BUILD)
-  cmake_language(DEFER CALL opencudart_compile_by_folder ${PROJECT_SOURCE_DIR})
-endif()
-
-# opencudart_compile_alone(SOURCES...): for a file whose private names or macros clash with a neighbour's, or that has a
-# gnu::flatten function, which would swallow the neighbours' code.
-function(opencudart_compile_alone)
-  set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-endfunction()
-
-# opencudart_hot_sources(SOURCES... [FLAGS ...]): where speed counts, these stay units of their own, so that what is
-# inlined into them does not depend on their neighbours.
+# opencudart_hot_sources(SOURCES... FLAGS ...): files that an optimised build compiles with more flags.
 function(opencudart_hot_sources)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "FLAGS")
   if(CMAKE_BUILD_TYPE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-    opencudart_compile_alone(${arg_UNPARSED_ARGUMENTS})
     set_property(SOURCE ${arg_UNPARSED_ARGUMENTS} APPEND PROPERTY COMPILE_OPTIONS ${arg_FLAGS})
   endif()
 endfunction()

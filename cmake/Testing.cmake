@@ -26,6 +26,7 @@ function(opencudart_unit_test name)
   add_executable(${name} ${arg_SOURCES})
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(${name} PRIVATE opencudart_conventions opencudart_doctest_main ${arg_LIBRARIES})
+  opencudart_precompile(${name} doctest/doctest.h)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

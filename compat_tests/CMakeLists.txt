@@ -1,5 +1,4 @@
 add_library(compat_harness STATIC harness/children.cpp harness/main.cpp)
-opencudart_compile_alone(harness/main.cpp)
 target_compile_options(compat_harness PRIVATE -O0)
 target_link_libraries(compat_harness PUBLIC opencudart_conventions doctest::doctest)
 
@@ -11,6 +10,7 @@ function(compat_suite name)
   add_executable(${name}_cases ${arg_SOURCES})
   target_compile_options(${name}_cases PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(${name}_cases PRIVATE compat_harness ${arg_LIBRARIES})
+  opencudart_precompile(${name}_cases doctest/doctest.h cuda.h)
   target_link_options(${name}_cases PRIVATE $<HOST_LINK:LINKER:-z,lazy>)
   set_target_properties(${name}_cases PROPERTIES
     SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests)
@@ -43,9 +43,6 @@ target_link_libraries(compat_spy PRIVATE opencudart_conventions ${CMAKE_DL_LIBS}
 add_subdirectory(cases/runtime)
 add_subdirectory(programs)
 add_dependencies(opencudart_for_one_toolkit compat_programs compat_spy runtime_cases runtime_cases_static)
-if(TARGET CUDA::cuda_driver)
-  add_subdirectory(benchmarks)
-endif()
 
 # No runtime takes part in these, and the CPU driver is CUDA 13's.
 if(CUDAToolkit_VERSION_MAJOR EQUAL 13 AND NOT OPENCUDART_IS_SECOND_BUILD)

@@ -14,12 +14,25 @@ elseif(CUDAToolkit_VERSION_MAJOR LESS 13)
   set(OPENCUDART_BUILD_TESTS OFF)  # Its own tests need nvcc 13.
 endif()
 
-add_subdirectory(memory)
-add_subdirectory(execute)
-add_subdirectory(device)
+add_subdirectory(storage)
+add_subdirectory(interpreter)
+
+# The objects of the Driver API refer to one another, so they are one library.
+opencudart_part(cpu_objects
+  context/context.cpp context/context_lifetime.cpp context/device_attributes.cpp context/devices.cpp
+  context/process.cpp context/thread_state.cpp
+  core/files.cpp core/log.cpp core/refusal.cpp core/state_lock.cpp
+  graphs/executable_graph.cpp graphs/graph.cpp graphs/graph_dot.cpp graphs/graph_launch.cpp graphs/graph_memory.cpp
+  graphs/graph_update.cpp graphs/node_planning.cpp graphs/user_object.cpp
+  memory/memory.cpp memory/pool.cpp memory/transfer.cpp
+  modules/image.cpp modules/kernel_call.cpp modules/launch_attributes.cpp modules/module.cpp modules/occupancy.cpp
+  streams/capture.cpp streams/event.cpp streams/operation.cpp streams/scheduler.cpp streams/stream.cpp
+  textures/array.cpp textures/sparse_array.cpp textures/texture.cpp)
+target_link_libraries(cpu_objects PUBLIC cpu_interpreter Threads::Threads)
+opencudart_precompile(cpu_objects)
+
 add_subdirectory(api)
 
 if(OPENCUDART_BUILD_TESTS)
-  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

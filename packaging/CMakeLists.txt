@@ -39,8 +39,7 @@ if(OPENCUDART_BUILD_COMMAND)
 endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/opencudart DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/opencudart)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE NOTICES.txt
-  ${OPENCUDART_LICENCE_TEXTS} DESTINATION share/doc/opencudart)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE NOTICES.txt DESTINATION share/doc/opencudart)
 # Debian looks for one file with every copyright and licence.
 set(copyright ${CMAKE_CURRENT_BINARY_DIR}/copyright)
 file(WRITE ${copyright} "")

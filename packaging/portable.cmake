@@ -12,11 +12,7 @@ set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)
 set(CMAKE_SKIP_RPATH ON)
 
 set(archives ${CMAKE_CURRENT_LIST_DIR}/lib)
-set(LIBELF_LIBRARY ${archives}/libelf.a ${archives}/libz.a ${archives}/libzstd.a CACHE STRING "")
 set(BACKTRACE_LIBRARY ${archives}/libbacktrace.a CACHE FILEPATH "")
 set(BACKTRACE_INCLUDE_DIR ${CMAKE_CURRENT_LIST_DIR}/include CACHE PATH "")
 
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28)")  # dpkg-shlibdeps would go by the system's glibc.
-
-# libelf's terms, which must travel with a program that has it inside.
-set(OPENCUDART_LICENCE_TEXTS /usr/share/common-licenses/GPL-3 /usr/share/common-licenses/LGPL-3)

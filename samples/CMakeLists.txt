@@ -6,3 +6,6 @@ foreach(source copy.c saxpy.cu overlap.cu)
   add_test(NAME sample_${name} COMMAND sample_${name})
   set_tests_properties(sample_${name} PROPERTIES ENVIRONMENT OPENCUDART_DRIVER=cpu)
 endforeach()
+
+add_executable(sample_squares driver-layer/squares.cpp)
+target_link_libraries(sample_squares PRIVATE opencudart::driver)

@@ -1,5 +1,5 @@
 // Reads limits from folders that are laid out as each kind of container shows them.
-#include "base/container_limits.hpp"
+#include "base/threads/container_limits.hpp"
 
 #include <doctest/doctest.h>
 #include <sched.h>

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "cli/doctor/examiner.hpp"
+#include "base/settings/kinds.hpp"
+#include "base/settings/unknown_variables.hpp"
+#include "cli/doctor/program_check.hpp"
 #include "cli/inspect/program.hpp"
 #include "cli/loader_lists.hpp"
 #include "cli/options.hpp"
 #include "cli/shell.hpp"
-#include "settings/kinds.hpp"
-#include "settings/unknown_variables.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
@@ -64,7 +64,7 @@ ExitStatus doctor(const Installation& installation, const std::vector<std::strin
   check_variables(installation, report);
   const WithoutPreloadLibrary for_now;
   const Machine machine = examine_machine(installation, report);
-  for (const fs::path& file : files) Examiner{installation, machine, report}.examine(file);
+  for (const fs::path& file : files) ProgramCheck{installation, machine, report}.examine(file);
 
   const int problems = report.problems();
   report.heading(problems == 0 ? "No problems."

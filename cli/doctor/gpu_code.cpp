@@ -5,11 +5,9 @@
 namespace opencudart::cli {
 namespace {
 
-using cpu::ptx::Image;
-
 // Machine code runs on later devices of its own generation, and PTX on all later ones, unless a suffix
 // narrows it.
-bool suits(const Image& image, int capability) {
+bool suits(const FatBinaryImage& image, int capability) {
   if (image.suffix == "a") return image.architecture == capability;
   const bool crosses_generations = image.is_ptx && image.suffix.empty();
   return image.architecture <= capability &&
@@ -24,15 +22,15 @@ int first_driver_for(int ptx_version) {
 
 }  // namespace
 
-std::string name_of(const Image& image) {
+std::string name_of(const FatBinaryImage& image) {
   if (!image.is_ptx) return fmt::format("sm_{}{}", image.architecture, image.suffix);
   return fmt::format("compute_{}{} (PTX {}.{})", image.architecture, image.suffix, image.ptx_version / 10,
                      image.ptx_version % 10);
 }
 
-std::optional<Obstacle> obstacle_to(const Images& images, const Machine& machine, int capability) {
+std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& machine, int capability) {
   int driver_needed = 0;
-  for (const Image& image : images) {
+  for (const FatBinaryImage& image : images) {
     if (!suits(image, capability)) continue;
     if (machine.is_cpu) {
       if (image.is_ptx) return std::nullopt;
@@ -45,16 +43,17 @@ std::optional<Obstacle> obstacle_to(const Images& images, const Machine& machine
 
   const std::string device = fmt::format("compute capability {}.{}", capability / 10, capability % 10);
   if (machine.is_cpu) {
-    return Obstacle{fmt::format("the CPU driver runs only PTX, and there is none for {}", device),
-                    fmt::format("Rebuild it with -gencode arch=compute_{0},code=compute_{0}.", capability)};
+    return Incompatibility{
+        fmt::format("the CPU driver runs only PTX, and there is none for {}", device),
+        fmt::format("Rebuild it with -gencode arch=compute_{0},code=compute_{0}.", capability)};
   }
   if (driver_needed != 0) {
-    return Obstacle{fmt::format("for {} there is only PTX, which is too new for the driver", device),
-                    fmt::format("Rebuild it with -arch=sm_{}, or update the driver to CUDA {}.", capability,
-                                cuda_version_text(driver_needed))};
+    return Incompatibility{fmt::format("for {} there is only PTX, which is too new for the driver", device),
+                           fmt::format("Rebuild it with -arch=sm_{}, or update the driver to CUDA {}.",
+                                       capability, cuda_version_text(driver_needed))};
   }
-  return Obstacle{fmt::format("none of its GPU code runs on {}", device),
-                  fmt::format("Rebuild it with -arch=sm_{}.", capability)};
+  return Incompatibility{fmt::format("none of its GPU code runs on {}", device),
+                         fmt::format("Rebuild it with -arch=sm_{}.", capability)};
 }
 
 }  // namespace opencudart::cli

@@ -5,22 +5,22 @@
 #include <set>
 #include <string>
 
+#include "base/binaries/fat_binary.hpp"
 #include "cli/doctor/machine.hpp"
-#include "cpu_driver/ptx/container.hpp"
 
 namespace opencudart::cli {
 
-using Images = std::set<cpu::ptx::Image>;
+using Images = std::set<FatBinaryImage>;
 
 // "sm_90a", or "compute_90 (PTX 9.0)".
-std::string name_of(const cpu::ptx::Image& image);
+std::string name_of(const FatBinaryImage& image);
 
-struct Obstacle {
+struct Incompatibility {
   std::string text;
   std::string advice;
 };
 
 // Why none of the images can run on a device of this capability, or nothing if one can.
-std::optional<Obstacle> obstacle_to(const Images& images, const Machine& machine, int capability);
+std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& machine, int capability);
 
 }  // namespace opencudart::cli

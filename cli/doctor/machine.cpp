@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/settings/settings.hpp"
+#include "base/text/error_texts.hpp"
 #include "cli/options.hpp"
-#include "driver_layer/loader.hpp"
-#include "runtime/core/error_texts.hpp"
-#include "settings/settings.hpp"
+#include "driver_layer/loader/loader.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
@@ -118,9 +118,9 @@ Machine examine_machine(const Installation& installation, Report& report) {
   if (result != CUDA_SUCCESS) {
     std::vector advice{advice_for(result, machine)};
     if (!machine.is_cpu) advice.emplace_back(or_use_the_cpu);
-    report.problem(fmt::format("the driver does not start: {}",
-                               runtime::text_of(static_cast<cudaError_t>(result)).description),
-                   advice);
+    report.problem(
+        fmt::format("the driver does not start: {}", text_of(static_cast<cudaError_t>(result)).description),
+        advice);
   }
   for (CUdevice device = 0; device < count; ++device) {
     describe_device(cu, device, machine);

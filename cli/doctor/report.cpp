@@ -4,12 +4,11 @@
 
 #include <utility>
 
-#include "cpu_driver/ptx/printable.hpp"
+#include "base/text/printable.hpp"
 
 namespace opencudart::cli {
 
 // Names come from the files under examination, and must not steer the terminal.
-using cpu::ptx::printable;
 
 void Report::heading(std::string_view title) {
   fmt::print("{}{}\n", std::exchange(is_empty_, false) ? "" : "\n", printable(title));

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "cli/inspect/elf_file.hpp"
+#include "base/binaries/elf_file.hpp"
 
 namespace opencudart::cli {
 

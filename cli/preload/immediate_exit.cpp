@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
+#include "base/files/preload.hpp"
 #include "cli/preload/start.hpp"
-#include "settings/preload.hpp"
 
 // at_quick_exit is this with no argument. glibc passes the status to the handler, as it does for on_exit.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -12,8 +12,6 @@ extern "C" int __cxa_at_quick_exit(void (*handler)(void*, int status), void* lib
 
 namespace opencudart::preload {
 namespace {
-
-using settings::ImmediateExitHandler;
 
 constinit NextDefinition<void(int)> next_exit{"_exit"};
 constinit std::atomic<ImmediateExitHandler*> exit_handlers = nullptr;  // One for each runtime in the process.
@@ -44,7 +42,7 @@ void start_watching_exits() {
 
 }  // namespace opencudart::preload
 
-void opencudart_at_immediate_exit(opencudart::settings::ImmediateExitHandler* handler) {
+void opencudart_at_immediate_exit(opencudart::ImmediateExitHandler* handler) {
   auto& first = opencudart::preload::exit_handlers;
   handler->next = first;
   while (!first.compare_exchange_weak(handler->next, handler)) {

@@ -6,14 +6,13 @@
 #include <array>
 #include <cstdio>
 
+#include "base/files/file_id.hpp"
+#include "base/files/preload.hpp"
 #include "cli/preload/start.hpp"
-#include "settings/file_id.hpp"
-#include "settings/preload.hpp"
 
 namespace opencudart::preload {
 namespace {
 
-using settings::FileId;
 using Reopen = std::FILE*(const char*, const char*, std::FILE*);
 
 constinit NextDefinition<int(int, int)> next_dup2{"dup2"};
@@ -64,7 +63,7 @@ bool opencudart_is_standard_stream(int descriptor) {
   preload::start_watching_redirections();  // Before glibc 2.34, libpthread takes the first turn, and ours is
                                            // late.
   const preload::Stream& stream = preload::streams[descriptor];
-  return preload::FileId::of(descriptor).is({stream.device, stream.inode});
+  return opencudart::FileId::of(descriptor).is({stream.device, stream.inode});
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.

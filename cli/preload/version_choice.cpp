@@ -12,14 +12,12 @@
 #include <climits>
 #include <span>
 
+#include "base/files/file_id.hpp"
 #include "cli/preload/protocol.hpp"
 #include "cli/preload/start.hpp"
-#include "settings/file_id.hpp"
 
 namespace opencudart::preload {
 namespace {
-
-using settings::FileId;
 
 std::span<char*> up_to_null(char** list) {
   size_t count = 0;
@@ -82,19 +80,19 @@ bool may_use_a_runtime(const dl_phdr_info& object) {
   });
 }
 
-struct Survey {
+struct LoadedRuntimes {
   std::string_view own_folder;
   int own_runtimes = 0;
   bool may_use_cuda = false;
 };
 
-Survey survey_process() {
+LoadedRuntimes survey_process() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&survey_process), &self);
-  Survey survey{folder_of(self.dli_fname)};
+  LoadedRuntimes runtimes{folder_of(self.dli_fname)};
   dl_iterate_phdr(
       [](dl_phdr_info* object, size_t, void* data) {
-        Survey& found = *static_cast<Survey*>(data);
+        LoadedRuntimes& found = *static_cast<LoadedRuntimes*>(data);
         const std::string_view path = object->dlpi_name;
         if (!path.starts_with(found.own_folder)) {
           found.may_use_cuda = found.may_use_cuda || may_use_a_runtime(*object);
@@ -103,8 +101,8 @@ Survey survey_process() {
         }
         return 0;
       },
-      &survey);
-  return survey;
+      &runtimes);
+  return runtimes;
 }
 
 bool may_be_python(std::string_view path) {
@@ -150,16 +148,16 @@ void restart(std::string_view own_folder, const char* file, std::span<char*> arg
 
 void settle_version(char** arguments, char** environment) {
   if (restore_loader_lists(up_to_null(environment)) || arguments[0] == nullptr) return;
-  const Survey survey = survey_process();
-  if (survey.own_runtimes < 2) return;
+  const LoadedRuntimes runtimes = survey_process();
+  if (runtimes.own_runtimes < 2) return;
 
   // If other libraries have had their turn first, a compiled program's may have done what must not be
   // repeated.
   const bool is_first = environ == nullptr;
-  if (!(may_be_python(arguments[0]) || (survey.may_use_cuda && is_first)) || is_being_debugged()) return;
+  if (!(may_be_python(arguments[0]) || (runtimes.may_use_cuda && is_first)) || is_being_debugged()) return;
   const char* file = at<char>(getauxval(AT_EXECFN));
   const std::span<char*> original = original_arguments(file, up_to_null(arguments));
-  if (!original.empty()) restart(survey.own_folder, file, original, environment);
+  if (!original.empty()) restart(runtimes.own_folder, file, original, environment);
 }
 
 }  // namespace opencudart::preload

@@ -4,18 +4,20 @@
 #include <doctest/doctest.h>
 
 using namespace opencudart::cli;
-using opencudart::cpu::ptx::Image;
+using opencudart::FatBinaryImage;
 
 namespace {
 
-Image cubin(int architecture, std::string_view suffix = "") { return {false, architecture, suffix}; }
-Image ptx(int architecture, std::string_view suffix = "", int version = 90) {
+FatBinaryImage cubin(int architecture, std::string_view suffix = "") { return {false, architecture, suffix}; }
+FatBinaryImage ptx(int architecture, std::string_view suffix = "", int version = 90) {
   return {true, architecture, suffix, version};
 }
 
 // Empty if the images run.
 std::string advice(const Images& images, int capability, int driver_version = 13000) {
-  return obstacle_to(images, {.driver_version = driver_version}, capability).value_or(Obstacle{}).advice;
+  return obstacle_to(images, {.driver_version = driver_version}, capability)
+      .value_or(Incompatibility{})
+      .advice;
 }
 
 }  // namespace

@@ -144,7 +144,7 @@ class Programs(Doctor):
         self.check_refused(opencudart("doctor", "no-such-file"), "no program or library no-such-file")
         odd = self.folder / "a\x1b[2J\nb"
         odd.touch()
-        self.assertIn("a?[2J?b PROBLEM it cannot be read", self.findings("--cpu", odd, problems=1))
+        self.assertIn(r"a\x1b[2J\x0ab PROBLEM it cannot be read", self.findings("--cpu", odd, problems=1))
 
     def test_damaged_files_get_a_report(self):
         whole = dynamic_saxpy().read_bytes()

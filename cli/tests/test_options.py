@@ -54,11 +54,11 @@ class Flags(Case):
         )
 
     def test_the_help_and_the_manual_have_every_setting(self):
-        table = (HERE / "../../settings/settings.hpp").read_text()
+        table = (HERE / "../../base/settings/settings.hpp").read_text()
         settings = re.findall(r'"(OPENCUDART_\w+)",\s+"(--[\w-]+)"', table)
         self.assertGreater(len(settings), 10)
         help_text = opencudart("run", "--help").stdout
-        manual = (HERE / "../../docs/usage.md").read_text()
+        manual = (HERE / "../../docs/reference/settings.md").read_text()
         for variable, flag in settings:
             self.assertRegex(help_text, rf"\n +{flag}\b")
             self.assertRegex(manual, rf"\n\| `{flag}\b.*`{variable}`")

@@ -1,4 +1,4 @@
-"""Uses each of the diagnostics on PyTorch. With a scene's name, it is that PyTorch program instead."""
+"""Uses each of the diagnostics on PyTorch. With a scenario's name, it is that PyTorch program instead."""
 
 import json
 import re
@@ -46,9 +46,9 @@ def misindex() -> None:
     print((picked * 2).sum().item())
 
 
-SCENES: dict[str, Callable[[], None]] = {"train": train, "exhaust": exhaust, "misindex": misindex}
+SCENARIOS: dict[str, Callable[[], None]] = {"train": train, "exhaust": exhaust, "misindex": misindex}
 
-# The flags, the scene, and what the run must print.
+# The flags, the scenario, and what the run must print.
 TRIALS = [
     (
         "--trace --stats --leaks --blame --timeline {timeline}",
@@ -85,7 +85,7 @@ def check(command: str) -> int:
         timeline = Path(folder, "timeline.json")
 
         def misses(trial: tuple[str, str, list[str]]) -> list[str]:
-            flags, scene, patterns = trial
+            flags, scenario, patterns = trial
             words = [
                 command,
                 "run",
@@ -93,7 +93,7 @@ def check(command: str) -> int:
                 "--",
                 sys.executable,
                 __file__,
-                scene,
+                scenario,
             ]
             run = subprocess.run(words, capture_output=True, text=True, timeout=120)
             output = run.stdout + run.stderr
@@ -109,4 +109,4 @@ def check(command: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(SCENES[sys.argv[1]]() if sys.argv[1] in SCENES else check(sys.argv[1]))
+    sys.exit(SCENARIOS[sys.argv[1]]() if sys.argv[1] in SCENARIOS else check(sys.argv[1]))

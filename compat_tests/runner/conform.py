@@ -15,7 +15,7 @@ from .verdicts import Outcome, Verdict, compare, judge_all, passed, summary, wri
 
 
 @dataclass
-class Examiner:
+class CaseRunner:
     """Decides what each case is held to, and runs it."""
 
     build: Build
@@ -177,7 +177,7 @@ def check(options: argparse.Namespace) -> list[Verdict]:
         raise SystemExit("--live and --record need a GPU")
     if not gpus and not build.cpu_driver.exists():
         raise SystemExit(f"{build.cpu_driver} is missing: it is built only where there are CUDA 13's headers")
-    examiner = Examiner(
+    examiner = CaseRunner(
         build,
         None if options.static else options.runtime or build.runtime,
         gpus,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .cases import Case
 from .spy import Ending, Spy, WatchedRun
 
-# What stands between a function and a successful call.
+# What stands between a function and its proof.
 _OBSTACLES = {
     r"Peer(Access)$|P2P": "needs a second GPU; runs on two CPU devices, by the manual",
     r"Graph(Exec)?GetId|NodeGet(Containing|LocalId|ToolsId)|ResourceSplit$": "needs a driver of CUDA 13.1",
@@ -22,6 +22,7 @@ _OBSTACLES = {
     r"VDPAU": "needs a VDPAU device",
     r"NvSci": "needs NvSci",
     r"FromEGLSync": "needs a Tegra driver",
+    r"DestroyExternalSemaphore": "gives back nothing that a program can count",
     r"ExportTable": "needs a table's id, and those are private",
     r"UnifiedFunction": "needs code linked with a unified index file, which no tool in the toolkit writes",
 }
@@ -86,16 +87,16 @@ def report(spy: Spy, matched: Set[Case], source: str, jobs: int) -> str:
     """A Markdown page. Only the cases that matched count as proof."""
     exports = re.findall(r"X\((\w+)\)", (spy.build.folder / "compat_tests/functions.inc").read_text())
     evidence = {case: it for case, it in spy.watched.items() if case in matched}
-    twins = {
+    per_thread = {
         name: _count_calls(name, evidence).proof for name in exports if name.endswith(("_ptsz", "_ptds"))
     }
-    names = sorted(set(exports) - set(twins))
+    names = sorted(set(exports) - set(per_thread))
     with ThreadPoolExecutor(jobs) as pool:
         findings = dict(zip(names, pool.map(lambda name: _examine(name, spy, evidence), names), strict=True))
     counts = Counter(finding.proof for finding in findings.values())
     summary = "".join(f"| {proof.value} | {counts[proof]} | {_MEANINGS[proof]} |\n" for proof in Proof)
-    called = sum(proof is not Proof.NONE for proof in twins.values())
-    succeeded = sum(proof is Proof.SUCCESS for proof in twins.values())
+    called = sum(proof is not Proof.NONE for proof in per_thread.values())
+    succeeded = sum(proof is Proof.SUCCESS for proof in per_thread.values())
     weakest_first = sorted(names, key=lambda name: -list(Proof).index(findings[name].proof))
     return f"""# Coverage
 
@@ -105,7 +106,7 @@ Compared with {source}: {len(evidence)} of {len(spy.watched)} cases matched, and
 | Verdict | Functions | Meaning |
 |---|---|---|
 {summary}
-Of the {len(twins)} per-thread twins, {called} were called and {succeeded} succeeded.
+Of the {len(per_thread)} per-thread forms (`_ptsz` and `_ptds`), {called} were called and {succeeded} succeeded.
 [Compatibility](compatibility.md) covers the compiler's own entry points.
 
 | Function | Verdict | Cases | The case that proves it, or the obstacle |

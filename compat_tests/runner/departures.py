@@ -1,6 +1,6 @@
 """The answers where ours departs on purpose from one of NVIDIA's releases, and is held to 13.0's instead.
 
-docs/compatibility.md gives the reasons.
+docs/reference/compatibility.md gives the reasons.
 """
 
 import itertools

@@ -105,11 +105,10 @@ def check_layer(options: argparse.Namespace) -> list[Verdict]:
         "tests/beside_ours_shared": [],
         "tests/beside_ours_static": [],
         "tests/beside_nvidia": [],
-        "sample_squares": [],
-        "benchmarks/driver_layer_bench": summaries,
+        "samples/sample_squares": [],
+        "benchmarks/driver_layer/driver_layer_bench": summaries,
     }
-    folder = options.build / "driver_layer"
-    return run_self_checking({name: [folder / name, *rest] for name, rest in arguments.items()})
+    return run_self_checking({name: [options.build / name, *rest] for name, rest in arguments.items()})
 
 
 def check_diagnostics(options: argparse.Namespace) -> list[Verdict]:
@@ -122,15 +121,15 @@ def check_diagnostics(options: argparse.Namespace) -> list[Verdict]:
 def check_hazards(options: argparse.Namespace) -> list[Verdict]:
     """The awkward moments of a process's life."""
     build = Build(options.build)
-    return judge_all(hazards.SCENES, lambda scene: hazards.judge(build, scene), jobs=1)
+    return judge_all(hazards.SCENARIOS, lambda scenario: hazards.judge(build, scenario), jobs=1)
 
 
 def check_random(options: argparse.Namespace) -> list[Verdict]:
     """Random programs, live. An observation is a call."""
-    contest = random_programs.against_nvidia(Build(options.build))
-    contest.logs = options.logs
-    verdicts = contest.judge_all(options.seeds, jobs=len(os.sched_getaffinity(0)))
-    print(f"random: the programs that matched called {len(contest.functions)} functions")
+    comparison = random_programs.against_nvidia(Build(options.build))
+    comparison.logs = options.logs
+    verdicts = comparison.judge_all(options.seeds, jobs=len(os.sched_getaffinity(0)))
+    print(f"random: the programs that matched called {len(comparison.functions)} functions")
     return verdicts
 
 

@@ -1,6 +1,6 @@
 """Counts how often a process dies at the awkward moments of its life, under NVIDIA's runtime and under ours.
 
-The scenes are in runtime/tests/hazards: two are scripts, and life_cycle.cu has the rest.
+The scenarios are in runtime/tests/hazards: two are scripts, and life_cycle.cu has the rest.
 """
 
 import math
@@ -23,31 +23,31 @@ SCRIPTS: dict[str, list[str | Path]] = {
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scenario:
     name: str
     runs: int = 2
     runs_of_nvidia: int = 2
-    has_control: bool = False  # The same scene on the bare driver.
+    has_control: bool = False  # The same scenario on the bare driver.
 
 
-SCENES = (
-    Scene("exit_while_polling", 200, 40),
-    Scene("exit_while_working", 40, 20, has_control=True),
-    Scene("exit_while_copying", 20, 20, has_control=True),
-    *map(Scene, ("around_main", "forks", "plugin_rounds", "two_copies", "open_and_close")),
-    Scene("bystander", 20, 20),
+SCENARIOS = (
+    Scenario("exit_while_polling", 200, 40),
+    Scenario("exit_while_working", 40, 20, has_control=True),
+    Scenario("exit_while_copying", 20, 20, has_control=True),
+    *map(Scenario, ("around_main", "forks", "plugin_rounds", "two_copies", "open_and_close")),
+    Scenario("bystander", 20, 20),
 )
 
 
-def deaths(build: Build, scene: str, runtime: Path, runs: int) -> list[str]:
+def deaths(build: Build, scenario: str, runtime: Path, runs: int) -> list[str]:
     """How each run ended that did not end well."""
     folder = build.folder / "runtime/tests/hazards"
 
     def run(_: int) -> str:
-        if scene in SCRIPTS:
-            done = execute([*SCRIPTS[scene], runtime], {}, seconds=120)
+        if scenario in SCRIPTS:
+            done = execute([*SCRIPTS[scenario], runtime], {}, seconds=120)
         else:
-            environment = {"SCENE": scene, "LD_PRELOAD": str(runtime)}
+            environment = {"SCENARIO": scenario, "LD_PRELOAD": str(runtime)}
             done = execute([folder / "hazard_life_cycle", folder], environment, seconds=120)
         return f"{done.trouble} {done.errors}".strip() if done.trouble else ""
 
@@ -63,17 +63,17 @@ def _is_drivers_doing(ours: Sequence[str], bare: Sequence[str]) -> bool:
     )
 
 
-def judge(build: Build, scene: Scene) -> Verdict:
+def judge(build: Build, scenario: Scenario) -> Verdict:
     """Ours may die only as the bare driver does, and hardly more often."""
-    ours = deaths(build, scene.name, build.runtime, scene.runs)
-    theirs = deaths(build, scene.name, build.nvidia_runtime, scene.runs_of_nvidia)
-    line = f"{scene.name}: ours died in {len(ours)} of {scene.runs} runs"
-    line += f", NVIDIA's in {len(theirs)} of {scene.runs_of_nvidia}"
+    ours = deaths(build, scenario.name, build.runtime, scenario.runs)
+    theirs = deaths(build, scenario.name, build.nvidia_runtime, scenario.runs_of_nvidia)
+    line = f"{scenario.name}: ours died in {len(ours)} of {scenario.runs} runs"
+    line += f", NVIDIA's in {len(theirs)} of {scenario.runs_of_nvidia}"
     bare: list[str] = []
-    if scene.has_control:
-        bare = deaths(build, f"{scene.name}_bare", build.runtime, scene.runs)
-        line += f", the bare driver in {len(bare)} of {scene.runs}"
+    if scenario.has_control:
+        bare = deaths(build, f"{scenario.name}_bare", build.runtime, scenario.runs)
+        line += f", the bare driver in {len(bare)} of {scenario.runs}"
     print(line, flush=True)
     if not _is_drivers_doing(ours, bare):
-        return Verdict(scene.name, Outcome.FAILED, "\n".join(sorted(set(ours))))
-    return Verdict(scene.name, Outcome.PASSED)
+        return Verdict(scenario.name, Outcome.FAILED, "\n".join(sorted(set(ours))))
+    return Verdict(scenario.name, Outcome.PASSED)

@@ -61,7 +61,7 @@ def shrink(steps: Steps, still_differs: Callable[[Steps], bool], deadline: float
 
 
 @dataclass
-class Contest:
+class Comparison:
     """Holds `tested` to the answers of `model`. Only a function's first difference is shrunk."""
 
     build: Build
@@ -145,10 +145,10 @@ class Contest:
         return "\n".join([*heading, *lines, f"expected {shortest.expected}", f"seen     {shortest.seen}"])
 
 
-def against_nvidia(build: Build, seconds: float = 120) -> Contest:
+def against_nvidia(build: Build, seconds: float = 120) -> Comparison:
     """Ours against NVIDIA's, on the GPU."""
     nvidia, ours = Stack(build, build.nvidia_runtime), Stack(build, build.runtime)
-    return Contest(
+    return Comparison(
         build,
         lambda case, more: nvidia.run(case, seconds, more),
         lambda case, more: ours.run(case, seconds, more),

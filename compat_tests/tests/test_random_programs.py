@@ -13,7 +13,7 @@ from unittest import mock
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from compat_tests.runner.cases import Run
-from compat_tests.runner.random_programs import Contest, shrink
+from compat_tests.runner.random_programs import Comparison, shrink
 from compat_tests.runner.stack import Build, Stack
 from compat_tests.runner.verdicts import Outcome
 
@@ -29,14 +29,14 @@ def with_fault(fault):
     return lambda case, more: STACK.run(case, 60, more | planted)
 
 
-def verdict_of(contest):
+def verdict_of(comparison):
     with contextlib.redirect_stdout(io.StringIO()):
-        [verdict] = contest.judge_all([4], jobs=1)
+        [verdict] = comparison.judge_all([4], jobs=1)
     return verdict
 
 
 def judge(model, tested):
-    return verdict_of(Contest(BUILD, with_fault(model), with_fault(tested), steps=300))
+    return verdict_of(Comparison(BUILD, with_fault(model), with_fault(tested), steps=300))
 
 
 def scripted(*calls, fatal=()):
@@ -77,7 +77,7 @@ class StepsWithNoAnswer(unittest.TestCase):
     REFUSED = "cudaGetSymbolAddress(out, table) -> cudaErrorIllegalAddress untouched"
 
     def judge(self, model, tested, steps, release="13.0"):
-        return verdict_of(Contest(mock.Mock(release=release, folder=Path()), model, tested, steps))
+        return verdict_of(Comparison(mock.Mock(release=release, folder=Path()), model, tested, steps))
 
     def test_a_step_that_kills_the_model_is_left_out(self):
         calls = [self.FINE] * 20

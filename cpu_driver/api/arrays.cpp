@@ -2,10 +2,10 @@
 #include <cstring>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/array.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/sparse_array.hpp"
-#include "cpu_driver/device/texture.hpp"
+#include "cpu_driver/streams/capture.hpp"
+#include "cpu_driver/textures/array.hpp"
+#include "cpu_driver/textures/sparse_array.hpp"
+#include "cpu_driver/textures/texture.hpp"
 
 using namespace opencudart::cpu;
 

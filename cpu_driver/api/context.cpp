@@ -3,10 +3,10 @@
 #include <bit>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/context_lifetime.hpp"
-#include "cpu_driver/device/thread_state.hpp"
-#include "cpu_driver/execute/launch.hpp"
+#include "cpu_driver/context/context_lifetime.hpp"
+#include "cpu_driver/context/thread_state.hpp"
+#include "cpu_driver/interpreter/launch.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 

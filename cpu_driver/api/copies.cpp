@@ -1,7 +1,7 @@
 // The copies and sets of the manual's Memory Management, and when each of them waits.
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/array.hpp"
-#include "cpu_driver/device/capture.hpp"
+#include "cpu_driver/streams/capture.hpp"
+#include "cpu_driver/textures/array.hpp"
 
 using namespace opencudart::cpu;
 
@@ -32,13 +32,13 @@ bool must_wait(Copy& copy, const Stream& stream, bool asynchronous) {
   if (copy.from.is_on_host() && copy.to.is_on_host()) return true;
   if (!asynchronous) {
     const auto stays_on_device = [&](const Operand& operand) {
-      return !operand.is_on_host() && operand.residence != Residence::managed &&
+      return !operand.is_on_host() && operand.residence != OperandMemory::managed &&
              !wants_synchrony(stream, operand);
     };
     return !stays_on_device(copy.from) || !stays_on_device(copy.to);
   }
-  if (copy.to.residence == Residence::pageable) return true;
-  return copy.from.residence == Residence::pageable && !stage_source(copy);
+  if (copy.to.residence == OperandMemory::pageable) return true;
+  return copy.from.residence == OperandMemory::pageable && !stage_source(copy);
 }
 
 // A copy in the legacy stream is in that of every context whose memory it touches.
@@ -165,8 +165,8 @@ CUresult fill(const CUDA_MEMSET_NODE_PARAMS& description, Queue queue,
     const StreamPtr stream = stream_of(queue);
     if (is_empty(description)) return;
     Fill planned = stream->capture ? plan_captured_fill(description) : plan_fill(description);
-    const bool waits = !queue.asynchronous &&
-                       (planned.to.residence != Residence::device || wants_synchrony(*stream, planned.to));
+    const bool waits = !queue.asynchronous && (planned.to.residence != OperandMemory::device ||
+                                               wants_synchrony(*stream, planned.to));
     waits ? run_and_wait(*stream, std::move(planned)) : issue(*stream, std::move(planned));
   };
   return enter(body, function);

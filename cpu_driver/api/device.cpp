@@ -3,9 +3,9 @@
 #include <charconv>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/array.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/context_lifetime.hpp"
+#include "cpu_driver/context/context_lifetime.hpp"
+#include "cpu_driver/streams/capture.hpp"
+#include "cpu_driver/textures/array.hpp"
 
 using namespace opencudart::cpu;
 
@@ -41,7 +41,7 @@ void report_atomics(unsigned* capabilities, const CUatomicOperation* operations,
 }
 
 // The one notification that exists is for a memory budget, and these devices have none: it is never sent.
-struct Subscription : Handled<CUasyncCallbackHandle, CUDA_ERROR_INVALID_VALUE> {
+struct Subscription : HandleOwner<CUasyncCallbackHandle, CUDA_ERROR_INVALID_VALUE> {
   static constexpr const char* noun = "notification callback";
 };
 

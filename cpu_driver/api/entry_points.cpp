@@ -10,7 +10,7 @@
 
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/api/older_forms.hpp"
-#include "cpu_driver/device/thread_state.hpp"
+#include "cpu_driver/context/thread_state.hpp"
 
 using namespace opencudart::cpu;
 

@@ -1,6 +1,6 @@
 // The manual's Event Management.
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 

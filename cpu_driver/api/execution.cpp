@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/occupancy.hpp"
+#include "cpu_driver/modules/occupancy.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 
@@ -15,7 +15,7 @@ FunctionPtr usable(FunctionPtr function) {
 }
 
 // Lets a captured launch start early, by giving its edges from other kernels the programmatic type.
-void make_frontier_programmatic(Frontier& frontier) {
+void make_frontier_programmatic(Dependencies& frontier) {
   for (size_t i = 0; i < frontier.nodes.size(); ++i) {
     if (lookup<Node>(frontier.nodes[i])->type() != CU_GRAPH_NODE_TYPE_KERNEL) continue;
     frontier.edges[i] = {CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 0, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};

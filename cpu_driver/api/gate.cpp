@@ -1,12 +1,12 @@
 // Turns refusals and exceptions into result codes and log lines.
 #include "cpu_driver/api/gate.hpp"
 
+#include "base/binaries/load_error.hpp"
 #include "cpu_driver/api/spare_memory.hpp"
-#include "cpu_driver/device/log.hpp"
-#include "cpu_driver/device/process.hpp"
-#include "cpu_driver/device/scheduler.hpp"
-#include "cpu_driver/device/thread_state.hpp"
-#include "cpu_driver/ptx/load_error.hpp"
+#include "cpu_driver/context/process.hpp"
+#include "cpu_driver/context/thread_state.hpp"
+#include "cpu_driver/core/log.hpp"
+#include "cpu_driver/streams/scheduler.hpp"
 
 namespace opencudart::cpu {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-#include "cpu_driver/device/refusal.hpp"
+#include "cpu_driver/core/refusal.hpp"
 
 namespace opencudart::cpu {
 

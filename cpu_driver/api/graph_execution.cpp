@@ -1,19 +1,19 @@
 // The executable graphs of the manual's Graph Management, and the memory that their launches take.
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/executable_graph.hpp"
+#include "cpu_driver/graphs/executable_graph.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 
 namespace {
 
-template <typename Twin>
-Twin& switchable(Twin& twin) {
-  require(twin.type() <= CU_GRAPH_NODE_TYPE_MEMSET, "only kernel, copy and set nodes can be switched off");
-  return twin;  // NOLINT(bugprone-return-const-ref-from-parameter): the graph owns it.
+template <typename Clone>
+Clone& switchable(Clone& clone) {
+  require(clone.type() <= CU_GRAPH_NODE_TYPE_MEMSET, "only kernel, copy and set nodes can be switched off");
+  return clone;  // NOLINT(bugprone-return-const-ref-from-parameter): the graph owns it.
 }
 
-Gauge& gauge_for(CUdevice device, CUgraphMem_attribute attribute) {
+UsageCounter& gauge_for(CUdevice device, CUgraphMem_attribute attribute) {
   GraphMemoryUsage& usage = graph_memory_usage(device);
   require(static_cast<unsigned>(attribute) <= CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH,
           "no such graph memory attribute");
@@ -96,7 +96,7 @@ CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigne
 
 CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigned* enabled) {
   return enter([&] {
-    required(enabled) = switchable(lookup<ExecutableGraph>(executable)->twin_of(node)).enabled ? 1 : 0;
+    required(enabled) = switchable(lookup<ExecutableGraph>(executable)->clone_of(node)).enabled ? 1 : 0;
   });
 }
 
@@ -124,14 +124,14 @@ CUresult cuDeviceGraphMemTrim(CUdevice device) {
 
 CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void* value) {
   return enter([&] {
-    const Gauge& gauge = gauge_for(device, attribute);
+    const UsageCounter& gauge = gauge_for(device, attribute);
     required(static_cast<cuuint64_t*>(value)) = is_high_water_mark(attribute) ? gauge.high : gauge.current;
   });
 }
 
 CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void* value) {
   return enter([&] {
-    Gauge& gauge = gauge_for(device, attribute);
+    UsageCounter& gauge = gauge_for(device, attribute);
     require(is_high_water_mark(attribute), "only a high-water mark can be set");
     gauge.reset_high(required(static_cast<cuuint64_t*>(value)));
   });

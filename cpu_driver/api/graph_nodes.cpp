@@ -2,8 +2,8 @@
 #include <bit>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/executable_graph.hpp"
-#include "cpu_driver/device/node_planning.hpp"
+#include "cpu_driver/graphs/executable_graph.hpp"
+#include "cpu_driver/graphs/node_planning.hpp"
 
 using namespace opencudart::cpu;
 
@@ -101,7 +101,7 @@ CUresult cuGraphAddNode(CUgraphNode* handle, CUgraph into, const CUgraphNode* af
     CUgraphNode& result = required(handle);
     require_usable_context_of(required(parameters));
     Graph& graph = *lookup<Graph>(into);
-    const Frontier frontier = frontier_in(graph, after, edges, count);
+    const Dependencies frontier = frontier_in(graph, after, edges, count);
     auto [operation, context] = plan_new_node(graph, *parameters);
     Node& node = add_node(graph, std::move(operation), std::move(context), frontier);
     if (const auto* allocation = std::get_if<MemoryAllocation>(&node.operation))
@@ -131,9 +131,9 @@ CUresult cuGraphExecNodeSetParams(CUgraphExec handle, CUgraphNode node, CUgraphN
       plan_change(*lookup<Node>(node), required(parameters));
       return;
     }
-    Node& twin = executable->twin_to_change(node);
-    auto [operation, context] = plan_change(twin, required(parameters));
-    update_node(*executable, twin, std::move(operation), context);
+    Node& clone = executable->twin_to_change(node);
+    auto [operation, context] = plan_change(clone, required(parameters));
+    update_node(*executable, clone, std::move(operation), context);
   });
 }
 

@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/files.hpp"
-#include "cpu_driver/device/graph.hpp"
+#include "cpu_driver/core/files.hpp"
+#include "cpu_driver/graphs/graph.hpp"
 
 using namespace opencudart::cpu;
 
@@ -92,9 +92,9 @@ CUresult cuGraphClone(CUgraph* clone, CUgraph original) {
 CUresult cuGraphNodeFindInClone(CUgraphNode* found, CUgraphNode original, CUgraph clone) {
   return enter([&] {
     const auto& copies = lookup<Graph>(clone)->copies;
-    const auto twin = copies.find(lookup<Node>(original)->handle);
-    require(twin != copies.end() && try_lookup<Node>(twin->second), "the graph holds no copy of the node");
-    required(found) = twin->second;
+    const auto copy = copies.find(lookup<Node>(original)->handle);
+    require(copy != copies.end() && try_lookup<Node>(copy->second), "the graph holds no copy of the node");
+    required(found) = copy->second;
   });
 }
 

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/context.hpp"
-#include "cpu_driver/device/files.hpp"
-#include "cpu_driver/device/log.hpp"
-#include "cpu_driver/device/process.hpp"
+#include "cpu_driver/context/context.hpp"
+#include "cpu_driver/context/process.hpp"
+#include "cpu_driver/core/files.hpp"
+#include "cpu_driver/core/log.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 

@@ -1,10 +1,11 @@
 // The allocations of the manual's Memory Management: device, managed, pinned and registered.
-#include "cpu_driver/device/memory.hpp"
+#include "cpu_driver/memory/memory.hpp"
 
 #include <sys/mman.h>
 
+#include "base/arch/processor.hpp"
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 
@@ -14,7 +15,7 @@ Address allocate_in_current_context(MemoryKind kind, size_t size, unsigned flags
   const ContextPtr context = current_context();
   require_unsafe_call_allowed();
   // Advice for managed memory goes by page, and programs lock or protect the pages of what they pin.
-  const size_t alignment = kind == MemoryKind::device ? Arena::least_alignment : page_size;
+  const size_t alignment = kind == MemoryKind::device ? Arena::least_alignment : opencudart::arch::page_size;
   return allocate_memory({kind, context->device, size, alignment, context->id, flags}).address;
 }
 
@@ -41,7 +42,7 @@ void free_nothing() {
 }
 
 bool is_mapped_in_process(Address address, size_t size) {
-  const Address first = address / page_size * page_size;
+  const Address first = address / opencudart::arch::page_size * opencudart::arch::page_size;
   return msync(as_pointer(first), checked_sum(address, size) - first, MS_ASYNC) == 0;
 }
 

@@ -1,10 +1,10 @@
 // The manual's Module Management and Library Management.
-#include "cpu_driver/device/module.hpp"
+#include "cpu_driver/modules/module.hpp"
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/files.hpp"
-#include "cpu_driver/ptx/container.hpp"
+#include "cpu_driver/core/files.hpp"
+#include "cpu_driver/ptx/images/container.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/thread_state.hpp"
+#include "cpu_driver/context/thread_state.hpp"
 
 namespace opencudart::cpu::older {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 

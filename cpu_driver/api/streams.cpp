@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/thread_state.hpp"
+#include "cpu_driver/context/thread_state.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
 
@@ -206,7 +206,7 @@ CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, 
     *status =
         stream->capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED : CU_STREAM_CAPTURE_STATUS_ACTIVE;
     if (stream->capture->invalidated) return;
-    const Frontier& frontier = stream->frontier;
+    const Dependencies& frontier = stream->frontier;
     require(dependencies == nullptr || edges != nullptr || std::ranges::all_of(frontier.edges, is_default),
             CUDA_ERROR_LOSSY_QUERY, "an edge has data, and there is nowhere to put it");
     store_if_wanted(id, stream->capture->id);
@@ -223,7 +223,7 @@ CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode* depende
     require_flags(flags, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
     const StreamPtr stream = stream_for_work(handle);
     require(stream->capture != nullptr, CUDA_ERROR_ILLEGAL_STATE, "the stream is not being captured");
-    const Frontier given = frontier_in(*stream->capture->graph, dependencies, edges, count);
+    const Dependencies given = frontier_in(*stream->capture->graph, dependencies, edges, count);
     if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) drop_frontier(*stream);
     stream->frontier.merge(given);
   });

@@ -5,9 +5,9 @@
 #include <bit>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/device/capture.hpp"
-#include "cpu_driver/device/physical_memory.hpp"
-#include "cpu_driver/device/sparse_array.hpp"
+#include "cpu_driver/memory/physical_memory.hpp"
+#include "cpu_driver/streams/capture.hpp"
+#include "cpu_driver/textures/sparse_array.hpp"
 
 using namespace opencudart::cpu;
 

@@ -26,11 +26,13 @@ else()
 endif()
 
 opencudart_part(cpu_ptx
-  assembler_options.cpp block_order.cpp body.cpp constant_expression.cpp container.cpp cubin.cpp declaration.cpp
-  fat_binary.cpp lexer.cpp linker.cpp module.cpp operand_parser.cpp register_packing.cpp scopes.cpp target.cpp
-  variable.cpp)
+  body.cpp constant_expression.cpp declaration.cpp lexer.cpp linker.cpp module.cpp operand_parser.cpp scopes.cpp
+  variable.cpp
+  images/assembler_options.cpp images/container.cpp images/cubin.cpp images/decompress.cpp
+  passes/block_order.cpp passes/register_packing.cpp)
+opencudart_precompile(cpu_ptx)
 target_include_directories(cpu_ptx SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR} ${LZ4_INCLUDE_DIR})
-target_link_libraries(cpu_ptx PUBLIC ${decompressors})
+target_link_libraries(cpu_ptx PUBLIC opencudart_base ${decompressors})
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_ptx_tests
@@ -38,7 +40,4 @@ if(OPENCUDART_BUILD_TESTS)
             tests/properties.cpp tests/seeded_test.cpp
     LIBRARIES cpu_ptx)
   target_compile_definitions(cpu_ptx_tests PRIVATE SPECIMEN="${CMAKE_CURRENT_SOURCE_DIR}/tests/specimen.ptx")
-
-  add_executable(cpu_ptx_bench benchmarks/scaling.cpp)
-  target_link_libraries(cpu_ptx_bench PRIVATE cpu_ptx benchmark::benchmark_main)
 endif()

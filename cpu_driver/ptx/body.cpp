@@ -8,10 +8,10 @@
 #include <span>
 #include <utility>
 
-#include "cpu_driver/ptx/allowance.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 #include "cpu_driver/ptx/operand_parser.hpp"
 #include "cpu_driver/ptx/scopes.hpp"
+#include "cpu_driver/ptx/symbol_budget.hpp"
 
 namespace opencudart::cpu::ptx {
 namespace {
@@ -42,7 +42,7 @@ class BodyParser {
 
  private:
   // A register that stands for a slot in the frame.
-  struct Passed {
+  struct FrameRegister {
     Operand value;
     Operand slot;
   };
@@ -63,17 +63,17 @@ class BodyParser {
   }
 
   void declare_formals() {
-    std::vector<Passed> passed_in;
+    std::vector<FrameRegister> passed_in;
     for (const Declaration& result : function_.results) {
       body_.frame.results.push_back(declare_formal(result, passed_out_));
     }
     for (const Declaration& parameter : function_.parameters) {
       body_.frame.parameters.push_back(declare_formal(parameter, passed_in));
     }
-    for (const Passed& passed : passed_in) add_transfer("ld", passed, {});
+    for (const FrameRegister& passed : passed_in) add_transfer("ld", passed, {});
   }
 
-  Slot declare_formal(Declaration formal, std::vector<Passed>& in_registers) {
+  Slot declare_formal(Declaration formal, std::vector<FrameRegister>& in_registers) {
     if (formal.size == 0) formal.size = limits::unsized_parameter_bytes;
     const Operand slot = reserve(formal, Kind::call_parameter);
     if (formal.space == Space::reg) {
@@ -268,15 +268,15 @@ class BodyParser {
 
     const uint32_t outer_end = frame_end_;
     const Operand guard = call.guard;
-    const std::vector<Passed> results = give_slots(operands[0]);
-    for (const Passed& argument : give_slots(operands[2])) add_transfer("st", argument, guard);
+    const std::vector<FrameRegister> results = give_slots(operands[0]);
+    for (const FrameRegister& argument : give_slots(operands[2])) add_transfer("st", argument, guard);
     add(std::move(call));
-    for (const Passed& result : results) add_transfer("ld", result, guard);
+    for (const FrameRegister& result : results) add_transfer("ld", result, guard);
     frame_end_ = outer_end;
   }
 
-  std::vector<Passed> give_slots(Operand& list) {
-    std::vector<Passed> passed;
+  std::vector<FrameRegister> give_slots(Operand& list) {
+    std::vector<FrameRegister> passed;
     for (Operand& part : list.parts) {
       if (part.kind == Kind::call_parameter) continue;
       const Declaration slot{
@@ -289,7 +289,7 @@ class BodyParser {
   }
 
   // A vector goes element by element.
-  void add_transfer(std::string_view opcode, const Passed& passed, const Operand& guard) {
+  void add_transfer(std::string_view opcode, const FrameRegister& passed, const Operand& guard) {
     constexpr std::array<std::string_view, 4> types{"b8", "b16", "b32", "b64"};
     const Operand& whole = passed.value;
     uint64_t offset = 0;
@@ -307,7 +307,7 @@ class BodyParser {
 
   void add(Instruction instruction) {
     if (instruction.opcode == "ret") {
-      for (const Passed& result : passed_out_) add_transfer("st", result, instruction.guard);
+      for (const FrameRegister& result : passed_out_) add_transfer("st", result, instruction.guard);
     }
     statements_.spend(lexer_);
     body_.instructions.push_back(std::move(instruction));
@@ -324,15 +324,15 @@ class BodyParser {
 
   const Function& function_;
   Lexer lexer_;
-  Allowance statements_{"a function", limits::statements, "statements"};
-  Allowance operands_{"a function", limits::operands, "operands"};
-  Allowance places_{"a function", limits::statements, "source locations"};
-  Allowance initial_bytes_{"a function", limits::module_bytes, "bytes of initial values"};
+  SymbolBudget statements_{"a function", limits::statements, "statements"};
+  SymbolBudget operands_{"a function", limits::operands, "operands"};
+  SymbolBudget places_{"a function", limits::statements, "source locations"};
+  SymbolBudget initial_bytes_{"a function", limits::module_bytes, "bytes of initial values"};
   Body body_;
   Scopes scopes_{body_.registers};
   OperandParser operand_parser_{lexer_, scopes_, operands_};
   std::vector<Scopes::Id> scope_of_;  // For each instruction.
-  std::vector<Passed> passed_out_;
+  std::vector<FrameRegister> passed_out_;
   uint32_t frame_end_ = 0;
   Location location_;
   std::map<std::array<uint32_t, 3>, SourceLine> outermost_call_;

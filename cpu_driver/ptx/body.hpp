@@ -84,7 +84,7 @@ struct Body {
   std::vector<Declaration> shared;
   // The global and constant ones. They are the module's, under names that no other function can spell.
   std::vector<Variable> variables;
-  MadeNames made_names;
+  GeneratedNames made_names;
   FrameLayout frame;
 };
 

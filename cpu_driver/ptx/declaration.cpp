@@ -79,14 +79,14 @@ Declaration parse_declarator(Lexer& lexer, Declaration head) {
   return head;
 }
 
-std::vector<std::string_view> parse_series(Lexer& lexer, std::string_view name, MadeNames& made,
-                                           Allowance& allowance) {
+std::vector<std::string_view> parse_series(Lexer& lexer, std::string_view name, GeneratedNames& made,
+                                           SymbolBudget& budget) {
   const bool is_series = lexer.accept('<');
   const uint64_t count = is_series ? lexer.expect_integer() : 1;
-  allowance.spend(lexer, count);
+  budget.spend(lexer, count);
   if (!is_series) return {name};
   // Or a long name would be copied until memory runs out.
-  allowance.spend(lexer, count * (name.size() / 64));
+  budget.spend(lexer, count * (name.size() / 64));
   lexer.expect('>');
   std::vector<std::string_view> names;
   names.reserve(count);

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cpu_driver/ptx/allowance.hpp"
 #include "cpu_driver/ptx/lexer.hpp"
+#include "cpu_driver/ptx/symbol_budget.hpp"
 #include "cpu_driver/ptx/type.hpp"
 
 namespace opencudart::cpu::ptx {
@@ -30,7 +30,7 @@ struct Declaration {
 };
 
 // Keeps the names that the text implies but does not spell, as `a<3>` does `a2`. They never move.
-using MadeNames = std::list<std::string>;
+using GeneratedNames = std::list<std::string>;
 
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
@@ -42,8 +42,8 @@ std::optional<Declaration> parse_declaration_head(Lexer& lexer);
 // A name and its dimensions, `table[4][2]`.
 Declaration parse_declarator(Lexer& lexer, Declaration head);
 
-// `name` alone, or if `<count>` follows, the names that the two stand for. Each is spent from `allowance`.
-std::vector<std::string_view> parse_series(Lexer& lexer, std::string_view name, MadeNames& made,
-                                           Allowance& allowance);
+// `name` alone, or if `<count>` follows, the names that the two stand for. Each is spent from `budget`.
+std::vector<std::string_view> parse_series(Lexer& lexer, std::string_view name, GeneratedNames& made,
+                                           SymbolBudget& budget);
 
 }  // namespace opencudart::cpu::ptx

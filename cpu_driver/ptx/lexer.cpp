@@ -8,8 +8,8 @@
 #include <bit>
 #include <charconv>
 
-#include "cpu_driver/ptx/load_error.hpp"
-#include "cpu_driver/ptx/printable.hpp"
+#include "base/binaries/load_error.hpp"
+#include "base/text/printable.hpp"
 
 namespace opencudart::cpu::ptx {
 namespace {

@@ -6,11 +6,11 @@
 #include <bit>
 #include <cmath>
 
-#include "cpu_driver/ptx/allowance.hpp"
-#include "cpu_driver/ptx/assembler_options.hpp"
+#include "base/binaries/load_error.hpp"
 #include "cpu_driver/ptx/body.hpp"
+#include "cpu_driver/ptx/images/assembler_options.hpp"
 #include "cpu_driver/ptx/limits.hpp"
-#include "cpu_driver/ptx/load_error.hpp"
+#include "cpu_driver/ptx/symbol_budget.hpp"
 
 namespace opencudart::cpu::ptx {
 namespace {
@@ -200,9 +200,9 @@ class ModuleParser {
 
   Module& module_;
   Lexer lexer_;
-  Allowance symbols_{"a module", limits::symbols, "symbols"};
-  Allowance parameters_{"a module", limits::parameters, "parameters"};
-  Allowance initial_bytes_{"a module", limits::module_bytes, "bytes of initial values"};
+  SymbolBudget symbols_{"a module", limits::symbols, "symbols"};
+  SymbolBudget parameters_{"a module", limits::parameters, "parameters"};
+  SymbolBudget initial_bytes_{"a module", limits::module_bytes, "bytes of initial values"};
 };
 
 }  // namespace

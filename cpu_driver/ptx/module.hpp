@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cpu_driver/ptx/target.hpp"
+#include "base/binaries/target.hpp"
 #include "cpu_driver/ptx/variable.hpp"
 
 namespace opencudart::cpu::ptx {
@@ -30,7 +30,7 @@ struct Function {
 
 struct Module {
   std::unique_ptr<const std::string> text;  // The module's string_views point into it.
-  MadeNames made_names;                     // Or else into one of these.
+  GeneratedNames made_names;                // Or else into one of these.
   int version = 0;                          // 88 for PTX 8.8.
   Target target;
   bool was_assembled =

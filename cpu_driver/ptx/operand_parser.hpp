@@ -1,15 +1,15 @@
 // The grammar of an instruction's operands.
 #pragma once
 
-#include "cpu_driver/ptx/allowance.hpp"
 #include "cpu_driver/ptx/scopes.hpp"
+#include "cpu_driver/ptx/symbol_budget.hpp"
 
 namespace opencudart::cpu::ptx {
 
 // Names are looked up in the current scope. Every member throws LoadError.
 class OperandParser {
  public:
-  OperandParser(Lexer& lexer, Scopes& scopes, Allowance& operands)
+  OperandParser(Lexer& lexer, Scopes& scopes, SymbolBudget& operands)
       : lexer_(lexer), scopes_(scopes), operands_(operands) {}
 
   [[nodiscard]] Operand parse(size_t depth = 0);
@@ -25,7 +25,7 @@ class OperandParser {
 
   Lexer& lexer_;
   Scopes& scopes_;
-  Allowance& operands_;
+  SymbolBudget& operands_;
 };
 
 }  // namespace opencudart::cpu::ptx

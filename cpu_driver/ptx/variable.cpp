@@ -15,7 +15,7 @@ namespace {
 
 class InitialiserParser {
  public:
-  InitialiserParser(Lexer& lexer, Variable& variable, Allowance& relocations, Allowance& bytes)
+  InitialiserParser(Lexer& lexer, Variable& variable, SymbolBudget& relocations, SymbolBudget& bytes)
       : lexer_(lexer), variable_(variable), relocations_(relocations), bytes_(bytes) {}
 
   // Returns how many items the list has. ptxas does not pad a short row: the next one follows it at once.
@@ -82,13 +82,13 @@ class InitialiserParser {
 
   Lexer& lexer_;
   Variable& variable_;
-  Allowance& relocations_;
-  Allowance& bytes_;
+  SymbolBudget& relocations_;
+  SymbolBudget& bytes_;
 };
 
 }  // namespace
 
-void parse_initialiser(Lexer& lexer, Variable& variable, Allowance& relocations, Allowance& bytes) {
+void parse_initialiser(Lexer& lexer, Variable& variable, SymbolBudget& relocations, SymbolBudget& bytes) {
   if (variable.is_opaque) {  // The settings of a texture reference, which no instruction here can use.
     lexer.take_braces();
     return;

@@ -25,6 +25,6 @@ struct Variable : Declaration {
 };
 
 // What follows the '='. It gives an array of unstated length its size. Throws LoadError.
-void parse_initialiser(Lexer& lexer, Variable& variable, Allowance& relocations, Allowance& bytes);
+void parse_initialiser(Lexer& lexer, Variable& variable, SymbolBudget& relocations, SymbolBudget& bytes);
 
 }  // namespace opencudart::cpu::ptx

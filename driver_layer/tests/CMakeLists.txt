@@ -6,12 +6,12 @@ add_custom_command(OUTPUT kernels.ptx kernels.cubin kernels.fatbin
   COMMAND ${nvcc} -fatbin kernels.ptx -o kernels.fatbin
   DEPENDS kernels.cu mixed.hpp VERBATIM)
 
-set(inputs ${CMAKE_CURRENT_SOURCE_DIR}/examples.py ${PROJECT_SOURCE_DIR}/docs/driver-layer.md
-  ${PROJECT_SOURCE_DIR}/driver_layer/samples/squares.cpp)
+set(inputs ${CMAKE_CURRENT_SOURCE_DIR}/examples.py ${PROJECT_SOURCE_DIR}/docs/reference/driver-layer.md
+  ${PROJECT_SOURCE_DIR}/samples/driver-layer/squares.cpp)
 add_custom_command(OUTPUT examples.cpp COMMAND Python3::Interpreter ${inputs} examples.cpp DEPENDS ${inputs} VERBATIM)
 
 opencudart_unit_test(driver_layer_tests
-  SOURCES arrays_test.cpp code_test.cpp devices_test.cpp lifetime_test.cpp memory_test.cpp scene.cpp
+  SOURCES arrays_test.cpp code_test.cpp devices_test.cpp lifetime_test.cpp memory_test.cpp fixture.cpp
           sharing_test.cpp skips.cpp work_test.cpp examples.cpp kernels.ptx
   LIBRARIES opencudart::driver)
 opencudart_python_test(driver_layer_archive ${CMAKE_CURRENT_SOURCE_DIR})

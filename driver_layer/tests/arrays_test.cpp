@@ -1,7 +1,7 @@
 // Regions, pitched memory, arrays, textures, surfaces and tensor maps.
 #include <vector_types.h>
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 #include "driver_layer/tests/spy.hpp"
 
 namespace {

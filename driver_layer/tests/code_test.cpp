@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <random>
 
-#include "driver_layer/api/compiler_log.hpp"
+#include "driver_layer/cpp/modules/compiler_log.hpp"
+#include "driver_layer/tests/fixture.hpp"
 #include "driver_layer/tests/mixed.hpp"
-#include "driver_layer/tests/scene.hpp"
 #include "driver_layer/tests/spy.hpp"
 
 namespace {

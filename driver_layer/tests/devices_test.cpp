@@ -8,7 +8,7 @@
 #include <csignal>
 #include <thread>
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 #include "driver_layer/tests/spy.hpp"
 
 TEST_SUITE_BEGIN("devices");

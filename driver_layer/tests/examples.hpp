@@ -1,7 +1,7 @@
-// What the examples in docs/driver-layer.md take as given.
+// What the examples in docs/reference/driver-layer.md take as given.
 #pragma once
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 
 struct Given {
   Context context = primary();

@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "driver_layer/api/resource.hpp"
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/cpp/core/resource.hpp"
+#include "driver_layer/tests/fixture.hpp"
 #include "driver_layer/tests/spy.hpp"
 
 namespace {

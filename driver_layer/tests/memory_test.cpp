@@ -1,7 +1,7 @@
 // Linear memory of every kind: buffers, slices, host memory, pools and virtual memory.
 #include <algorithm>
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 #include "driver_layer/tests/spy.hpp"
 
 namespace {

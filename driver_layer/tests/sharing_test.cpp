@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 
 // Neither loader is linked, so that the tests start where there is none.
 #define GL(name) reinterpret_cast<decltype(&(name))>(find_gl(#name))
@@ -16,7 +16,7 @@
 
 namespace {
 
-struct Parcel {
+struct SharedHandles {
   MemoryTicket<int> memory;
   PoolTicket<int> pooled;
   EventTicket event;
@@ -130,7 +130,7 @@ class Timeline {
 TEST_SUITE_BEGIN("sharing");
 
 CHILD_CASE("open tickets") {
-  Parcel parcel{};
+  SharedHandles parcel{};
   receive(std::as_writable_bytes(std::span{&parcel, 1}));
   const Stream stream = *Stream::create(primary());
   const auto physical =
@@ -157,9 +157,9 @@ TEST_CASE("another process writes to a buffer, to pool memory and to physical me
       *mapped(physical).slice(0, 4)};
   for (const auto& slice : slices) OK(slice.copy_from(counting(4)));
 
-  const Parcel parcel{*MemoryTicket<int>::of(*slices[0].slice(1, 2)),
-                      *PoolTicket<int>::of(*slices[1].slice(1, 2)), *EventTicket::of(event), pool_file,
-                      inheritable(*physical.export_file())};
+  const SharedHandles parcel{*MemoryTicket<int>::of(*slices[0].slice(1, 2)),
+                             *PoolTicket<int>::of(*slices[1].slice(1, 2)), *EventTicket::of(event), pool_file,
+                             inheritable(*physical.export_file())};
   CHECK(run_child("open tickets", std::as_bytes(std::span{&parcel, 1})) == 0);
   OK(event.synchronize());
   for (const auto& slice : slices) CHECK(*slice.to_vector() == Ints{0, 41, 42, 3});

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 
 namespace {
 

@@ -3,8 +3,8 @@
 
 #include <new>
 
-#include "driver_layer/api/calls.hpp"
-#include "driver_layer/loader.hpp"
+#include "driver_layer/cpp/core/calls.hpp"
+#include "driver_layer/loader/loader.hpp"
 
 // The loader's table, which the runtime uses too, and the API's further functions.
 inline const opencudart::driver::Driver& table() { return opencudart::driver::load().legacy; }

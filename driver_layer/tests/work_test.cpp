@@ -3,7 +3,7 @@
 #include <atomic>
 #include <thread>
 
-#include "driver_layer/tests/scene.hpp"
+#include "driver_layer/tests/fixture.hpp"
 #include "driver_layer/tests/spy.hpp"
 
 namespace {

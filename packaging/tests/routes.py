@@ -199,7 +199,7 @@ class LinkRoutes:
             cmake_minimum_required(VERSION 3.25)
             project(squares LANGUAGES CXX)
             find_package(opencudart REQUIRED)
-            add_executable(squares "{ROOT}/driver_layer/samples/squares.cpp")
+            add_executable(squares "{ROOT}/samples/driver-layer/squares.cpp")
             target_link_libraries(squares PRIVATE opencudart::driver)""")
         succeed(
             "cmake", "-S", folder, "-B", folder, *toolkit.cmake_flags, f"-DCMAKE_PREFIX_PATH={self.prefix}"

@@ -57,7 +57,6 @@ class CMakeInstall(CommonRoutes, LinkRoutes, Installation):
         for lack, package in (
             ("CMAKE_DISABLE_FIND_PACKAGE_spdlog=ON", "libspdlog-dev"),
             ("CMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "libcli11-dev"),
-            ("LIBELF_LIBRARY=OFF", "libelf-dev"),
         ):
             with self.assertRaisesRegex(AssertionError, rf"install\s+{package}"):
                 succeed(*configure, f"-D{lack}")

@@ -4,6 +4,7 @@
 
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -22,12 +23,12 @@ Status set_primary_flags(const Driver& cu, int device, unsigned flags) {
 }  // namespace
 
 cudaError_t cudaSetDevice(int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device),
+  return enter<Needs::driver>(OPENCUDART_CALL(device, FailsWith{cudaErrorDevicesUnavailable}),
                               [&](const Driver& cu) { return choose_device(cu, this_thread(), device); });
 }
 
 [[gnu::flatten]] cudaError_t cudaGetDevice(int* device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{device}), [&](const Driver& cu) -> Status {
     if (device == nullptr) return null_argument("device");
     return current_device(cu).store(device);
   });
@@ -35,24 +36,27 @@ cudaError_t cudaSetDevice(int device) {
 
 // When it fails, NVIDIA's leaves the primary context pushed.
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device, deviceFlags, flags), [&](const Driver& cu) -> Status {
-    if (Status valid = check_device(device); !valid) return valid;
-    if ((flags & cudaInitDeviceFlagsAreValid) != 0) {
-      if (Status valid = check_device_flags(deviceFlags); !valid) {
-        std::ignore = primary_context(cu, device);
-        bind_known_primary(device, cu.CtxPushCurrent);
-        return valid;
-      }
-      if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
-    }
-    const Status made = primary_context(cu, device).status();
-    if (made.code() == cudaErrorDevicesUnavailable) bind_known_primary(device, cu.CtxPushCurrent);
-    return made;
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(device, Flags{deviceFlags, device_flags}, Flags{flags, init_device_flags},
+                      FailsWith{cudaErrorDevicesUnavailable}),
+      [&](const Driver& cu) -> Status {
+        if (Status valid = check_device(device); !valid) return valid;
+        if ((flags & cudaInitDeviceFlagsAreValid) != 0) {
+          if (Status valid = check_device_flags(deviceFlags); !valid) {
+            std::ignore = primary_context(cu, device);
+            bind_known_primary(device, cu.CtxPushCurrent);
+            return valid;
+          }
+          if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
+        }
+        const Status made = primary_context(cu, device).status();
+        if (made.code() == cudaErrorDevicesUnavailable) bind_known_primary(device, cu.CtxPushCurrent);
+        return made;
+      });
 }
 
 cudaError_t cudaSetValidDevices(int* device_arr, int len) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device_arr, len), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Elements{device_arr}, len), [&](const Driver& cu) -> Status {
     if (len < 0 || len > process().device_count) {
       return refuse(cudaErrorInvalidValue, "len is {}, and there are {} devices", len,
                     process().device_count);
@@ -71,7 +75,7 @@ cudaError_t cudaSetValidDevices(int* device_arr, int len) {
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return enter<Needs::driver>(OPENCUDART_CALL(flags), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Flags{flags, device_flags}), [&](const Driver& cu) -> Status {
     ThreadState& thread = this_thread();
     if (Status valid = check_device_flags(flags); !valid) return valid;
     if (Status bound = need_context(cu, thread); !bound) return bound;
@@ -81,22 +85,24 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return enter<Needs::driver>(OPENCUDART_CALL(flags), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{flags, device_flags}), [&](const Driver& cu) -> Status {
     if (flags == nullptr) return null_argument("flags");
     return current_flags(cu, this_thread()).store(flags);
   });
 }
 
 cudaError_t cudaDeviceReset() {
-  return enter<Needs::driver>(OPENCUDART_CALL(), [&](const Driver& cu) { return reset_primary_context(cu); });
+  return enter<Needs::driver>(OPENCUDART_CALL(ResetsDevice{}),
+                              [&](const Driver& cu) { return reset_primary_context(cu); });
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return enter<Needs::context>(OPENCUDART_CALL(), [&](const Driver& cu) { return cu.CtxSynchronize(); });
+  return enter<Needs::context>(OPENCUDART_CALL(Waits{}),
+                               [&](const Driver& cu) { return cu.CtxSynchronize(); });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* pValue, cudaLimit limit) {
-  return enter<Needs::context>(OPENCUDART_CALL(pValue, limit),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pValue}, limit),
                                [&](const Driver& cu) { return cu.CtxGetLimit(pValue, as_driver(limit)); });
 }
 
@@ -106,7 +112,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* pCacheConfig) {
-  return enter<Needs::context>(OPENCUDART_CALL(pCacheConfig), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pCacheConfig}), [&](const Driver& cu) {
     return cu.CtxGetCacheConfig(as_driver(pCacheConfig));
   });
 }
@@ -118,7 +124,7 @@ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig) {
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* pConfig) {
-  return enter<Needs::context>(OPENCUDART_CALL(pConfig), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pConfig}), [&](const Driver& cu) {
     return cu.CtxGetSharedMemConfig(as_driver(pConfig));
   });
 }
@@ -129,9 +135,9 @@ cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* leastPriority, int* greatestPriority) {
-  return enter<Needs::context>(OPENCUDART_CALL(leastPriority, greatestPriority), [&](const Driver& cu) {
-    return cu.CtxGetStreamPriorityRange(leastPriority, greatestPriority);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{leastPriority}, Out{greatestPriority}),
+      [&](const Driver& cu) { return cu.CtxGetStreamPriorityRange(leastPriority, greatestPriority); });
 }
 
 cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTarget target,

@@ -7,6 +7,7 @@
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/formats.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -65,29 +66,33 @@ int wishes_met(const cudaDeviceProp& device, const cudaDeviceProp& wanted) {
 }  // namespace
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return enter<Needs::driver>(OPENCUDART_CALL(count), [&](const Driver&) -> Status {
-    if (count == nullptr) return null_argument("count");
-    *count = process().device_count;
-    return ok;
-  });
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{count}, FailsWith{cudaErrorNoDevice}),
+                              [&](const Driver&) -> Status {
+                                if (count == nullptr) return null_argument("count");
+                                *count = process().device_count;
+                                return ok;
+                              });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(prop, device), [&](const Driver& cu) -> Status {
-    if (prop == nullptr) return null_argument("prop");
-    return write_properties(cu, device, *prop, offsetof(cudaDeviceProp, reserved));
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(Out{prop}, device,
+                      ReportsMemory{.total = prop != nullptr ? &prop->totalGlobalMem : nullptr}),
+      [&](const Driver& cu) -> Status {
+        if (prop == nullptr) return null_argument("prop");
+        return write_properties(cu, device, *prop, offsetof(cudaDeviceProp, reserved));
+      });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(value, attr, device), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{value}, attr, device), [&](const Driver& cu) -> Status {
     if (value == nullptr) return null_argument("value");
     return attribute_of(cu, attr, device).store(value);
   });
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* prop) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device, prop), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{device}, prop), [&](const Driver& cu) -> Status {
     if (device == nullptr) return null_argument("device");
     if (prop == nullptr) return null_argument("prop");
     for (int candidate = 0, best = -1; candidate < process().device_count; ++candidate) {
@@ -103,18 +108,18 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* prop) {
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* pciBusId) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device, pciBusId),
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{device}, pciBusId),
                               [&](const Driver& cu) { return cu.DeviceGetByPCIBusId(device, pciBusId); });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* pciBusId, int len, int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(pciBusId, len, device),
+  return enter<Needs::driver>(OPENCUDART_CALL(Elements{pciBusId}, len, device),
                               [&](const Driver& cu) { return cu.DeviceGetPCIBusId(pciBusId, len, device); });
 }
 
 cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* maxWidthInElements,
                                                  const cudaChannelFormatDesc* fmtDesc, int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(maxWidthInElements, fmtDesc, device),
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{maxWidthInElements}, fmtDesc, device),
                               [&](const Driver& cu) -> Status {
                                 if (maxWidthInElements == nullptr) return null_argument("maxWidthInElements");
                                 if (fmtDesc == nullptr) return null_argument("fmtDesc");
@@ -126,14 +131,14 @@ cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* maxWidthInElements,
 }
 
 cudaError_t cudaDeviceGetNvSciSyncAttributes(void* nvSciSyncAttrList, int device, int flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(nvSciSyncAttrList, device, flags), [&](const Driver& cu) {
-    return cu.DeviceGetNvSciSyncAttributes(nvSciSyncAttrList, device, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(nvSciSyncAttrList, device, Flags{flags}),
+      [&](const Driver& cu) { return cu.DeviceGetNvSciSyncAttributes(nvSciSyncAttrList, device, flags); });
 }
 
 cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc, void* userData,
                                                 cudaAsyncCallbackHandle_t* callback) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device, callbackFunc, userData, callback),
+  return enter<Needs::driver>(OPENCUDART_CALL(device, callbackFunc, userData, Out{callback}),
                               [&](const Driver& cu) -> Status {
                                 if (callback == nullptr) return null_argument("callback");
                                 return cu.DeviceRegisterAsyncNotification(device, as_driver(callbackFunc),

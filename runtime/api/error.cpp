@@ -1,7 +1,8 @@
 // Error handling.
+#include "base/text/error_texts.hpp"
 #include "runtime/api/gate.hpp"
-#include "runtime/core/error_texts.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -16,11 +17,11 @@ ErrorText look_up(cudaError_t error) {
 }  // namespace
 
 cudaError_t cudaGetLastError() {
-  return enter_unrecorded(OPENCUDART_CALL(), [] { return take_last_error(); });
+  return enter_unrecorded(OPENCUDART_CALL(ReadsLastError{}), [] { return take_last_error(); });
 }
 
 cudaError_t cudaPeekAtLastError() {
-  return enter_unrecorded(OPENCUDART_CALL(), [] { return peek_last_error(); });
+  return enter_unrecorded(OPENCUDART_CALL(ReadsLastError{}), [] { return peek_last_error(); });
 }
 
 const char* cudaGetErrorName(cudaError_t error) { return look_up(error).name; }

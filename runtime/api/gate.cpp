@@ -25,8 +25,8 @@ cudaError_t detail::code_of(const std::exception& escaped) {
                                                                   : cudaErrorUnknown;
 }
 
-cudaError_t detail::take_long_way(const Call& call, Continuation rest) {
-  if (const auto result = observe(call, rest)) return *result;
+cudaError_t detail::take_long_way(const diagnostics::Call& call, const void* caller, CallBody rest) {
+  if (const auto result = observe(call, caller, rest)) return *result;
   if (started_driver() != nullptr) direct_way = &process();
   return rest();
 }

@@ -2,32 +2,27 @@
 // inside, records the last error and shows the call to diagnostics, so that a body holds only its own rules:
 //
 //   cudaError_t cudaEventQuery(cudaEvent_t event) {
-//     return enter<Needs::context>(OPENCUDART_CALL(event),
+//     return enter<Needs::context>(OPENCUDART_CALL(event, Waits{.event = event, .polls = true}),
 //                                  [&](const Driver& cu) { return cu.EventQuery(event); });
 //   }
 #pragma once
 
-#include <array>
 #include <exception>
 #include <optional>
-#include <string_view>
-#include <tuple>
 #include <utility>
 
 #include "runtime/api/exports.hpp"
+#include "runtime/api/per_thread.hpp"
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/core/contexts.hpp"
 #include "runtime/core/last_error.hpp"
-#include "runtime/diagnostics/observer.hpp"
+#include "runtime/describe/effects.hpp"
+#include "runtime/describe/flags.hpp"
+#include "runtime/describe/observed_call.hpp"
+#include "runtime/describe/show.hpp"
 #include "runtime/memory/stream_claim.hpp"
 
-// The enclosing entry point's name, and its arguments with theirs. They are gathered only for diagnostics.
-#define OPENCUDART_CALL(...)                                                                   \
-  [&, function = __func__] {                                                                   \
-    return ::opencudart::runtime::Entry{function, #__VA_ARGS__, std::make_tuple(__VA_ARGS__)}; \
-  }
-
-// A screen, for `enter`, that refuses a null argument by its name.
+// A precheck, for `enter`, that refuses a null argument by its name.
 #define OPENCUDART_NOT_NULL(...) \
   [&] { return ::opencudart::runtime::check_not_null(#__VA_ARGS__, __VA_ARGS__); }
 
@@ -42,16 +37,6 @@ enum class Needs {
   context,           // A context is current. It may have faulted, which is for the driver to report.
 };
 
-template <typename... Arguments>
-struct Entry {
-  const char* function;
-  const char* parameters;
-  std::tuple<Arguments...> arguments;
-};
-
-template <typename... Arguments>
-Entry(const char*, const char*, std::tuple<Arguments...>) -> Entry<Arguments...>;
-
 // Set when a binary is registered that eager loading has yet to load.
 inline constinit std::atomic<bool> eager_loading_is_due = false;
 
@@ -63,12 +48,13 @@ inline Status need_context(const Driver& cu, ThreadState& thread) {
   return prepare_context(cu, thread);
 }
 
-// The driver's functions for this call: the per-thread ones if it came through a twin. The gate does this for
-// bodies that may need a context. Others take no stream, and are spared the look at thread state.
+// The driver's functions for this call: the per-thread ones if it came through a per-thread form. The gate
+// does this for bodies that may need a context. Others take no stream, and are spared the look at thread
+// state.
 inline const Driver& table_for(ThreadState& thread, const Process& started = process()) {
-  if (thread.twin == nullptr) [[likely]]
+  if (thread.per_thread_suffix == nullptr) [[likely]]
     return started.driver.legacy;
-  thread.twin = nullptr;
+  thread.per_thread_suffix = nullptr;
   return started.driver.per_thread;
 }
 
@@ -78,12 +64,12 @@ namespace detail {
 // usual call pays for either.
 inline constinit std::atomic<const Process*> direct_way = nullptr;
 
-[[gnu::cold]] cudaError_t take_long_way(const Call& call, Continuation rest);
+[[gnu::cold]] cudaError_t take_long_way(const diagnostics::Call& call, const void* caller, CallBody rest);
 [[gnu::cold]] cudaError_t code_of(const std::exception& escaped);
 
-template <typename Screen, typename Body>
-struct Screened : Body {
-  Screen screen;
+template <typename Precheck, typename Body>
+struct WithPrecheck : Body {
+  Precheck precheck;
 };
 
 template <Needs needs, typename Body>
@@ -99,8 +85,8 @@ template <Needs needs, typename Body>
 
     ThreadState& thread = this_thread();
     const Driver& cu = table_for(thread, *started);
-    if constexpr (requires { body.screen; }) {
-      if (Status passed = body.screen(); !passed) return passed;
+    if constexpr (requires { body.precheck; }) {
+      if (Status passed = body.precheck(); !passed) return passed;
     }
     if constexpr (needs == Needs::context_if_asked) {
       const Status first = body(cu);
@@ -126,33 +112,12 @@ template <Needs needs, typename Body>
   return is_error(result) ? set_last_error(result) : result;
 }
 
-template <typename... Arguments, typename Rest>
-[[gnu::cold, gnu::noinline]] cudaError_t in_view(const Entry<Arguments...>& entry, const void* caller,
+template <typename Description, typename Rest>
+[[gnu::cold, gnu::noinline]] cudaError_t in_view(const Description& description, const void* caller,
                                                  Rest rest) {
-  const auto arguments = std::apply(
-      [](const Arguments&... each) { return std::array<Argument, sizeof...(Arguments)>{Argument{&each}...}; },
-      entry.arguments);
-  return take_long_way({entry.function, entry.parameters, arguments, caller}, Continuation{&rest});
-}
-
-template <typename Wanted, typename... Arguments>
-inline constexpr bool is_once_among = (std::is_same_v<Wanted, Arguments> + ... + 0) == 1;
-
-// The stream to which a call may add work. All but the stream's value is known when this is compiled.
-template <typename... Arguments>
-[[gnu::always_inline]] inline std::optional<cudaStream_t> stream_submitted_to(
-    const Entry<Arguments...>& entry) {
-  const std::string_view name = entry.function;
-  if constexpr (is_once_among<cudaStream_t, Arguments...>) {
-    if (name == "cudaStreamSynchronize" || name == "cudaStreamQuery") return std::nullopt;
-    return std::get<cudaStream_t>(entry.arguments);
-  } else if constexpr (is_once_among<const cudaLaunchConfig_t*, Arguments...>) {
-    const auto* config = std::get<const cudaLaunchConfig_t*>(entry.arguments);
-    return config != nullptr ? std::optional{config->stream} : std::nullopt;
-  } else {
-    if (name.starts_with("cudaMemcpy") || name.starts_with("cudaMemset")) return cudaStreamLegacy;
-    return std::nullopt;
-  }
+  const CallBody body{&rest, [](const void* it) { return (*static_cast<const Rest*>(it))(); }};
+  return description.template erased<Printer>(
+      [&](const diagnostics::Call& call) { return take_long_way(call, caller, body); });
 }
 
 }  // namespace detail
@@ -160,20 +125,19 @@ template <typename... Arguments>
 template <Needs needs, typename Describe, typename Body>
 [[gnu::always_inline]] inline cudaError_t enter(Describe describe, Body body) {
   std::optional<Submission> submission;
-  if constexpr (needs >= Needs::context_if_asked) {
-    if (const auto stream = detail::stream_submitted_to(describe())) submission.emplace(*stream);
-  }
+  if constexpr (needs >= Needs::context_if_asked && decltype(describe())::submits)
+    submission.emplace(describe().stream().value_or(cudaStreamLegacy));
   if (const Process* started = detail::direct_way.load(std::memory_order_acquire)) [[likely]]
     return detail::pass<needs>(started, body);
   return detail::in_view(describe(), __builtin_return_address(0),
                          [body] { return detail::pass<needs>(nullptr, body); });
 }
 
-// A call that `screen` refuses has created no context.
-template <Needs needs, typename Describe, typename Screen, typename Body>
+// A call that `precheck` refuses has created no context.
+template <Needs needs, typename Describe, typename Precheck, typename Body>
   requires(needs == Needs::context)
-[[gnu::always_inline]] inline cudaError_t enter(Describe describe, Screen screen, Body body) {
-  return enter<needs>(describe, detail::Screened<Screen, Body>{body, screen});
+[[gnu::always_inline]] inline cudaError_t enter(Describe describe, Precheck precheck, Body body) {
+  return enter<needs>(describe, detail::WithPrecheck<Precheck, Body>{body, precheck});
 }
 
 // What Needs::driver does, for the few calls that have no body to pass through the gate. Nothing is thrown,

@@ -5,6 +5,7 @@
 #include "runtime/convert/launches.hpp"
 #include "runtime/registry/resolve.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -54,44 +55,56 @@ cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* hostFun) {
                                                 size_t sharedMem, cudaStream_t stream) {
   auto* record = reinterpret_cast<Symbol*>(handle);
   const Symbol* kernel = record;
-  return enter<Needs::context>(OPENCUDART_CALL(kernel, gridDim, blockDim, args, sharedMem, stream),
-                               [&](const Driver& cu) {
-                                 if (record == nullptr)
-                                   return refuse(cudaErrorInvalidResourceHandle,
-                                                 "the kernel was not registered when it was first launched");
-                                 return launch(cu, *record, gridDim, blockDim, args, sharedMem, stream);
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(kernel, gridDim, blockDim, Elements{args}, sharedMem, stream,
+                      LaunchesKernel{kernel != nullptr ? kernel->host : nullptr, gridDim, blockDim, sharedMem,
+                                     stream, /*by_chevrons=*/true}),
+      [&](const Driver& cu) {
+        if (record == nullptr)
+          return refuse(cudaErrorInvalidResourceHandle,
+                        "the kernel was not registered when it was first launched");
+        return launch(cu, *record, gridDim, blockDim, args, sharedMem, stream);
+      });
 }
+OPENCUDART_PER_THREAD(__cudaLaunchKernel, _ptsz, 6)
 
 [[gnu::flatten]] cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
                                               size_t sharedMem, cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(func, gridDim, blockDim, args, sharedMem, stream),
+      OPENCUDART_CALL(func, gridDim, blockDim, Elements{args}, sharedMem, stream,
+                      LaunchesKernel{func, gridDim, blockDim, sharedMem, stream}),
       [&](const Driver& cu) { return launch(cu, func, gridDim, blockDim, args, sharedMem, stream); });
 }
+OPENCUDART_PER_THREAD(cudaLaunchKernel, _ptsz, 6)
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** args) {
-  return enter<Needs::context>(OPENCUDART_CALL(config, func, args), [&](const Driver& cu) -> Status {
-    if (config == nullptr) return null_argument("config");
-    const CUlaunchConfig converted = to_driver(*config);
-    return launch_shaped(cu, func, config->gridDim, config->blockDim, [&](CUfunction function) {
-      return cu.LaunchKernelEx(&converted, function, args, nullptr);
-    });
-  });
-}
-
-cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
-                                        size_t sharedMem, cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(func, gridDim, blockDim, args, sharedMem, stream), [&](const Driver& cu) {
-        return launch_shaped(cu, func, gridDim, blockDim, [&](CUfunction function) {
-          return cu.LaunchCooperativeKernel(function, gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y,
-                                            blockDim.z, sharedMem, stream, args);
+      OPENCUDART_CALL(config, func, Elements{args}, launches(func, config)), [&](const Driver& cu) -> Status {
+        if (config == nullptr) return null_argument("config");
+        const CUlaunchConfig converted = to_driver(*config);
+        return launch_shaped(cu, func, config->gridDim, config->blockDim, [&](CUfunction function) {
+          return cu.LaunchKernelEx(&converted, function, args, nullptr);
         });
       });
 }
+OPENCUDART_PER_THREAD(cudaLaunchKernelExC, _ptsz, 3)
+
+cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                                        size_t sharedMem, cudaStream_t stream) {
+  return enter<Needs::context>(OPENCUDART_CALL(func, gridDim, blockDim, Elements{args}, sharedMem, stream,
+                                               LaunchesKernel{func, gridDim, blockDim, sharedMem, stream}),
+                               [&](const Driver& cu) {
+                                 return launch_shaped(cu, func, gridDim, blockDim, [&](CUfunction function) {
+                                   return cu.LaunchCooperativeKernel(function, gridDim.x, gridDim.y,
+                                                                     gridDim.z, blockDim.x, blockDim.y,
+                                                                     blockDim.z, sharedMem, stream, args);
+                                 });
+                               });
+}
+OPENCUDART_PER_THREAD(cudaLaunchCooperativeKernel, _ptsz, 6)
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
   return enter<Needs::context>(OPENCUDART_CALL(stream, fn, userData),
                                [&](const Driver& cu) { return cu.LaunchHostFunc(stream, fn, userData); });
 }
+OPENCUDART_PER_THREAD(cudaLaunchHostFunc, _ptsz, 3)

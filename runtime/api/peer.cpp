@@ -1,6 +1,7 @@
 // Peer device memory access.
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -14,13 +15,13 @@ Result<CUcontext> peer_context(const Driver& cu, int peer) {
 }  // namespace
 
 cudaError_t cudaDeviceCanAccessPeer(int* canAccessPeer, int device, int peerDevice) {
-  return enter<Needs::driver>(OPENCUDART_CALL(canAccessPeer, device, peerDevice), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{canAccessPeer}, device, peerDevice), [&](const Driver& cu) {
     return cu.DeviceCanAccessPeer(canAccessPeer, device, peerDevice);
   });
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(peerDevice, flags), [&](const Driver& cu) -> Status {
+  return enter<Needs::context>(OPENCUDART_CALL(peerDevice, Flags{flags}), [&](const Driver& cu) -> Status {
     return peer_context(cu, peerDevice).then([&](CUcontext peer) {
       return cu.CtxEnablePeerAccess(peer, flags);
     });
@@ -34,7 +35,7 @@ cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attr, int srcDevice, int dstDevice) {
-  return enter<Needs::driver>(OPENCUDART_CALL(value, attr, srcDevice, dstDevice), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{value}, attr, srcDevice, dstDevice), [&](const Driver& cu) {
     return cu.DeviceGetP2PAttribute(value, as_driver(attr), srcDevice, dstDevice);
   });
 }

@@ -1,6 +1,7 @@
 // Profiler control.
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t cudaProfilerStart() {

@@ -1,11 +1,12 @@
 // The calls with which a program or a plugin announces its device code as it loads, and withdraws it as it
 // goes. They only take notes: no driver, no files and no output, so they go round the gate.
+#include "driver_layer/loader/relaxed_capture_mode.hpp"
 #include "runtime/api/compiler_hooks.hpp"
 #include "runtime/api/gate.hpp"
-#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/registry/registry.hpp"
 #include "runtime/registry/resolve.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -61,7 +62,7 @@ void __cudaUnregisterFatBinary(void** handle) {
     // At exit the driver may have gone first, and then it has freed the libraries itself.
     for (CUlibrary loaded : registry().remove_binary(binary)) {
       const Driver& cu = process().driver.legacy;
-      const CapturesUndisturbed undisturbed{cu};
+      const RelaxedCaptureMode relaxed{cu};
       cu.LibraryUnload(loaded);
     }
   });
@@ -69,7 +70,7 @@ void __cudaUnregisterFatBinary(void** handle) {
 
 // Host code calls this before it touches a __managed__ variable, until the answer is true.
 char __cudaInitModule(void** handle) {
-  const cudaError_t result = enter<Needs::context>(OPENCUDART_CALL(handle), [&](const Driver& cu) {
+  const cudaError_t result = enter<Needs::context>(OPENCUDART_CALL(In{handle}), [&](const Driver& cu) {
     return handle != nullptr ? place_managed_variables(cu, *reinterpret_cast<FatBinary*>(handle))
                              : null_argument("handle");
   });

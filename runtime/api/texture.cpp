@@ -3,6 +3,7 @@
 #include "runtime/convert/prefixes.hpp"
 #include "runtime/convert/textures.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -20,7 +21,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* pTexObject, const cudaR
                                     const cudaTextureDesc* pTexDesc,
                                     const cudaResourceViewDesc* pResViewDesc) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pTexObject, pResDesc, pTexDesc, pResViewDesc),
+      OPENCUDART_CALL(Out{pTexObject}, pResDesc, pTexDesc, pResViewDesc,
+                      Acquires{Resource::texture_object, pTexObject}),
       [&] {
         if (pResDesc == nullptr) return null_argument("pResDesc");
         return pTexDesc != nullptr ? ok : refuse(cudaErrorInvalidResourceHandle, "pTexDesc is null");
@@ -37,19 +39,19 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* pTexObject, const cudaR
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject) {
-  return enter<Needs::context>(OPENCUDART_CALL(texObject),
+  return enter<Needs::context>(OPENCUDART_CALL(texObject, Releases{Resource::texture_object, texObject}),
                                [&](const Driver& cu) { return cu.TexObjectDestroy(texObject); });
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* pResDesc, cudaTextureObject_t texObject) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pResDesc, texObject), OPENCUDART_NOT_NULL(pResDesc),
+      OPENCUDART_CALL(Out{pResDesc}, texObject), OPENCUDART_NOT_NULL(pResDesc),
       [&](const Driver& cu) { return get_resource(cu.TexObjectGetResourceDesc, texObject, pResDesc); });
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* pTexDesc, cudaTextureObject_t texObject) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pTexDesc, texObject),
+      OPENCUDART_CALL(Out{pTexDesc}, texObject),
       [&] { return pTexDesc != nullptr ? ok : refuse(cudaErrorInvalidResourceHandle, "pTexDesc is null"); },
       [&](const Driver& cu) -> Status {
         const auto resource = Result<CUDA_RESOURCE_DESC>::from(cu.TexObjectGetResourceDesc, texObject);
@@ -64,7 +66,7 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* pTexDesc, cudaTextu
 
 cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc* pResViewDesc,
                                                  cudaTextureObject_t texObject) {
-  return enter<Needs::context>(OPENCUDART_CALL(pResViewDesc, texObject), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pResViewDesc}, texObject), [&](const Driver& cu) {
     const auto view = Result<CUDA_RESOURCE_VIEW_DESC>::from(cu.TexObjectGetResourceViewDesc, texObject);
     if (view && pResViewDesc != nullptr) store_prefix(*view, pResViewDesc);
     return view.status();
@@ -81,19 +83,20 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* pSurfObject, const cuda
     if (const auto format = format_of(cu, *resource); !format) return format.status();
     return cu.SurfObjectCreate(pSurfObject, &*resource);
   };
-  return enter<Needs::context>(OPENCUDART_CALL(pSurfObject, pResDesc),
-                               OPENCUDART_NOT_NULL(pSurfObject, pResDesc), create);
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{pSurfObject}, pResDesc, Acquires{Resource::surface_object, pSurfObject}),
+      OPENCUDART_NOT_NULL(pSurfObject, pResDesc), create);
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject) {
-  return enter<Needs::context>(OPENCUDART_CALL(surfObject),
+  return enter<Needs::context>(OPENCUDART_CALL(surfObject, Releases{Resource::surface_object, surfObject}),
                                [&](const Driver& cu) { return cu.SurfObjectDestroy(surfObject); });
 }
 
 // The code for a null pointer is NVIDIA's.
 cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* pResDesc, cudaSurfaceObject_t surfObject) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pResDesc, surfObject),
+      OPENCUDART_CALL(Out{pResDesc}, surfObject),
       [&] { return pResDesc != nullptr ? ok : refuse(cudaErrorInvalidDevice, "pResDesc is null"); },
       [&](const Driver& cu) { return get_resource(cu.SurfObjectGetResourceDesc, surfObject, pResDesc); });
 }

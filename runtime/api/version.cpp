@@ -1,26 +1,27 @@
 // Version management.
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
 
 // Tells the opencudart command that a file holds this runtime. A note outlives strip and --gc-sections.
-struct Note {
+struct ElfNote {
   uint32_t name_size = sizeof "opencudart";
   uint32_t description_size = sizeof(uint32_t);
   uint32_t type = 1;
   char name[12] = "opencudart";
   uint32_t runtime_version = CUDART_VERSION;
 };
-[[gnu::used, gnu::section(".note.opencudart"), gnu::aligned(4)]] constexpr Note note;
+[[gnu::used, gnu::section(".note.opencudart"), gnu::aligned(4)]] constexpr ElfNote note;
 
 }  // namespace
 
 const char* opencudart_version() { return OPENCUDART_VERSION; }
 
 cudaError_t cudaDriverGetVersion(int* driverVersion) {
-  return enter<Needs::nothing>(OPENCUDART_CALL(driverVersion), [&]() -> Status {
+  return enter<Needs::nothing>(OPENCUDART_CALL(Out{driverVersion}), [&]() -> Status {
     if (driverVersion == nullptr) return null_argument("driverVersion");
     *driverVersion = process().driver.version;
     return ok;
@@ -28,7 +29,7 @@ cudaError_t cudaDriverGetVersion(int* driverVersion) {
 }
 
 cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
-  return enter<Needs::nothing>(OPENCUDART_CALL(runtimeVersion), [&]() -> Status {
+  return enter<Needs::nothing>(OPENCUDART_CALL(Out{runtimeVersion}), [&]() -> Status {
     if (runtimeVersion == nullptr) return null_argument("runtimeVersion");
     *runtimeVersion = CUDART_VERSION;
     return ok;

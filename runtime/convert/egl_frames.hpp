@@ -5,7 +5,7 @@
 #include <cudaEGL.h>
 #include <cuda_egl_interop.h>
 
-#include "runtime/core/status.hpp"
+#include "runtime/core/refusal.hpp"
 
 namespace opencudart::runtime {
 

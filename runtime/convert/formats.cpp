@@ -8,7 +8,7 @@ namespace {
 
 using Bits = std::array<int, 4>;
 
-struct Known {
+struct FormatEntry {
   cudaChannelFormatKind kind;
   Bits bits;
   CUarray_format type;
@@ -16,7 +16,7 @@ struct Known {
 };
 
 // These come with any number of equal channels.
-constexpr auto plain_formats = std::to_array<Known>({
+constexpr auto plain_formats = std::to_array<FormatEntry>({
     {cudaChannelFormatKindUnsigned, {8}, CU_AD_FORMAT_UNSIGNED_INT8},
     {cudaChannelFormatKindUnsigned, {16}, CU_AD_FORMAT_UNSIGNED_INT16},
     {cudaChannelFormatKindUnsigned, {32}, CU_AD_FORMAT_UNSIGNED_INT32},
@@ -28,7 +28,7 @@ constexpr auto plain_formats = std::to_array<Known>({
 });
 
 // These fix their channels.
-constexpr auto special_formats = std::to_array<Known>({
+constexpr auto special_formats = std::to_array<FormatEntry>({
     {cudaChannelFormatKindNV12, {8, 8, 8}, CU_AD_FORMAT_NV12},
     {cudaChannelFormatKindUnsignedNormalized8X1, {8}, CU_AD_FORMAT_UNORM_INT8X1},
     {cudaChannelFormatKindUnsignedNormalized8X2, {8, 8}, CU_AD_FORMAT_UNORM_INT8X2},
@@ -63,9 +63,9 @@ constexpr unsigned channels_of(const Bits& bits) { return bits.size() - std::ran
 
 // Every descriptor that has a format.
 constexpr auto known_formats = [] {
-  std::array<Known, plain_formats.size() * 3 + special_formats.size()> all{};
+  std::array<FormatEntry, plain_formats.size() * 3 + special_formats.size()> all{};
   auto* next = std::ranges::copy(special_formats, all.data()).out;
-  for (Known format : plain_formats) {
+  for (FormatEntry format : plain_formats) {
     for (const int channels : {1, 2, 4}) {
       std::fill_n(format.bits.begin(), channels, int{format.bits[0]});
       *next++ = format;
@@ -74,8 +74,8 @@ constexpr auto known_formats = [] {
   return all;
 }();
 
-Result<Known> look_up(Format format) {
-  for (const Known& known : known_formats) {
+Result<FormatEntry> look_up(Format format) {
+  for (const FormatEntry& known : known_formats) {
     if (format == Format{known.type, channels_of(known.bits)}) return known;
   }
   return refuse(cudaErrorInvalidChannelDescriptor,
@@ -101,7 +101,7 @@ Status check_shape(cudaExtent extent, unsigned flags) {
 
 Result<Format> to_driver(const cudaChannelFormatDesc& descriptor) {
   const Bits bits{descriptor.x, descriptor.y, descriptor.z, descriptor.w};
-  for (const Known& known : known_formats) {
+  for (const FormatEntry& known : known_formats) {
     if (known.kind == descriptor.f && known.bits == bits) return Format{known.type, channels_of(bits)};
   }
   return refuse(cudaErrorInvalidChannelDescriptor,

@@ -13,21 +13,23 @@ namespace opencudart::runtime {
 template <typename Runtime>
 struct Prefix;
 
-// The padding after a short structure's last member is the start of a reserved field, so it stays behind.
-#define OPENCUDART_PREFIX(Runtime, Driver, last)                                           \
-  static_assert(offsetof(Runtime, last) == offsetof(Driver, last));                        \
-  template <>                                                                              \
-  struct Prefix<Runtime> {                                                                 \
-    using Whole = Driver;                                                                  \
-    static constexpr size_t bytes = sizeof(Runtime) == sizeof(Driver)                      \
-                                        ? sizeof(Runtime)                                  \
-                                        : offsetof(Runtime, last) + sizeof(Runtime::last); \
+#define OPENCUDART_PREFIX(Runtime, Driver, last, with_reserved)                             \
+  static_assert(offsetof(Runtime, last) == offsetof(Driver, last));                         \
+  template <>                                                                               \
+  struct Prefix<Runtime> {                                                                  \
+    using Whole = Driver;                                                                   \
+    static constexpr size_t bytes =                                                         \
+        (with_reserved) ? sizeof(Driver) : offsetof(Runtime, last) + sizeof(Runtime::last); \
   }
 
-OPENCUDART_PREFIX(cudaExternalMemoryBufferDesc, CUDA_EXTERNAL_MEMORY_BUFFER_DESC, flags);
-OPENCUDART_PREFIX(cudaExternalMemoryHandleDesc, CUDA_EXTERNAL_MEMORY_HANDLE_DESC, flags);
-OPENCUDART_PREFIX(cudaExternalSemaphoreHandleDesc, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC, flags);
-OPENCUDART_PREFIX(cudaResourceViewDesc, CUDA_RESOURCE_VIEW_DESC, lastLayer);
+// Programs often leave these reserved fields unset, which the driver would refuse.
+OPENCUDART_PREFIX(cudaExternalMemoryBufferDesc, CUDA_EXTERNAL_MEMORY_BUFFER_DESC, flags, false);
+OPENCUDART_PREFIX(cudaExternalMemoryHandleDesc, CUDA_EXTERNAL_MEMORY_HANDLE_DESC, flags, false);
+OPENCUDART_PREFIX(cudaExternalSemaphoreHandleDesc, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC, flags, false);
+
+// The padding after CUDA 12's last member is the start of a reserved field, so it stays behind.
+OPENCUDART_PREFIX(cudaResourceViewDesc, CUDA_RESOURCE_VIEW_DESC, lastLayer,
+                  sizeof(cudaResourceViewDesc) == sizeof(CUDA_RESOURCE_VIEW_DESC));
 
 // An argument for the driver, which lasts to the end of the expression:  cu.Function(Widened{description})
 template <typename Runtime>

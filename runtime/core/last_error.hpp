@@ -4,12 +4,10 @@
 #include <atomic>
 #include <utility>
 
+#include "driver_layer/loader/status.hpp"
 #include "runtime/core/thread_state.hpp"
 
 namespace opencudart::runtime {
-
-// "Not ready" is an answer, not an error.
-constexpr bool is_error(cudaError_t result) { return result != cudaSuccess && result != cudaErrorNotReady; }
 
 namespace detail {
 // How many threads have one. Mostly none has, and asking then needs no look at thread-local storage. A thread

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <exception>
 
+#include "base/settings/settings.hpp"
 #include "runtime/core/thread_state.hpp"
-#include "settings/settings.hpp"
 
 namespace opencudart::runtime {
 namespace {

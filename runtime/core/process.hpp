@@ -1,9 +1,9 @@
 // Brings the driver up, once for the process, and remembers how that went.
 #pragma once
 
-#include "driver_layer/loader.hpp"
-#include "driver_layer/published.hpp"
-#include "runtime/core/status.hpp"
+#include "base/threads/published.hpp"
+#include "driver_layer/loader/loader.hpp"
+#include "runtime/core/refusal.hpp"
 
 namespace opencudart::runtime {
 

@@ -2,11 +2,10 @@
 // are:
 //
 //   runtime/api/cuda12, cuda13_0, cuda13_1, ...    the entry points that only some releases have
-//   runtime/api/per_thread.cpp                     their twins
 //   runtime/convert/counterparts.*                 their types
 //   runtime/convert/device_properties.inc          the fields of cudaDeviceProp
-//   runtime/core/error_texts.cpp                   the newer errors
-//   driver_layer/versioned_functions.inc           the driver functions that they need
+//   base/text/error_texts.cpp                      the newer errors
+//   driver_layer/loader/versioned_functions.inc    the driver functions that they need
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -9,23 +9,18 @@
 #include <string>
 #include <type_traits>
 
+#include "driver_layer/loader/context_id.hpp"
 #include "runtime/core/configuration_stack.hpp"
 
 namespace opencudart::runtime {
-
-// A context's identity. Its address is none: a reset keeps the address, and a new context may reuse one.
-enum class ContextId : unsigned long long { none = ~0ULL };
-
-inline constexpr int no_device = -1;
-inline constexpr int max_devices = 64;
 
 // What a launch touches comes first, to share cache lines.
 struct ThreadState {
   ConfigurationStack configurations;
   cudaError_t last_error = cudaSuccess;  // Through last_error.hpp.
 
-  // Set by a per-thread twin ("_ptsz" or "_ptds") on its way to the shared body, and taken by the gate.
-  const char* twin = nullptr;
+  // Set by a per-thread form ("_ptsz" or "_ptds") on its way to the shared body, and taken by the gate.
+  const char* per_thread_suffix = nullptr;
 
   // The context that this thread's last call ran in. The driver says which is current; this only spares the
   // work of meeting the same context again.

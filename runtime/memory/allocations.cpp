@@ -3,8 +3,9 @@
 #include <atomic>
 #include <tuple>
 
+#include "base/arch/processor.hpp"
+#include "driver_layer/loader/relaxed_capture_mode.hpp"
 #include "runtime/convert/counterparts.hpp"
-#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/core/contexts.hpp"
 #include "runtime/memory/block_cache.hpp"
 #include "runtime/memory/copy_workers.hpp"
@@ -56,7 +57,7 @@ Status destroy(const Driver& cu, const CachedBlock& block) {
 // The program has freed these already, so no capture of its own may suffer for them.
 void evict(const Driver& cu, const std::vector<CachedBlock>& blocks) {
   if (blocks.empty()) return;
-  const CapturesUndisturbed undisturbed{cu};
+  const RelaxedCaptureMode relaxed{cu};
   for (const CachedBlock& block : blocks) std::ignore = destroy(cu, block);
 }
 
@@ -71,8 +72,8 @@ void* pin_own_pages(const Driver& cu, size_t size, unsigned flags) {
   if (pages == nullptr) return nullptr;
 
   if (const CopyWorkers workers; workers) {
-    const int count = static_cast<int>((size + huge_page - 1) / huge_page);
-    const CopyJob touching{workers, count, [pages](int page) { pages[page * huge_page] = {}; }};
+    const int count = static_cast<int>((size + arch::huge_page_size - 1) / arch::huge_page_size);
+    const CopyJob touching{workers, count, [pages](int page) { pages[page * arch::huge_page_size] = {}; }};
     touching.allow(count);
     while (touching.help()) {
     }

@@ -1,6 +1,5 @@
 #include "runtime/memory/copy_workers.hpp"
 
-#include <emmintrin.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -15,10 +14,12 @@
 #include <thread>
 #include <utility>
 
-#include "base/container_limits.hpp"
-#include "base/signals.hpp"
-#include "runtime/core/residence.hpp"
-#include "settings/settings.hpp"
+#include "base/arch/processor.hpp"
+#include "base/settings/settings.hpp"
+#include "base/threads/container_limits.hpp"
+#include "base/threads/detached_thread.hpp"
+#include "base/threads/signals.hpp"
+#include "base/threads/stay_loaded.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -47,8 +48,8 @@ constinit std::atomic<WorkerSet> invited = 0;  // Empty once the job has no part
 constinit std::atomic<uint32_t> wake_ups = 0;
 constinit const std::function<void(int)>* current_job = nullptr;
 constinit int parts_in_job = 0;
-alignas(64) constinit std::atomic<OpenParts> open_parts;
-alignas(64) constinit std::atomic<int> parts_done = 0;
+alignas(arch::cache_line_size) constinit std::atomic<OpenParts> open_parts;
+alignas(arch::cache_line_size) constinit std::atomic<int> parts_done = 0;
 
 WorkerSet first_workers(int count) { return static_cast<WorkerSet>((uint64_t{1} << count) - 1); }
 
@@ -94,25 +95,17 @@ void wake_invited() {
   }
 }
 
-void* work(void* bit);
+void work(WorkerSet self);
 
 // Each new worker starts the next, so that the caller pays for one at most.
 void start_one_worker() {
   const WorkerSet missing = invited & ~living;
   const WorkerSet next = missing & -missing;
   if (next == 0 || (living.fetch_or(next) & next) != 0) return;
-  const DeferredSignals inherited;  // Workers take none of the program's signals.
-  if (pthread_t worker{};
-      pthread_create(&worker, nullptr, work, reinterpret_cast<void*>(uintptr_t{next})) == 0) {
-    pthread_detach(worker);
-  } else {
-    living &= ~next;
-  }
+  if (!start_worker_thread("opencudart-copy", [next] { work(next); })) living &= ~next;
 }
 
-void* work(void* bit) {
-  const auto self = static_cast<WorkerSet>(reinterpret_cast<uintptr_t>(bit));
-  pthread_setname_np(pthread_self(), "opencudart-copy");
+void work(WorkerSet self) {
   start_one_worker();
   uint32_t known_wake_ups = 0;
   do {
@@ -120,7 +113,6 @@ void* work(void* bit) {
     serve_while_invited(self);
   } while (sleep_until_woken(self, known_wake_ups));
   living &= ~self;
-  return nullptr;
 }
 
 constinit std::atomic<bool> user_chose_count = false;
@@ -182,7 +174,7 @@ bool CopyJob::help() const { return do_next_part(); }
 // The caller never yields, which on a busy machine would cost it a whole time slice. But a worker that is
 // this late has lost its core, and may need the caller's. Unlike a sleep, this wait cannot be cancelled.
 void CopyJob::pause(Clock::time_point start) {
-  if (Clock::now() - start < longest_spin) return _mm_pause();
+  if (Clock::now() - start < longest_spin) return arch::pause();
   const timespec nap{.tv_nsec = 20'000};
   syscall(SYS_futex, &parts_done, FUTEX_WAIT_PRIVATE, parts_done.load(), &nap);
 }

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/arch/streaming_copy.hpp"
 #include "runtime/memory/host_pages.hpp"
 
 namespace opencudart::runtime {
@@ -49,7 +50,7 @@ bool copy_host_rows(const HostRows& rows, std::byte* packed, Direction direction
     std::byte* from = rows.first + row * rows.pitch;
     if (direction == Direction::unpack) std::swap(to, from);
     if (method == CopyMethod::streamed) {
-      stream_bytes(to, from, rows.width);
+      arch::streaming_copy(to, from, rows.width);
     } else {
       std::memcpy(to, from, rows.width);
     }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <optional>
 
+#include "base/arch/processor.hpp"
 #include "runtime/core/process.hpp"
 #include "runtime/memory/copy_workers.hpp"
 #include "runtime/memory/host_rows.hpp"
@@ -90,8 +91,8 @@ class Pipeline {
   std::atomic<bool> met_bad_page_ = false;
 
   // For each slot: one past the last chunk that was moved through it on the host, and how long that took.
-  alignas(64) std::array<std::atomic<int>, slots> moved_{};
-  alignas(64) std::array<CopyJob::Clock::duration, slots> durations_{};
+  alignas(arch::cache_line_size) std::array<std::atomic<int>, slots> moved_{};
+  alignas(arch::cache_line_size) std::array<CopyJob::Clock::duration, slots> durations_{};
 };
 
 }  // namespace opencudart::runtime

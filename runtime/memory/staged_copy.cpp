@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
+#include "driver_layer/loader/relaxed_capture_mode.hpp"
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/counterparts.hpp"
-#include "runtime/core/captures_undisturbed.hpp"
 #include "runtime/memory/copy_workers.hpp"
 #include "runtime/memory/host_pages.hpp"
 #include "runtime/memory/pipeline.hpp"
@@ -112,7 +112,7 @@ std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy, cud
     return std::nullopt;
   }
 
-  const CapturesUndisturbed undisturbed{cu};
+  const RelaxedCaptureMode relaxed{cu};
   Pipeline pipeline{cu, *route, stream};
   // Earlier work may still be writing the source. Waiting first leaves the workers free for other streams.
   if (!pipeline.wait_for_turn()) return std::nullopt;

@@ -1,10 +1,10 @@
 #include "runtime/memory/stream_claim.hpp"
 
-#include <emmintrin.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include "base/arch/processor.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -69,7 +69,7 @@ bool StreamClaim::others_have_left(cudaStream_t stream) {
       return true;
     while (count > (&count == &own ? 1 : 0)) {
       if (std::chrono::steady_clock::now() > deadline) return false;
-      _mm_pause();
+      arch::pause();
     }
     return true;
   });

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/arch/processor.hpp"
 #include "runtime/core/process.hpp"
 
 namespace opencudart::runtime {
@@ -25,7 +26,7 @@ class Submission {
  private:
   friend class StreamClaim;
 
-  struct alignas(64) Count : std::atomic<int> {};
+  struct alignas(arch::cache_line_size) Count : std::atomic<int> {};
 
   static bool is_legacy(cudaStream_t stream) { return stream == nullptr || stream == cudaStreamLegacy; }
   // Streams that share a count only make one another's copies go unstaged.

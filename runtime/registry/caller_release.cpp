@@ -8,8 +8,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/fat_binary_layout.hpp"
-#include "driver_layer/published.hpp"
+#include "base/binaries/fat_binary.hpp"
+#include "base/binaries/fat_binary_layout.hpp"
+#include "base/binaries/image_size.hpp"
+#include "base/binaries/load_error.hpp"
+#include "base/threads/published.hpp"
 #include "runtime/core/locks.hpp"
 #include "runtime/registry/displaced_runtime.hpp"
 #include "runtime/registry/loaded_objects.hpp"
@@ -26,20 +29,16 @@ int release_of_ptx(size_t major, size_t minor) {
   return major == 9 ? 13000 + 10 * static_cast<int>(minor) : 0;
 }
 
-int release_of_container(const char* container) {
-  fat_binary::ContainerHeader header{};
-  std::memcpy(&header, container, sizeof header);
-  if (header.magic != fat_binary::container_magic) return 0;
+int release_of_container(const char* container) try {
+  const uint64_t size = declared_size({container, sizeof(fat_binary::ContainerHeader)});
   int release = 0;
-  fat_binary::EntryHeader entry{};
-  for (size_t at = 0; at + sizeof entry <= header.entries_size;
-       at += entry.header_size + entry.payload_size) {
-    std::memcpy(&entry, container + header.header_size + at, sizeof entry);
-    if (entry.header_size < sizeof entry || entry.payload_size > header.entries_size) break;
-    if (entry.kind == fat_binary::EntryHeader::ptx_kind)
-      release = std::max(release, release_of_ptx(entry.major, entry.minor));
+  for (const FatBinaryEntry& entry : read_fat_binary({container, size}).entries) {
+    if (entry.is_ptx)
+      release = std::max(release, release_of_ptx(entry.ptx_version / 10, entry.ptx_version % 10));
   }
   return release;
+} catch (const LoadError&) {
+  return 0;
 }
 
 // The object is running, so its own fat binaries stay mapped while they are read.

@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/read_file.hpp"
+#include "base/files/read_file.hpp"
 #include "runtime/registry/loaded_objects.hpp"
 
 namespace opencudart::runtime {

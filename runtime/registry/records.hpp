@@ -43,7 +43,7 @@ struct Symbol {
   const void* host = nullptr;
 
   // A later registration of the same host address by another binary, which takes over when this one goes.
-  Symbol* understudy = nullptr;
+  Symbol* next_registration = nullptr;
 
   std::atomic<CUkernel> kernel = nullptr;
   std::atomic<const BoundFunction*> functions = nullptr;

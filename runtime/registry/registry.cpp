@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "driver_layer/published.hpp"
+#include "base/threads/published.hpp"
 #include "runtime/core/locks.hpp"
 
 namespace opencudart::runtime {
@@ -39,8 +39,8 @@ void Registry::add_symbol(FatBinary& binary, Symbol::Kind kind, const void* host
 
   Symbol* last = by_host_.find(host);
   if (last == nullptr) return by_host_.set(host, &symbol);
-  while (last->understudy != nullptr) last = last->understudy;
-  last->understudy = &symbol;
+  while (last->next_registration != nullptr) last = last->next_registration;
+  last->next_registration = &symbol;
 }
 
 void Registry::mark_complete(FatBinary& binary) {
@@ -51,10 +51,10 @@ void Registry::mark_complete(FatBinary& binary) {
 void Registry::forget(Symbol& symbol) {
   Symbol* before = by_host_.find(symbol.host);
   if (before == &symbol) {
-    by_host_.set(symbol.host, symbol.understudy);
+    by_host_.set(symbol.host, symbol.next_registration);
   } else if (before != nullptr) {
-    while (before->understudy != &symbol) before = before->understudy;
-    before->understudy = symbol.understudy;
+    while (before->next_registration != &symbol) before = before->next_registration;
+    before->next_registration = symbol.next_registration;
   }
   by_host_.set(symbol.managed_address, nullptr);
   symbols_.spare.push_back(&symbol);

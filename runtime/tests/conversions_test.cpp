@@ -10,6 +10,7 @@
 #include "runtime/convert/textures.hpp"
 #include "runtime/registry/registry.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -35,7 +36,7 @@ Pointer handle(uintptr_t number) {
 constexpr cudaChannelFormatDesc two_shorts{16, 16, 0, 0, cudaChannelFormatKindSigned};
 
 // Its arrays hold two_shorts, and its current context is 0xC0.
-const Driver driver{
+const Driver cu{
     .CtxGetCurrent =
         [](CUcontext* context) {
           *context = handle<CUcontext>(0xC0);
@@ -49,7 +50,7 @@ const Driver driver{
 };
 
 void check_round_trip(const cudaMemcpy3DParms& copy) {
-  const cudaMemcpy3DParms back = value_of(to_runtime(driver, value_of(to_driver(driver, copy))));
+  const cudaMemcpy3DParms back = value_of(to_runtime(cu, value_of(to_driver(cu, copy))));
   CHECK(back.srcArray == copy.srcArray);
   CHECK(same(back.srcPos, copy.srcPos));
   CHECK(same(back.srcPtr, copy.srcPtr));
@@ -175,25 +176,25 @@ TEST_CASE("graph nodes") {
       new BoundFunction{this_thread().context, handle<CUfunction>(0xF0), nullptr};
 
   const cudaKernelNodeParams kernel{&stub, {1, 2, 3}, {4, 5, 6}, 7, handle<void**>(8), handle<void**>(9)};
-  const cudaKernelNodeParams back = value_of(to_runtime(driver, value_of(to_driver(driver, kernel))));
+  const cudaKernelNodeParams back = value_of(to_runtime(cu, value_of(to_driver(cu, kernel))));
   CHECK((back.func == &stub && same(back.gridDim, kernel.gridDim) && same(back.blockDim, kernel.blockDim)));
   CHECK((back.sharedMemBytes == 7 && back.kernelParams == kernel.kernelParams && back.extra == kernel.extra));
 
   cudaGraphNodeParams node{cudaGraphNodeTypeKernel};
   node.kernel = {&stub, {1, 2, 3}, {4, 5, 6}, 7, handle<void**>(8), handle<void**>(9)};
-  const auto generic = value_of(to_driver(driver, node)).kernel;
+  const auto generic = value_of(to_driver(cu, node)).kernel;
   CHECK((generic.func == handle<CUfunction>(0xF0) && generic.gridDimZ == 3 && generic.blockDimX == 4));
   CHECK((generic.sharedMemBytes == 7 && generic.extra == kernel.extra && !generic.kern && !generic.ctx));
 
   cudaGraphNodeParams set{cudaGraphNodeTypeMemset};
   set.memset = {handle<void*>(1), 2, 3, 4, 5, 6};
-  const auto setting = value_of(to_driver(driver, set)).memset;
+  const auto setting = value_of(to_driver(cu, set)).memset;
   CHECK((setting.dst == 1 && setting.pitch == 2 && setting.value == 3 && setting.elementSize == 4));
   CHECK((setting.width == 5 && setting.height == 6 && setting.ctx == handle<CUcontext>(0xC0)));
 
   cudaGraphNodeParams choice{cudaGraphNodeTypeConditional};
   choice.conditional = {1, cudaGraphCondTypeSwitch, 3};
-  CUgraphNodeParams added = value_of(to_driver(driver, choice));
+  CUgraphNodeParams added = value_of(to_driver(cu, choice));
   CHECK((added.conditional.handle == 1 && added.conditional.type == CU_GRAPH_COND_TYPE_SWITCH));
   CHECK((added.conditional.size == 3 && added.conditional.ctx == handle<CUcontext>(0xC0)));
   added.conditional.phGraph_out = handle<CUgraph*>(4);

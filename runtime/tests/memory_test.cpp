@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "base/arch/processor.hpp"
+#include "base/arch/streaming_copy.hpp"
 #include "runtime/memory/block_cache.hpp"
 #include "runtime/memory/host_pages.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 TEST_CASE("streaming copies exactly its bytes, at every alignment") {
@@ -12,9 +15,9 @@ TEST_CASE("streaming copies exactly its bytes, at every alignment") {
   std::ranges::generate(source, [next = 0]() mutable { return static_cast<std::byte>(++next % 251 + 1); });
   for (size_t offset = 0; offset < 64; ++offset) {
     for (const size_t count : {0, 1, 63, 64, 65, 300}) {
-      alignas(64) std::array<std::byte, 400> streamed{};
+      alignas(arch::cache_line_size) std::array<std::byte, 400> streamed{};
       std::array<std::byte, 400> expected{};
-      stream_bytes(&streamed[offset], &source[3], count);
+      arch::streaming_copy(&streamed[offset], &source[3], count);
       std::copy_n(&source[3], count, &expected[offset]);
       CHECK((streamed == expected));
     }

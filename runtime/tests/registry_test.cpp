@@ -5,6 +5,7 @@
 #include <array>
 #include <thread>
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 TEST_CASE("a reader finds every key while the map grows under it") {

@@ -8,6 +8,7 @@
 #include "runtime/memory/host_rows.hpp"
 #include "runtime/memory/staging_budget.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {

@@ -60,7 +60,7 @@ print(cudart.cudaLaunchKernel(kernel, one, 1, one, 1, None, 0, None), cudart.cud
     def test_the_first_semaphore_structures_reach_the_driver_whole(self):
         code = """
 from struct import pack
-semaphores, rubbish = (c_void_p * 2)(), 0x55
+semaphores, rubbish = (c_void_p * 2)(16, 32), 0x55
 signals = pack("QQQII" * 2, 1, 2, 3, 4, rubbish, 5, 6, 7, 8, rubbish)
 wait = pack("QQQIIII", 1, 2, 3, 9, rubbish, 4, rubbish)
 cudart.cudaSignalExternalSemaphoresAsync(semaphores, signals, 2, None)

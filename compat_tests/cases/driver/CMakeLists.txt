@@ -3,4 +3,3 @@ compat_suite(driver
           initialization.cpp launch_blocking.cpp layers.cpp limits.cpp memory.cpp
           modules.cpp peers.cpp pools.cpp streams.cpp versions.cpp waiting.cpp
   LIBRARIES CUDA::cuda_driver)
-opencudart_compile_alone(contexts.cpp beside_capture.cpp layers.cpp)

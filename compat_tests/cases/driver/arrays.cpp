@@ -1,7 +1,7 @@
 // Arrays, mipmapped arrays, and the texture and surface objects over them.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

@@ -5,9 +5,9 @@
 
 #include <cudaProfiler.h>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

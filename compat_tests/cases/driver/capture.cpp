@@ -1,9 +1,9 @@
 // Stream capture: what it records, what it forbids, and how it fails.
 #include <functional>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

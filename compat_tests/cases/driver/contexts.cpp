@@ -1,7 +1,7 @@
 // Primary and user contexts: their lives, the stack, limits and sticky faults.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

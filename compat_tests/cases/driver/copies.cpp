@@ -1,9 +1,9 @@
 // Copies and sets in one, two and three dimensions, and which of them wait.
 #include <numeric>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

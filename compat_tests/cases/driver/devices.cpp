@@ -1,10 +1,10 @@
 // Devices: their identity and their limits.
 #include <cstring>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 #include "compat_tests/harness/children.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 COMPAT_CASE("device/identity, and arguments that name no device") {
   PREPARE(cuInit(0));

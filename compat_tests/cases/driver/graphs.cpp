@@ -1,7 +1,7 @@
 // Graphs: their shape, their nodes, instantiation and update.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 COMPAT_CASE("initialization/calls are refused until cuInit, which takes no flags") {
   int count = 0;

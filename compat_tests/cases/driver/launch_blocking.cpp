@@ -1,9 +1,9 @@
 // CUDA_LAUNCH_BLOCKING: which calls it makes wait, and for what.
 #include <cstdlib>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

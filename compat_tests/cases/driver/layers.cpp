@@ -1,9 +1,9 @@
 // Copies to and from the layers of an array that has one dimension.
 #include <numeric>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

@@ -1,9 +1,9 @@
 // When the sizes of the device heap and of the printf buffer can no longer be changed.
 #include <functional>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Device, pinned, registered and managed allocations, and what can be asked about a pointer.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

@@ -1,9 +1,9 @@
 // Modules, libraries, linking, function attributes, launches and occupancy.
 #include <cstring>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

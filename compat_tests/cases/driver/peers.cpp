@@ -1,7 +1,7 @@
 // Several devices. Nothing here is recorded: these cases follow the manual.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 COMPAT_CASE("peer/a kernel reaches another device's memory only while peer access is on", NEEDS_TWO_DEVICES) {
   CUcontext owner = start(1);

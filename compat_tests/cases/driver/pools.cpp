@@ -1,7 +1,7 @@
 // Stream-ordered allocation and its pools.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

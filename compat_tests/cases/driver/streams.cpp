@@ -1,7 +1,7 @@
 // Streams, their ordering, events, host functions and memory operations.
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

@@ -1,9 +1,9 @@
 // The per-thread twins and the older forms of functions, as cuGetProcAddress hands them out.
 #include <cudaTypedefs.h>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 namespace {
 

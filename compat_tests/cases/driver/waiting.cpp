@@ -1,9 +1,9 @@
 // Which work a release waits for, and which contexts' work a copy is ordered with.
 #include <functional>
 
-#include "compat_tests/cases/driver/scene.hpp"
+#include "compat_tests/cases/driver/fixture.hpp"
 
-using namespace scene;
+using namespace fixture;
 
 COMPAT_CASE("stream/releases that wait for the context's work, and those that do not") {
   start();

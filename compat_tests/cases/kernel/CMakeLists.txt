@@ -1,8 +1,8 @@
 compat_suite(kernel
   SOURCES
     support/device_program.cpp support/numbers.cpp support/operands.cpp support/patterns.cpp support/probe.cpp
-    support/sweep.cpp support/texture_scene.cpp
-    approximation.cpp comparison.cpp conversion.cpp floating_point.cpp
+    support/sweep.cpp support/texture_fixture.cpp
+    approximation.cpp assembler.cpp boundaries.cpp comparison.cpp contraction.cpp conversion.cpp floating_point.cpp
     integer.cpp matrix.cpp memory.cpp programs.cpp surface.cpp synchronization.cpp texture_addressing.cpp
     texture_formats.cpp warp.cpp
   LIBRARIES CUDA::cuda_driver fmt::fmt)
@@ -23,7 +23,13 @@ function(embed_program image source)
   target_sources(kernel_cases PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${image}_image.cpp)
 endfunction()
 
+embed_program(boundaries programs/boundaries.cu)
+embed_program(contraction programs/contraction.cu)
+embed_program(contraction_debug programs/contraction.cu -G)
+embed_program(contraction_no_fmad programs/contraction.cu -fmad=false)
+embed_program(contraction_unoptimised programs/contraction.cu -Xptxas=-O0)
 embed_program(cooperation programs/cooperation.cu)
+embed_program(debug_boundaries programs/boundaries.cu -G)
 embed_program(debug_language programs/language.cu -G)
 embed_program(faults programs/faults.cu)
 embed_program(language programs/language.cu)
@@ -37,7 +43,7 @@ embed_program(targets_specific programs/targets.cu -arch=sm_90a)
 
 foreach(subject coverage spoiling)
   set(test kernel_${subject}_test)
-  opencudart_unit_test(${test} SOURCES tests/${subject}_test.cpp LIBRARIES cpu_execute)
+  opencudart_unit_test(${test} SOURCES tests/${subject}_test.cpp LIBRARIES cpu_interpreter)
   target_compile_definitions(${test} PRIVATE KERNEL_CASES="$<TARGET_FILE:kernel_cases>")
   add_dependencies(${test} kernel_cases)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${OPENCUDART_LIBRARY_DIR}/cpu)

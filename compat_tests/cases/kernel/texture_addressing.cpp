@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "compat_tests/cases/kernel/support/patterns.hpp"
-#include "compat_tests/cases/kernel/support/texture_scene.hpp"
+#include "compat_tests/cases/kernel/support/texture_fixture.hpp"
 
 using namespace corpus;
 

@@ -6,7 +6,7 @@ add_library(runtime_case_objects OBJECT
   effects/driver_calls.cpp effects/hints.cpp effects/orders.cpp effects/queries.cpp effects/releases.cpp
   interop/semaphore_nodes.cpp interop/semaphores.cpp interop/vulkan.cpp
   random/call.cpp random/graph_actions.cpp random/memory_actions.cpp random/programs.cpp random/query_actions.cpp
-  random/step.cpp random/transfer_actions.cpp random/work_actions.cpp random/world.cpp
+  random/step.cpp random/transfer_actions.cpp random/work_actions.cpp random/program_state.cpp
   support/kernels.cu support/props.cpp support/sample_graph.cpp
   sweeps/execution_calls.cpp sweeps/gpu_only_calls.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp
   sweeps/seeded.cpp sweeps/trials.cpp)
@@ -15,9 +15,9 @@ opencudart_release_sources(runtime_case_objects
   CUDA13_0 cuda13_0/additions.cpp cuda13_0/calls.cpp cuda13_0/effects.cpp
   CUDA13_1 cuda13_1/calls.cpp cuda13_1/execution_contexts.cpp
   CUDA13_2 cuda13_2/additions.cpp)
-opencudart_compile_alone(memory.cpp reuse.cpp sweeps/graph_calls.cpp sweeps/memory_calls.cpp)
 target_compile_definitions(runtime_case_objects PRIVATE CUDA_ENABLE_DEPRECATED)
 target_compile_options(runtime_case_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+opencudart_precompile(runtime_case_objects doctest/doctest.h)
 target_link_libraries(runtime_case_objects PUBLIC compat_harness Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(compat_plugin_objects OBJECT support/plugin.cu)

@@ -93,6 +93,7 @@ COMPAT_CASE("device/flags can be set before and after the context exists") {
 }
 
 COMPAT_CASE("device/limits and preferences are kept") {
+  PREPARE(cudaFree(nullptr));
   size_t value = 0;
   for (const auto limit : {cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize}) {
     const size_t wanted = limit == cudaLimitStackSize ? 2048 : 16 << 20;

@@ -61,7 +61,7 @@ COMPAT_CASE(
   OBSERVE(cudaGetLastError());
 
   cudaStream_t stream = a_stream();
-  const Dam dam{stream};
+  const StreamBlocker blocker{stream};
   OBSERVE(cudaStreamQuery(stream));
   OBSERVE(cudaGetLastError());
 }

@@ -106,6 +106,7 @@ COMPAT_CASE("launch/blocks run in clusters", NEEDS_GPU) {
   OBSERVE(contents(out, 1));
   OBSERVE(cudaOccupancyMaxActiveClusters(&answer, kernels::count_cluster, &config));
   OBSERVE(answer > 0);
+  answer = 0;
   OBSERVE(cudaOccupancyMaxPotentialClusterSize(&answer, kernels::count_cluster, &config));
   OBSERVE(answer >= 8);
   config.gridDim = 6;
@@ -146,6 +147,8 @@ COMPAT_CASE("code/a library's kernels and variables are found by name") {
   std::FILE* file = std::tmpfile();
   std::fputs(sample_ptx, file);
   std::fflush(file);
+  library = nullptr;
+  address = nullptr;
   OBSERVE(cudaLibraryLoadFromFile(&library, path_of(file).c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
   OBSERVE(cudaLibraryGetGlobal(&address, &size, library, "answer"));
   OBSERVE(contents(address, 1));

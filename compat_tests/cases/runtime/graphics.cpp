@@ -127,6 +127,7 @@ COMPAT_CASE("graphics/an OpenGL texture maps as an array and as a mipmapped arra
   cudaMipmappedArray_t mipmap = nullptr;
   cudaChannelFormatDesc format{};
   cudaExtent extent{};
+  PREPARE(cudaFree(nullptr));
   OBSERVE(cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsNone));
   OBSERVE(cudaGraphicsMapResources(1, &resource, nullptr));
   OBSERVE(cudaGraphicsResourceGetMappedMipmappedArray(&mipmap, resource));
@@ -189,6 +190,7 @@ COMPAT_CASE("graphics/an EGL image of a texture is registered, and maps as a fra
 
   cudaGraphicsResource_t resource = nullptr;
   cudaEglFrame frame{};
+  PREPARE(cudaFree(nullptr));
   OBSERVE(cudaGraphicsEGLRegisterImage(&resource, image, cudaGraphicsRegisterFlagsNone));
   OBSERVE(cudaGraphicsResourceGetMappedEglFrame(&frame, resource, 0, 0));
   OBSERVE(described(frame));

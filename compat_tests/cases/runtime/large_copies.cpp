@@ -2,8 +2,8 @@
 #include <cstring>
 #include <thread>
 
-#include "compat_tests/cases/runtime/support/dice.hpp"
 #include "compat_tests/cases/runtime/support/props.hpp"
+#include "compat_tests/cases/runtime/support/random_source.hpp"
 #include "compat_tests/harness/children.hpp"
 
 using namespace compat;
@@ -49,7 +49,7 @@ std::string round_trip(cudaStream_t stream, uint64_t seed = 1) {
 
 void copy_at_random(unsigned seed, int rounds) {
   ask_for_staging();
-  Dice dice{seed};
+  RandomSource rng{seed};
   // The device is filled and read through pinned memory, which is never staged.
   char* pinned = reinterpret_cast<char*>(pinned_ints(room / sizeof(int)));
   char* device = device_bytes(room);
@@ -58,21 +58,21 @@ void copy_at_random(unsigned seed, int rounds) {
   const Bytes background = noise(room, 1 << 30);
 
   for (int round = 0; round < rounds; ++round) {
-    const bool up = dice.one_in(2);
-    const bool async = dice.one_in(2);
-    const bool pitched = dice.one_in(3);
+    const bool up = rng.one_in(2);
+    const bool async = rng.one_in(2);
+    const bool pitched = rng.one_in(3);
     const size_t bytes =
-        dice.pick({4 * mib - 1, 4 * mib, 16 * mib, 33 * mib}) + (dice.one_in(2) ? dice.below(mib) : 0);
-    const size_t width = pitched ? dice.pick<size_t>({250, 4096, 30'001, 262'144, 300'000}) : bytes;
+        rng.pick({4 * mib - 1, 4 * mib, 16 * mib, 33 * mib}) + (rng.one_in(2) ? rng.below(mib) : 0);
+    const size_t width = pitched ? rng.pick<size_t>({250, 4096, 30'001, 262'144, 300'000}) : bytes;
     const size_t height = bytes / width;
-    const size_t to_pitch = width + dice.pick({0, 6, 12});
-    const size_t from_pitch = width + dice.pick({0, 6, 12});
-    const size_t to_offset = dice.below(100);
-    const size_t from_offset = dice.below(100);
-    const cudaMemcpyKind kind = dice.one_in(3) ? cudaMemcpyDefault
-                                : up           ? cudaMemcpyHostToDevice
-                                               : cudaMemcpyDeviceToHost;
-    cudaStream_t stream = async ? streams[dice.below(streams.size())] : nullptr;
+    const size_t to_pitch = width + rng.pick({0, 6, 12});
+    const size_t from_pitch = width + rng.pick({0, 6, 12});
+    const size_t to_offset = rng.below(100);
+    const size_t from_offset = rng.below(100);
+    const cudaMemcpyKind kind = rng.one_in(3) ? cudaMemcpyDefault
+                                : up          ? cudaMemcpyHostToDevice
+                                              : cudaMemcpyDeviceToHost;
+    cudaStream_t stream = async ? streams[rng.below(streams.size())] : nullptr;
 
     // The device's bytes are still on their way when the copy is made.
     Bytes host = up ? source : background;
@@ -132,7 +132,7 @@ COMPAT_CASE(
   }
 
   // Another stream's unfinished work holds nothing up.
-  const Dam dam{own};
+  const StreamBlocker blocker{own};
   OBSERVE(cudaMemcpy(source.data(), device, large, cudaMemcpyDeviceToHost));
   OBSERVE(cudaStreamQuery(own));
 }

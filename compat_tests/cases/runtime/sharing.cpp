@@ -12,7 +12,7 @@ namespace {
 
 // Sends a value, and a file descriptor with it, over a local socket pair.
 template <typename T>
-class Parcel {
+class SharedHandles {
  public:
   T value{};
   int file = STDIN_FILENO;
@@ -46,10 +46,11 @@ class Parcel {
 
 // Forks before CUDA starts. The child waits for what `offer` fills in, and has ended when this returns.
 template <typename T>
-void share(const std::function<void(Parcel<T>&)>& offer, const std::function<void(Parcel<T>&)>& accept) {
+void share(const std::function<void(SharedHandles<T>&)>& offer,
+           const std::function<void(SharedHandles<T>&)>& accept) {
   std::array<int, 2> sockets{};
   PREPARE(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets.data()));
-  Parcel<T> parcel;
+  SharedHandles<T> parcel;
   if (fork() == 0) {
     close(sockets[0]);
     parcel.receive(sockets[1]);
@@ -81,6 +82,7 @@ COMPAT_CASE("sharing/another process writes to our memory and signals our event"
       },
       [&](auto& parcel) {
         void* memory = nullptr;
+        PREPARE(cudaFree(nullptr));
         OBSERVE(cudaIpcOpenMemHandle(&memory, parcel.value.first, cudaIpcMemLazyEnablePeerAccess));
         OBSERVE(cudaIpcOpenEventHandle(&event, parcel.value.second));
         kernels::launch_add(static_cast<int*>(memory), 2, 40);

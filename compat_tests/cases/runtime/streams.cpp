@@ -60,7 +60,7 @@ COMPAT_CASE("stream/the legacy stream waits for blocking streams alone, and even
   cudaEvent_t event = an_event();
   PREPARE(cudaDeviceSynchronize());
 
-  Dam dam{blocking};
+  StreamBlocker blocker{blocking};
   OBSERVE(cudaMemsetAsync(values, 0, 8, blocking));
   OBSERVE(cudaEventRecord(event, blocking));
   OBSERVE(cudaStreamWaitEvent(waiting, event, 0));
@@ -72,7 +72,7 @@ COMPAT_CASE("stream/the legacy stream waits for blocking streams alone, and even
   OBSERVE(cudaStreamQuery(free_running));
   OBSERVE(cudaStreamQuery(cudaStreamPerThread));
   OBSERVE(cudaStreamDestroy(blocking));
-  dam.open();
+  blocker.open();
   OBSERVE(cudaEventSynchronize(event));
   OBSERVE(cudaStreamSynchronize(waiting));
   OBSERVE(contents(values, 4));
@@ -109,13 +109,13 @@ COMPAT_CASE("event/time runs between two recorded, finished, timed events") {
   OBSERVE(cudaEventSynchronize(end));
   OBSERVE(cudaEventElapsedTime(&ms, start, end));
   OBSERVE(cudaEventRecord(start, stream));
-  Dam dam{stream};
+  StreamBlocker blocker{stream};
   OBSERVE(cudaEventRecordWithFlags(end, stream, cudaEventRecordDefault));
   OBSERVE(cudaEventRecord(untimed, stream));
   cudaGetLastError();
   OBSERVE(cudaEventElapsedTime(&ms, start, end));
   OBSERVE(cudaGetLastError());
-  dam.open();
+  blocker.open();
   OBSERVE(cudaStreamSynchronize(stream));
   OBSERVE(cudaEventElapsedTime(&ms, start, end));
   OBSERVE(ms > 0);

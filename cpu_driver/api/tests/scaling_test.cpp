@@ -14,7 +14,7 @@ namespace {
 
 using Call = std::function<void()>;
 // Makes `count` objects, and returns the call to count. That must work `rounds` times.
-using Scene = std::function<Call(int count)>;
+using Fixture = std::function<Call(int count)>;
 
 constexpr int rounds = 3;  // The cheapest counts: now and then a table grows or is tidied.
 
@@ -35,12 +35,12 @@ int resume(pid_t child, __ptrace_request how) {
 }
 
 // Counts no further than `enough`.
-long instructions_of(const Scene& scene, int count, long enough = LONG_MAX) {
+long instructions_of(const Fixture& fixture, int count, long enough = LONG_MAX) {
   std::cout.flush();
   const pid_t child = fork();
   if (child == 0) {
     start();
-    const Call call = scene(count);
+    const Call call = fixture(count);
     ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
     raise(SIGUSR1);
     for (int round = 0; round < rounds; ++round) {
@@ -63,9 +63,9 @@ long instructions_of(const Scene& scene, int count, long enough = LONG_MAX) {
   return fewest;
 }
 
-void check_cost_is_flat(const Scene& scene) {
-  const long most = 2 * instructions_of(scene, 20);
-  CHECK(instructions_of(scene, 5000, most) < most);
+void check_cost_is_flat(const Fixture& fixture) {
+  const long most = 2 * instructions_of(fixture, 20);
+  CHECK(instructions_of(fixture, 5000, most) < most);
 }
 
 // Nothing that follows in the stream ever runs, so no other thread competes for the driver's lock.

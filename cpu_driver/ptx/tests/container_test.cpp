@@ -1,14 +1,16 @@
 // Fat binaries, sound and damaged.
-#include "cpu_driver/ptx/container.hpp"
+#include "cpu_driver/ptx/images/container.hpp"
 
 #include <doctest/doctest.h>
 
 #include <array>
 
-#include "cpu_driver/ptx/assembler_options.hpp"
+#include "base/binaries/fat_binary.hpp"
+#include "cpu_driver/ptx/images/assembler_options.hpp"
 #include "cpu_driver/ptx/tests/fat_binaries.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
 
+using namespace opencudart;
 using namespace opencudart::cpu;
 using namespace testing;
 using Texts = std::vector<std::string>;
@@ -56,8 +58,8 @@ TEST_CASE("a section's images are listed, past padding and unknown kinds") {
   const std::string ptx_88 = patched(entry("text", 90, one_architecture), 24, uint32_t{0x0008'0008});
   const std::string section = container(entry("cubin", 86, plain, cubin_kind) + entry("lto", 86, plain, 8)) +
                               std::string(8, '\0') + container(ptx_88);
-  CHECK(ptx::list_images(section) == std::vector<ptx::Image>{{false, 86}, {true, 90, "a", 88}});
-  CHECK(refusal_of([&] { (void)ptx::list_images(section + "junk"); }).code == CUDA_ERROR_INVALID_IMAGE);
+  CHECK(list_images(section) == std::vector<FatBinaryImage>{{false, 86}, {true, 90, "a", 88}});
+  CHECK(refusal_of([&] { (void)list_images(section + "junk"); }).code == CUDA_ERROR_INVALID_IMAGE);
 }
 
 TEST_CASE("an image without PTX names the flag to add") {

@@ -5,13 +5,14 @@
 #include <doctest/doctest.h>
 
 #include "cpu_driver/ptx/body.hpp"
-#include "cpu_driver/ptx/container.hpp"
-#include "cpu_driver/ptx/register_packing.hpp"
+#include "cpu_driver/ptx/images/container.hpp"
+#include "cpu_driver/ptx/passes/register_packing.hpp"
 #include "cpu_driver/ptx/tests/fat_binaries.hpp"
 #include "cpu_driver/ptx/tests/memory_cap.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
 #include "cpu_driver/ptx/tests/repeated.hpp"
 
+using namespace opencudart;
 using namespace opencudart::cpu;
 using namespace testing;
 

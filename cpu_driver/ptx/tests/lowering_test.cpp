@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "cpu_driver/ptx/block_order.hpp"
-#include "cpu_driver/ptx/register_packing.hpp"
+#include "cpu_driver/ptx/passes/block_order.hpp"
+#include "cpu_driver/ptx/passes/register_packing.hpp"
 
 using namespace opencudart::cpu::ptx;
 using Blocks = std::vector<uint32_t>;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include "base/arch/processor.hpp"
 
 namespace opencudart::cpu::testing {
 
@@ -23,7 +24,7 @@ class MemoryCap {
     if (is_sanitized) return;
     size_t pages = 0;
     std::ifstream{"/proc/self/statm"} >> pages;
-    const rlimit cap{pages * getpagesize() + (mebibytes << 20), before_.rlim_max};
+    const rlimit cap{pages * arch::page_size + (mebibytes << 20), before_.rlim_max};
     REQUIRE(setrlimit(RLIMIT_AS, &cap) == 0);
   }
   MemoryCap(const MemoryCap&) = delete;

@@ -3,9 +3,9 @@
 
 #include "cpu_driver/ptx/body.hpp"
 #include "cpu_driver/ptx/linker.hpp"
-#include "cpu_driver/ptx/printable.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
 
+using namespace opencudart;
 using namespace opencudart::cpu;
 using namespace testing;
 
@@ -93,9 +93,4 @@ TEST_CASE("a name leads to the module's own definition, or else to the strongest
   CHECK(home_of(0, "missing") == -1);
   CHECK(refusal_of([] { linked_from(".visible .func f() {}", ".visible .func f() {}"); }).message ==
         "PTX line 4: 'f' is defined twice");
-}
-
-TEST_CASE("text from a program cannot steer a terminal") {
-  CHECK(ptx::printable("a\x1b[2J\n\x7f\xc2\x9b\x9b|\xc3\x9b") == "a?[2J????|\xc3\x9b");
-  CHECK(ptx::printable("abcdef", 3) == "abc...");
 }

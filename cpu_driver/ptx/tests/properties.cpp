@@ -4,8 +4,9 @@
 #include <bit>
 #include <charconv>
 
+#include "base/binaries/fat_binary.hpp"
 #include "cpu_driver/ptx/body.hpp"
-#include "cpu_driver/ptx/container.hpp"
+#include "cpu_driver/ptx/images/container.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 #include "cpu_driver/ptx/linker.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
@@ -99,8 +100,8 @@ bool check_ptx(std::string_view text, std::string* outline) {
 
 bool check_fat_binary(std::string_view bytes) {
   static constexpr int capability = 90;
-  std::vector<ptx::Image> listed;
-  const bool was_listed = was_accepted(refusal_of([&] { listed = ptx::list_images(bytes); }));
+  std::vector<FatBinaryImage> listed;
+  const bool was_listed = was_accepted(refusal_of([&] { listed = list_images(bytes); }));
   hold(listed.size() <= bytes.size() / 64, "each image has a header");
 
   return was_accepted(refusal_of([&] {
@@ -111,7 +112,7 @@ bool check_fat_binary(std::string_view bytes) {
          "PTX is bounded text");
     hold(!was_listed ||
              std::ranges::any_of(
-                 listed, [](const ptx::Image& it) { return it.is_ptx && it.architecture <= capability; }),
+                 listed, [](const FatBinaryImage& it) { return it.is_ptx && it.architecture <= capability; }),
          "what is unpacked is also listed");
   }));
 }

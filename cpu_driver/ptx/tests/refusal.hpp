@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "cpu_driver/ptx/load_error.hpp"
+#include "base/binaries/load_error.hpp"
 
 namespace opencudart::cpu::testing {
 

@@ -5,11 +5,12 @@
 #include <fstream>
 #include <random>
 
-#include "cpu_driver/ptx/container.hpp"
+#include "cpu_driver/ptx/images/container.hpp"
 #include "cpu_driver/ptx/tests/fat_binaries.hpp"
 #include "cpu_driver/ptx/tests/properties.hpp"
 #include "cpu_driver/ptx/tests/refusal.hpp"
 
+using namespace opencudart;
 using namespace opencudart::cpu;
 using namespace testing;
 

@@ -7,8 +7,10 @@
 #include "runtime/api/launch_shape.hpp"
 #include "runtime/api/other_forms.hpp"
 #include "runtime/api/within.hpp"
+#include "runtime/convert/semaphores.hpp"
 #include "runtime/registry/resolve.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -32,6 +34,7 @@ template <typename Whole, typename First>
 Status use_semaphores(CUresult (*use)(const CUexternalSemaphore*, const Whole*, unsigned, CUstream),
                       const cudaExternalSemaphore_t* semaphores, const First* paramsArray, unsigned count,
                       cudaStream_t stream) {
+  if (Status valid = check_semaphores(semaphores, count); !valid) return valid;
   return use(as_driver(semaphores), widened<Whole>(std::span{paramsArray, count}).data(), count, stream);
 }
 
@@ -57,14 +60,14 @@ Result<CUDA_LAUNCH_PARAMS> to_driver(const Driver& cu, const cudaLaunchParams& l
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(ms, start, end), OPENCUDART_NOT_NULL(ms),
+      OPENCUDART_CALL(Out{ms}, start, end, TimesEvents{start, end}), OPENCUDART_NOT_NULL(ms),
       [&](const Driver& cu) { return OPENCUDART_FORM(cu, EventElapsedTime, 2000)(ms, start, end); });
 }
 
 cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams* launchParamsList, unsigned numDevices,
                                                    unsigned flags) {
   return enter<Needs::driver>(
-      OPENCUDART_CALL(launchParamsList, numDevices, flags), [&](const Driver& cu) -> Status {
+      OPENCUDART_CALL(Elements{launchParamsList}, numDevices, Flags{flags}), [&](const Driver& cu) -> Status {
         if (launchParamsList == nullptr) return null_argument("launchParamsList");
         if (numDevices == 0 || std::cmp_greater(numDevices, process().device_count)) {
           return refuse(cudaErrorInvalidValue, "numDevices is {}, and there are {} devices", numDevices,
@@ -90,6 +93,7 @@ cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t* ext
                                                        paramsArray, numExtSems, stream);
                                });
 }
+OPENCUDART_PER_THREAD(cudaSignalExternalSemaphoresAsync, _ptsz, 4)
 
 cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t* extSemArray,
                                             const cudaExternalSemaphoreWaitParams_v1* paramsArray,
@@ -100,3 +104,4 @@ cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t* extSe
                                                        paramsArray, numExtSems, stream);
                                });
 }
+OPENCUDART_PER_THREAD(cudaWaitExternalSemaphoresAsync, _ptsz, 4)

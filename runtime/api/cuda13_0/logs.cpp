@@ -1,13 +1,15 @@
 // The driver's error log.
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t cudaLogsRegisterCallback(cudaLogsCallback_t callbackFunc, void* userData,
                                      cudaLogsCallbackHandle* callback_out) {
-  return enter<Needs::context>(OPENCUDART_CALL(callbackFunc, userData, callback_out), [&](const Driver& cu) {
-    return cu.LogsRegisterCallback(as_driver(callbackFunc), userData, callback_out);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(callbackFunc, userData, Out{callback_out}), [&](const Driver& cu) {
+        return cu.LogsRegisterCallback(as_driver(callbackFunc), userData, callback_out);
+      });
 }
 
 cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle callback) {
@@ -16,18 +18,18 @@ cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle callback) {
 }
 
 cudaError_t cudaLogsCurrent(cudaLogIterator* iterator_out, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(iterator_out, flags),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{iterator_out}, Flags{flags}),
                                [&](const Driver& cu) { return cu.LogsCurrent(iterator_out, flags); });
 }
 
 cudaError_t cudaLogsDumpToFile(cudaLogIterator* iterator, const char* pathToFile, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(iterator, pathToFile, flags), [&](const Driver& cu) {
-    return cu.LogsDumpToFile(iterator, pathToFile, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{iterator}, pathToFile, Flags{flags}),
+      [&](const Driver& cu) { return cu.LogsDumpToFile(iterator, pathToFile, flags); });
 }
 
 cudaError_t cudaLogsDumpToMemory(cudaLogIterator* iterator, char* buffer, size_t* size, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(iterator, buffer, size, flags), [&](const Driver& cu) {
-    return cu.LogsDumpToMemory(iterator, buffer, size, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{iterator}, Elements{buffer}, Out{size}, Flags{flags}),
+      [&](const Driver& cu) { return cu.LogsDumpToMemory(iterator, buffer, size, flags); });
 }

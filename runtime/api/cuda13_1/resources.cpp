@@ -2,6 +2,7 @@
 #include "runtime/api/gate.hpp"
 #include "runtime/api/other_forms.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -18,14 +19,14 @@ Status get_resource(CUresult (*get)(Owner, CUdevResource*, CUdevResourceType), O
 }  // namespace
 
 cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource* resource, cudaDevResourceType type) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device, resource, type), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(device, Out{resource}, type), [&](const Driver& cu) {
     return get_resource(cu.DeviceGetDevResource, device, resource, type);
   });
 }
 
 cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource* resource,
                                            cudaDevResourceType type) {
-  return enter<Needs::driver>(OPENCUDART_CALL(ctx, resource, type), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(ctx, Out{resource}, type), [&](const Driver& cu) {
     return ctx != nullptr ? get_resource(cu.CtxGetDevResource, as_driver(ctx), resource, type)
                           : null_argument("ctx");
   });
@@ -35,7 +36,7 @@ cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevRe
 cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource* resource,
                                      cudaDevResourceType type) {
   return enter<Needs::context_if_asked>(
-      OPENCUDART_CALL(hStream, resource, type), [&](const Driver& cu) -> Status {
+      OPENCUDART_CALL(hStream, Out{resource}, type), [&](const Driver& cu) -> Status {
         if (type != cudaDevResourceTypeSm)
           return refuse(cudaErrorInvalidResourceType, "type is {}, and a stream has only multiprocessors",
                         static_cast<int>(type));
@@ -47,12 +48,14 @@ cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource* reso
                                 : get_resource(cu.CtxGetDevResource, context, resource, type);
       });
 }
+OPENCUDART_PER_THREAD(cudaStreamGetDevResource, _ptsz, 3)
 
 cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource* result, unsigned* nbGroups,
                                           const cudaDevResource* input, cudaDevResource* remaining,
                                           unsigned flags, unsigned minCount) {
   return enter<Needs::driver>(
-      OPENCUDART_CALL(result, nbGroups, input, remaining, flags, minCount), [&](const Driver& cu) {
+      OPENCUDART_CALL(Elements{result}, Out{nbGroups}, input, Out{remaining}, Flags{flags}, minCount),
+      [&](const Driver& cu) {
         return cu.DevSmResourceSplitByCount(as_driver(result), nbGroups, as_driver(input),
                                             as_driver(remaining), flags, minCount);
       });
@@ -62,7 +65,8 @@ cudaError_t cudaDevSmResourceSplit(cudaDevResource* result, unsigned nbGroups, c
                                    cudaDevResource* remainder, unsigned flags,
                                    cudaDevSmResourceGroupParams* groupParams) {
   return enter<Needs::driver>(
-      OPENCUDART_CALL(result, nbGroups, input, remainder, flags, groupParams), [&](const Driver& cu) {
+      OPENCUDART_CALL(Elements{result}, nbGroups, input, Out{remainder}, Flags{flags}, Elements{groupParams}),
+      [&](const Driver& cu) {
         return cu.DevSmResourceSplit(as_driver(result), nbGroups, as_driver(input), as_driver(remainder),
                                      flags, as_driver(groupParams));
       });
@@ -70,7 +74,8 @@ cudaError_t cudaDevSmResourceSplit(cudaDevResource* result, unsigned nbGroups, c
 
 cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t* phDesc, cudaDevResource* resources,
                                         unsigned nbResources) {
-  return enter<Needs::driver>(OPENCUDART_CALL(phDesc, resources, nbResources), [&](const Driver& cu) {
-    return cu.DevResourceGenerateDesc(phDesc, as_driver(resources), nbResources);
-  });
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{phDesc}, Elements{resources}, nbResources),
+                              [&](const Driver& cu) {
+                                return cu.DevResourceGenerateDesc(phDesc, as_driver(resources), nbResources);
+                              });
 }

@@ -2,6 +2,7 @@
 #include "runtime/api/gate.hpp"
 #include "runtime/memory/transfers.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -43,7 +44,7 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
                                    const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                    const cudaMemcpy3DParms* pCopyParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pCopyParams),
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, pCopyParams),
       OPENCUDART_NOT_NULL(pCopyParams), [&](const Driver& cu) {
         return add(cu, pGraphNode, graph, pDependencies, numDependencies, to_driver(cu, *pCopyParams));
       });
@@ -53,7 +54,7 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* pGraphNode, cudaGraph_t gr
                                      const cudaGraphNode_t* pDependencies, size_t numDependencies, void* dst,
                                      const void* src, size_t count, cudaMemcpyKind kind) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, dst, src, count, kind),
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, dst, src, count, kind),
       [&](const Driver& cu) {
         return add(cu, pGraphNode, graph, pDependencies, numDependencies,
                    describe_copy(dst, src, count, kind));
@@ -64,29 +65,30 @@ cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t* pGraphNode, cudaGrap
                                            const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                            const void* symbol, const void* src, size_t count, size_t offset,
                                            cudaMemcpyKind kind) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, symbol, src, count, offset, kind),
-      [&](const Driver& cu) {
-        return add(cu, pGraphNode, graph, pDependencies, numDependencies,
-                   to_symbol(cu, symbol, src, count, offset, kind));
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, symbol,
+                                               src, count, offset, kind),
+                               [&](const Driver& cu) {
+                                 return add(cu, pGraphNode, graph, pDependencies, numDependencies,
+                                            to_symbol(cu, symbol, src, count, offset, kind));
+                               });
 }
 
 cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                              const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                              void* dst, const void* symbol, size_t count, size_t offset,
                                              cudaMemcpyKind kind) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, dst, symbol, count, offset, kind),
-      [&](const Driver& cu) {
-        return add(cu, pGraphNode, graph, pDependencies, numDependencies,
-                   from_symbol(cu, dst, symbol, count, offset, kind));
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, dst,
+                                               symbol, count, offset, kind),
+                               [&](const Driver& cu) {
+                                 return add(cu, pGraphNode, graph, pDependencies, numDependencies,
+                                            from_symbol(cu, dst, symbol, count, offset, kind));
+                               });
 }
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
+      OPENCUDART_CALL(node, Out{pNodeParams}), OPENCUDART_NOT_NULL(pNodeParams),
+      [&](const Driver& cu) -> Status {
         return Copy::from([&](auto* copy) { return cu.GraphMemcpyNodeGetParams(node, copy); })
             .then([&](const auto& copy) { return to_runtime(cu, copy).store(pNodeParams); });
       });

@@ -1,13 +1,14 @@
 // Graph management: nodes that set, allocate and free memory, and the memory that graphs own.
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                    const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                    const cudaMemsetParams* pMemsetParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pMemsetParams),
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, pMemsetParams),
       OPENCUDART_NOT_NULL(pMemsetParams), [&](const Driver& cu) -> Status {
         return current_context(cu).then([&](CUcontext context) {
           return cu.GraphAddMemsetNode(pGraphNode, graph, pDependencies, numDependencies,
@@ -18,7 +19,7 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+      OPENCUDART_CALL(node, Out{pNodeParams}), OPENCUDART_NOT_NULL(pNodeParams),
       [&](const Driver& cu) { return cu.GraphMemsetNodeGetParams(node, as_driver(pNodeParams)); });
 }
 
@@ -42,16 +43,18 @@ cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGra
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                      const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                      cudaMemAllocNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, nodeParams),
-                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
-                                 return cu.GraphAddMemAllocNode(pGraphNode, graph, pDependencies,
-                                                                numDependencies, as_driver(nodeParams));
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, Out{nodeParams},
+                      AddsAllocationNode{nodeParams != nullptr ? &nodeParams->dptr : nullptr}),
+      OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
+        return cu.GraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies,
+                                       as_driver(nodeParams));
+      });
 }
 
 cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* params_out) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, params_out), OPENCUDART_NOT_NULL(params_out),
+      OPENCUDART_CALL(node, Out{params_out}), OPENCUDART_NOT_NULL(params_out),
       [&](const Driver& cu) { return cu.GraphMemAllocNodeGetParams(node, as_driver(params_out)); });
 }
 
@@ -59,7 +62,7 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* pGraphNode, cudaGraph_t gra
                                     const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                     void* dptr) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, dptr), [&](const Driver& cu) {
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, dptr), [&](const Driver& cu) {
         return cu.GraphAddMemFreeNode(pGraphNode, graph, pDependencies, numDependencies, as_driver(dptr));
       });
 }

@@ -1,12 +1,13 @@
 // Graph management: nodes that signal and wait for events and external semaphores.
 #include "runtime/api/gate.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                         const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                         cudaEvent_t event) {
-  return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, event),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, event),
                                OPENCUDART_NOT_NULL(event), [&](const Driver& cu) {
                                  return cu.GraphAddEventRecordNode(pGraphNode, graph, pDependencies,
                                                                    numDependencies, event);
@@ -15,7 +16,7 @@ cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* pGraphNode, cudaGraph_t
 
 cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t* event_out) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, event_out), OPENCUDART_NOT_NULL(event_out),
+      OPENCUDART_CALL(node, Out{event_out}), OPENCUDART_NOT_NULL(event_out),
       [&](const Driver& cu) { return cu.GraphEventRecordNodeGetEvent(node, event_out); });
 }
 
@@ -35,7 +36,7 @@ cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t hGraphExec, cud
 cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                       const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                       cudaEvent_t event) {
-  return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, event),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, event),
                                OPENCUDART_NOT_NULL(event), [&](const Driver& cu) {
                                  return cu.GraphAddEventWaitNode(pGraphNode, graph, pDependencies,
                                                                  numDependencies, event);
@@ -44,7 +45,7 @@ cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* pGraphNode, cudaGraph_t g
 
 cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t* event_out) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, event_out), OPENCUDART_NOT_NULL(event_out),
+      OPENCUDART_CALL(node, Out{event_out}), OPENCUDART_NOT_NULL(event_out),
       [&](const Driver& cu) { return cu.GraphEventWaitNodeGetEvent(node, event_out); });
 }
 
@@ -63,18 +64,18 @@ cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t hGraphExec, cudaG
 cudaError_t cudaGraphAddExternalSemaphoresSignalNode(
     cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
     size_t numDependencies, const cudaExternalSemaphoreSignalNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, nodeParams),
-                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
-                                 return cu.GraphAddExternalSemaphoresSignalNode(
-                                     pGraphNode, graph, pDependencies, numDependencies,
-                                     as_driver(nodeParams));
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, nodeParams),
+      OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
+        return cu.GraphAddExternalSemaphoresSignalNode(pGraphNode, graph, pDependencies, numDependencies,
+                                                       as_driver(nodeParams));
+      });
 }
 
 cudaError_t cudaGraphExternalSemaphoresSignalNodeGetParams(
     cudaGraphNode_t hNode, cudaExternalSemaphoreSignalNodeParams* params_out) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(hNode, params_out), OPENCUDART_NOT_NULL(params_out), [&](const Driver& cu) {
+      OPENCUDART_CALL(hNode, Out{params_out}), OPENCUDART_NOT_NULL(params_out), [&](const Driver& cu) {
         return cu.GraphExternalSemaphoresSignalNodeGetParams(hNode, as_driver(params_out));
       });
 }
@@ -100,18 +101,18 @@ cudaError_t cudaGraphAddExternalSemaphoresWaitNode(cudaGraphNode_t* pGraphNode, 
                                                    const cudaGraphNode_t* pDependencies,
                                                    size_t numDependencies,
                                                    const cudaExternalSemaphoreWaitNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, nodeParams),
-                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
-                                 return cu.GraphAddExternalSemaphoresWaitNode(pGraphNode, graph,
-                                                                              pDependencies, numDependencies,
-                                                                              as_driver(nodeParams));
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, nodeParams),
+      OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
+        return cu.GraphAddExternalSemaphoresWaitNode(pGraphNode, graph, pDependencies, numDependencies,
+                                                     as_driver(nodeParams));
+      });
 }
 
 cudaError_t cudaGraphExternalSemaphoresWaitNodeGetParams(cudaGraphNode_t hNode,
                                                          cudaExternalSemaphoreWaitNodeParams* params_out) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(hNode, params_out), OPENCUDART_NOT_NULL(params_out), [&](const Driver& cu) {
+      OPENCUDART_CALL(hNode, Out{params_out}), OPENCUDART_NOT_NULL(params_out), [&](const Driver& cu) {
         return cu.GraphExternalSemaphoresWaitNodeGetParams(hNode, as_driver(params_out));
       });
 }

@@ -3,6 +3,7 @@
 #include "runtime/convert/launches.hpp"
 #include "runtime/core/release.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
@@ -10,18 +11,18 @@ cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode
                                                      const cudaGraphEdgeData* dependencyData,
                                                      size_t numDependencies,
                                                      cudaGraphNodeParams* nodeParams) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, dependencyData, numDependencies, nodeParams),
-      OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
-        return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
-          return cu.GraphAddNode(pGraphNode, graph, pDependencies, as_driver(dependencyData), numDependencies,
-                                 node);
-        });
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, dependencyData,
+                                               numDependencies, Out{nodeParams}, adds_node(nodeParams)),
+                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
+                                 return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
+                                   return cu.GraphAddNode(pGraphNode, graph, pDependencies,
+                                                          as_driver(dependencyData), numDependencies, node);
+                                 });
+                               });
 }
 
 cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, nodeParams), OPENCUDART_NOT_NULL(nodeParams),
+  return enter<Needs::context>(OPENCUDART_CALL(node, In{nodeParams}), OPENCUDART_NOT_NULL(nodeParams),
                                [&](const Driver& cu) -> Status {
                                  return to_driver(cu, *nodeParams).then([&](auto params) {
                                    return cu.GraphNodeSetParams(node, &params);
@@ -31,8 +32,8 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* no
 
 cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node,
                                        cudaGraphNodeParams* nodeParams) {
-  return enter<Needs::context>(OPENCUDART_CALL(graphExec, node, nodeParams), OPENCUDART_NOT_NULL(nodeParams),
-                               [&](const Driver& cu) -> Status {
+  return enter<Needs::context>(OPENCUDART_CALL(graphExec, node, In{nodeParams}),
+                               OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) -> Status {
                                  return to_driver(cu, *nodeParams).then([&](auto params) {
                                    return cu.GraphExecNodeSetParams(graphExec, node, &params);
                                  });
@@ -41,19 +42,21 @@ cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_
 
 cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* pHandle_out, cudaGraph_t graph,
                                              unsigned defaultLaunchValue, unsigned flags) {
-  return enter<Needs::driver>(OPENCUDART_CALL(pHandle_out, graph, defaultLaunchValue, flags),
-                              [&](const Driver& cu) -> Status {
-                                return current_context(cu).then([&](CUcontext context) {
-                                  return cu.GraphConditionalHandleCreate(as_driver(pHandle_out), graph,
-                                                                         context, defaultLaunchValue, flags);
-                                });
-                              });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(Out{pHandle_out}, graph, defaultLaunchValue, Flags{flags, conditional_flags},
+                      FailsWith{cudaErrorMemoryAllocation}),
+      [&](const Driver& cu) -> Status {
+        return current_context(cu).then([&](CUcontext context) {
+          return cu.GraphConditionalHandleCreate(as_driver(pHandle_out), graph, context, defaultLaunchValue,
+                                                 flags);
+        });
+      });
 }
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                   const cudaGraphNode_t* pDependencies, size_t numDependencies) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies), [&](const Driver& cu) {
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies), [&](const Driver& cu) {
         return cu.GraphAddEmptyNode(pGraphNode, graph, pDependencies, numDependencies);
       });
 }
@@ -62,7 +65,7 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
                                    const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                    const cudaKernelNodeParams* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pNodeParams),
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, pNodeParams),
       OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
         return to_driver(cu, *pNodeParams).then([&](const auto& params) {
           return cu.GraphAddKernelNode(pGraphNode, graph, pDependencies, numDependencies, &params);
@@ -72,7 +75,8 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) -> Status {
+      OPENCUDART_CALL(node, Out{pNodeParams}), OPENCUDART_NOT_NULL(pNodeParams),
+      [&](const Driver& cu) -> Status {
         return Result<CUDA_KERNEL_NODE_PARAMS>::from(
                    [&](auto* params) { return cu.GraphKernelNodeGetParams(node, params); })
             .then([&](const auto& params) { return to_runtime(cu, params).store(pNodeParams); });
@@ -101,7 +105,7 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGra
 
 cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
                                             cudaLaunchAttributeValue* value_out) {
-  return enter<Needs::context>(OPENCUDART_CALL(hNode, attr, value_out), [&](const Driver& cu) -> Status {
+  return enter<Needs::context>(OPENCUDART_CALL(hNode, attr, Out{value_out}), [&](const Driver& cu) -> Status {
     if (value_out == nullptr) return null_argument("value_out");
     return cu.GraphKernelNodeGetAttribute(hNode, as_driver(attr), as_driver(value_out));
   });
@@ -127,7 +131,7 @@ cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                  const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                  const cudaHostNodeParams* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, pNodeParams),
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, pNodeParams),
       OPENCUDART_NOT_NULL(pNodeParams), [&](const Driver& cu) {
         return cu.GraphAddHostNode(pGraphNode, graph, pDependencies, numDependencies, as_driver(pNodeParams));
       });
@@ -135,7 +139,7 @@ cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* pNodeParams) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(node, pNodeParams), OPENCUDART_NOT_NULL(pNodeParams),
+      OPENCUDART_CALL(node, Out{pNodeParams}), OPENCUDART_NOT_NULL(pNodeParams),
       [&](const Driver& cu) { return cu.GraphHostNodeGetParams(node, as_driver(pNodeParams)); });
 }
 
@@ -158,13 +162,14 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* pGraphNode, cudaGraph_t 
                                        const cudaGraphNode_t* pDependencies, size_t numDependencies,
                                        cudaGraph_t childGraph) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pGraphNode, graph, pDependencies, numDependencies, childGraph), [&](const Driver& cu) {
+      OPENCUDART_CALL(Out{pGraphNode}, graph, pDependencies, numDependencies, childGraph),
+      [&](const Driver& cu) {
         return cu.GraphAddChildGraphNode(pGraphNode, graph, pDependencies, numDependencies, childGraph);
       });
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* pGraph) {
-  return enter<Needs::context>(OPENCUDART_CALL(node, pGraph), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(node, Out{pGraph}), [&](const Driver& cu) {
     return cu.GraphChildGraphNodeGetGraph(node, pGraph);
   });
 }

@@ -7,12 +7,13 @@
 #pragma GCC visibility pop
 #include <cudaGLTypedefs.h>
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t cudaGLGetDevices(unsigned* pCudaDeviceCount, int* pCudaDevices, unsigned cudaDeviceCount,
                              cudaGLDeviceList deviceList) {
   return enter<Needs::driver>(
-      OPENCUDART_CALL(pCudaDeviceCount, pCudaDevices, cudaDeviceCount, deviceList),
+      OPENCUDART_CALL(Out{pCudaDeviceCount}, Elements{pCudaDevices}, cudaDeviceCount, deviceList),
       [&](const Driver& cu) -> Status {
         static_assert(int{cudaGLDeviceListNextFrame} == int{CU_GL_DEVICE_LIST_NEXT_FRAME});
         if (deviceList < cudaGLDeviceListAll || deviceList > cudaGLDeviceListNextFrame) {
@@ -25,15 +26,21 @@ cudaError_t cudaGLGetDevices(unsigned* pCudaDeviceCount, int* pCudaDevices, unsi
 
 cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t* resource, GLuint image, GLenum target,
                                         unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(resource, image, target, flags), [&](const Driver& cu) {
-    return OPENCUDART_FIND(cu, GraphicsGLRegisterImage, 3000)(as_driver(resource), image, target, flags);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{resource}, image, target, Flags{flags, graphics_register_flags},
+                      Acquires{Resource::graphics_resource, resource}),
+      [&](const Driver& cu) {
+        return OPENCUDART_FIND(cu, GraphicsGLRegisterImage, 3000)(as_driver(resource), image, target, flags);
+      });
 }
 
 cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t* resource, GLuint buffer, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(resource, buffer, flags), [&](const Driver& cu) {
-    return OPENCUDART_FIND(cu, GraphicsGLRegisterBuffer, 3000)(as_driver(resource), buffer, flags);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{resource}, buffer, Flags{flags, graphics_register_flags},
+                                               Acquires{Resource::graphics_resource, resource}),
+                               [&](const Driver& cu) {
+                                 return OPENCUDART_FIND(cu, GraphicsGLRegisterBuffer, 3000)(
+                                     as_driver(resource), buffer, flags);
+                               });
 }
 
 cudaError_t cudaGLSetGLDevice(int device) {
@@ -64,20 +71,20 @@ cudaError_t cudaGLUnregisterBufferObject(GLuint bufObj) {
 }
 
 cudaError_t cudaGLSetBufferObjectMapFlags(GLuint bufObj, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(bufObj, flags), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(bufObj, Flags{flags}), [&](const Driver& cu) {
     return OPENCUDART_FIND(cu, GLSetBufferObjectMapFlags, 2030)(bufObj, flags);
   });
 }
 
 cudaError_t cudaGLMapBufferObject(void** devPtr, GLuint bufObj) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, bufObj), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{devPtr}, bufObj), [&](const Driver& cu) {
     size_t size = 0;
     return OPENCUDART_FIND(cu, GLMapBufferObject, 3020)(as_driver(devPtr), &size, bufObj);
   });
 }
 
 cudaError_t cudaGLMapBufferObjectAsync(void** devPtr, GLuint bufObj, cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, bufObj, stream), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{devPtr}, bufObj, stream), [&](const Driver& cu) {
     size_t size = 0;
     return OPENCUDART_FIND(cu, GLMapBufferObjectAsync, 3020)(as_driver(devPtr), &size, bufObj, stream);
   });

@@ -7,12 +7,14 @@
 #pragma GCC visibility pop
 #include <cudaVDPAUTypedefs.h>
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t cudaVDPAUGetDevice(int* device, VdpDevice vdpDevice, VdpGetProcAddress* vdpGetProcAddress) {
-  return enter<Needs::driver>(OPENCUDART_CALL(device, vdpDevice, vdpGetProcAddress), [&](const Driver& cu) {
-    return OPENCUDART_FIND(cu, VDPAUGetDevice, 3010)(device, vdpDevice, vdpGetProcAddress);
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(Out{device}, vdpDevice, vdpGetProcAddress), [&](const Driver& cu) {
+        return OPENCUDART_FIND(cu, VDPAUGetDevice, 3010)(device, vdpDevice, vdpGetProcAddress);
+      });
 }
 
 cudaError_t cudaVDPAUSetVDPAUDevice(int device, VdpDevice vdpDevice, VdpGetProcAddress* vdpGetProcAddress) {
@@ -28,16 +30,20 @@ cudaError_t cudaVDPAUSetVDPAUDevice(int device, VdpDevice vdpDevice, VdpGetProcA
 
 cudaError_t cudaGraphicsVDPAURegisterVideoSurface(cudaGraphicsResource_t* resource,
                                                   VdpVideoSurface vdpSurface, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(resource, vdpSurface, flags), [&](const Driver& cu) {
-    return OPENCUDART_FIND(cu, GraphicsVDPAURegisterVideoSurface, 3010)(as_driver(resource), vdpSurface,
-                                                                        flags);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{resource}, vdpSurface, Flags{flags},
+                                               Acquires{Resource::graphics_resource, resource}),
+                               [&](const Driver& cu) {
+                                 return OPENCUDART_FIND(cu, GraphicsVDPAURegisterVideoSurface, 3010)(
+                                     as_driver(resource), vdpSurface, flags);
+                               });
 }
 
 cudaError_t cudaGraphicsVDPAURegisterOutputSurface(cudaGraphicsResource_t* resource,
                                                    VdpOutputSurface vdpSurface, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(resource, vdpSurface, flags), [&](const Driver& cu) {
-    return OPENCUDART_FIND(cu, GraphicsVDPAURegisterOutputSurface, 3010)(as_driver(resource), vdpSurface,
-                                                                         flags);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{resource}, vdpSurface, Flags{flags},
+                                               Acquires{Resource::graphics_resource, resource}),
+                               [&](const Driver& cu) {
+                                 return OPENCUDART_FIND(cu, GraphicsVDPAURegisterOutputSurface, 3010)(
+                                     as_driver(resource), vdpSurface, flags);
+                               });
 }

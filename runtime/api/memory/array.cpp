@@ -3,6 +3,7 @@
 #include "runtime/convert/formats.hpp"
 #include "runtime/memory/allocations.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -35,33 +36,37 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
 
 cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* desc, size_t width,
                             size_t height, unsigned flags) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(array, desc, width, height, flags), OPENCUDART_NOT_NULL(array, desc),
-      [&](const Driver& cu) { return allocate_array(cu, array, desc, {width, height, 0}, flags); });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{array}, desc, width, height, Flags{flags, array_flags},
+                                               allocates_array(array, desc, {width, height, 1}, flags)),
+                               OPENCUDART_NOT_NULL(array, desc), [&](const Driver& cu) {
+                                 return allocate_array(cu, array, desc, {width, height, 0}, flags);
+                               });
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* desc, cudaExtent extent,
                               unsigned flags) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(array, desc, extent, flags), OPENCUDART_NOT_NULL(array, desc),
-      [&](const Driver& cu) { return allocate_array(cu, array, desc, extent, flags); });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{array}, desc, extent, Flags{flags, array_flags},
+                                               allocates_array(array, desc, extent, flags)),
+                               OPENCUDART_NOT_NULL(array, desc), [&](const Driver& cu) {
+                                 return allocate_array(cu, array, desc, extent, flags);
+                               });
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
-  return enter<Needs::context>(OPENCUDART_CALL(array), [&](const Driver& cu) {
-    return array == nullptr ? ok : cu.ArrayDestroy(as_driver(array));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(array, Releases{Resource::array, array}),
+      [&](const Driver& cu) { return array == nullptr ? ok : cu.ArrayDestroy(as_driver(array)); });
 }
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* desc, cudaExtent* extent, unsigned* flags,
                              cudaArray_t array) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(desc, extent, flags, array), [&](const Driver& cu) {
-    return describe_array(cu, array, desc, extent, flags);
-  });
+  return enter<Needs::context_if_asked>(
+      OPENCUDART_CALL(Out{desc}, Out{extent}, Out{flags, array_flags}, array),
+      [&](const Driver& cu) { return describe_array(cu, array, desc, extent, flags); });
 }
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* desc, cudaArray_const_t array) {
-  return enter<Needs::context>(OPENCUDART_CALL(desc, array), OPENCUDART_NOT_NULL(desc),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{desc}, array), OPENCUDART_NOT_NULL(desc),
                                [&](const Driver& cu) -> Status {
                                  return shape_of(cu, as_driver(array)).then([&](const ArrayShape& shape) {
                                    return to_runtime(shape.format).store(desc);
@@ -70,20 +75,20 @@ cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* desc, cudaArray_const_t ar
 }
 
 cudaError_t cudaArrayGetPlane(cudaArray_t* pPlaneArray, cudaArray_t hArray, unsigned planeIdx) {
-  return enter<Needs::context>(OPENCUDART_CALL(pPlaneArray, hArray, planeIdx), [&](const Driver& cu) {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pPlaneArray}, hArray, planeIdx), [&](const Driver& cu) {
     return cu.ArrayGetPlane(as_driver(pPlaneArray), as_driver(hArray), planeIdx);
   });
 }
 
 cudaError_t cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements* memoryRequirements, cudaArray_t array,
                                            int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(memoryRequirements, array, device), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{memoryRequirements}, array, device), [&](const Driver& cu) {
     return cu.ArrayGetMemoryRequirements(as_driver(memoryRequirements), as_driver(array), device);
   });
 }
 
 cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties* sparseProperties, cudaArray_t array) {
-  return enter<Needs::driver>(OPENCUDART_CALL(sparseProperties, array), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{sparseProperties}, array), [&](const Driver& cu) {
     return cu.ArrayGetSparseProperties(as_driver(sparseProperties), as_driver(array));
   });
 }
@@ -91,7 +96,8 @@ cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties* sparseProper
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmappedArray, const cudaChannelFormatDesc* desc,
                                      cudaExtent extent, unsigned numLevels, unsigned flags) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(mipmappedArray, desc, extent, numLevels, flags),
+      OPENCUDART_CALL(Out{mipmappedArray}, desc, extent, numLevels, Flags{flags, array_flags},
+                      allocates_array(mipmappedArray, desc, extent, flags, numLevels)),
       OPENCUDART_NOT_NULL(mipmappedArray, desc), [&](const Driver& cu) -> Status {
         *mipmappedArray = nullptr;
         return to_driver(*desc, extent, flags).then([&](const auto& shape) {
@@ -102,28 +108,32 @@ cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmappedArray, const
 }
 
 cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmappedArray) {
-  return enter<Needs::context>(OPENCUDART_CALL(mipmappedArray), [&](const Driver& cu) {
-    return mipmappedArray == nullptr ? ok : cu.MipmappedArrayDestroy(as_driver(mipmappedArray));
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(mipmappedArray, Releases{Resource::array, mipmappedArray}), [&](const Driver& cu) {
+        return mipmappedArray == nullptr ? ok : cu.MipmappedArrayDestroy(as_driver(mipmappedArray));
+      });
 }
 
 cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* levelArray, cudaMipmappedArray_const_t mipmappedArray,
                                        unsigned level) {
-  return enter<Needs::context>(OPENCUDART_CALL(levelArray, mipmappedArray, level), [&](const Driver& cu) {
-    return cu.MipmappedArrayGetLevel(as_driver(levelArray), as_driver(mipmappedArray), level);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{levelArray}, mipmappedArray, level), [&](const Driver& cu) {
+        return cu.MipmappedArrayGetLevel(as_driver(levelArray), as_driver(mipmappedArray), level);
+      });
 }
 
 cudaError_t cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements* memoryRequirements,
                                                     cudaMipmappedArray_t mipmap, int device) {
-  return enter<Needs::driver>(OPENCUDART_CALL(memoryRequirements, mipmap, device), [&](const Driver& cu) {
-    return cu.MipmappedArrayGetMemoryRequirements(as_driver(memoryRequirements), as_driver(mipmap), device);
-  });
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{memoryRequirements}, mipmap, device),
+                              [&](const Driver& cu) {
+                                return cu.MipmappedArrayGetMemoryRequirements(as_driver(memoryRequirements),
+                                                                              as_driver(mipmap), device);
+                              });
 }
 
 cudaError_t cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties* sparseProperties,
                                                   cudaMipmappedArray_t mipmap) {
-  return enter<Needs::driver>(OPENCUDART_CALL(sparseProperties, mipmap), [&](const Driver& cu) {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{sparseProperties}, mipmap), [&](const Driver& cu) {
     return cu.MipmappedArrayGetSparseProperties(as_driver(sparseProperties), as_driver(mipmap));
   });
 }

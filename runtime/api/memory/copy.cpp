@@ -3,6 +3,7 @@
 #include "runtime/memory/transfers.hpp"
 #include "runtime/registry/resolve.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -52,131 +53,160 @@ Status copy_from_symbol(void* dst, const void* symbol, size_t count, size_t offs
 }  // namespace
 
 cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind kind) {
-  return enter<Needs::context>(OPENCUDART_CALL(dst, src, count, kind), [&](const Driver& cu) {
-    return copy_linear(cu, dst, src, count, kind, blocking);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(dst, src, count, kind, copies({"dst", dst}, {"src", src}, {count}, kind)),
+      [&](const Driver& cu) { return copy_linear(cu, dst, src, count, kind, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy, _ptds, 4)
 
 cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(dst, src, count, kind, stream), [&](const Driver& cu) {
-    return copy_linear(cu, dst, src, count, kind, stream);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(dst, src, count, kind, stream, copies({"dst", dst}, {"src", src}, {count}, kind)),
+      [&](const Driver& cu) { return copy_linear(cu, dst, src, count, kind, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpyAsync, _ptsz, 5)
 
 cudaError_t cudaMemcpy2D(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
                          size_t height, cudaMemcpyKind kind) {
-  return enter<Needs::context>(OPENCUDART_CALL(dst, dpitch, src, spitch, width, height, kind),
-                               [&](const Driver& cu) {
-                                 return copy_rows(cu, End::memory(dst, dpitch), End::memory(src, spitch),
-                                                  width, height, kind, blocking);
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(dst, dpitch, src, spitch, width, height, kind,
+                      copies({"dst", dst, dpitch}, {"src", src, spitch}, {width, height}, kind)),
+      [&](const Driver& cu) {
+        return copy_rows(cu, End::memory(dst, dpitch), End::memory(src, spitch), width, height, kind,
+                         blocking);
+      });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy2D, _ptds, 7)
 
 cudaError_t cudaMemcpy2DAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
                               size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(dst, dpitch, src, spitch, width, height, kind, stream), [&](const Driver& cu) {
+      OPENCUDART_CALL(dst, dpitch, src, spitch, width, height, kind, stream,
+                      copies({"dst", dst, dpitch}, {"src", src, spitch}, {width, height}, kind)),
+      [&](const Driver& cu) {
         return copy_rows(cu, End::memory(dst, dpitch), End::memory(src, spitch), width, height, kind, stream);
       });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy2DAsync, _ptsz, 8)
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* p) {
-  return enter<Needs::context>(OPENCUDART_CALL(p),
+  return enter<Needs::context>(OPENCUDART_CALL(p, copies(p)),
                                [&](const Driver& cu) { return copy_volume(cu, p, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy3D, _ptds, 1)
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* p, cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(p, stream),
+  return enter<Needs::context>(OPENCUDART_CALL(p, stream, copies(p)),
                                [&](const Driver& cu) { return copy_volume(cu, p, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy3DAsync, _ptsz, 2)
 
 cudaError_t cudaMemcpyPeer(void* dst, int dstDevice, const void* src, int srcDevice, size_t count) {
-  return enter<Needs::context>(OPENCUDART_CALL(dst, dstDevice, src, srcDevice, count), [&](const Driver& cu) {
-    return copy_between_devices(cu, dst, dstDevice, src, srcDevice, count, blocking);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(dst, dstDevice, src, srcDevice, count, copies_between_devices(dst, src, count)),
+      [&](const Driver& cu) {
+        return copy_between_devices(cu, dst, dstDevice, src, srcDevice, count, blocking);
+      });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* dst, int dstDevice, const void* src, int srcDevice, size_t count,
                                 cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(dst, dstDevice, src, srcDevice, count, stream), [&](const Driver& cu) {
+      OPENCUDART_CALL(dst, dstDevice, src, srcDevice, count, stream, copies_between_devices(dst, src, count)),
+      [&](const Driver& cu) {
         return copy_between_devices(cu, dst, dstDevice, src, srcDevice, count, stream);
       });
 }
 
 cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* p) {
-  return enter<Needs::context>(OPENCUDART_CALL(p),
+  return enter<Needs::context>(OPENCUDART_CALL(p, copies(p)),
                                [&](const Driver& cu) { return copy_volume(cu, p, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy3DPeer, _ptds, 1)
 
 cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(p, stream),
+  return enter<Needs::context>(OPENCUDART_CALL(p, stream, copies(p)),
                                [&](const Driver& cu) { return copy_volume(cu, p, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpy3DPeerAsync, _ptsz, 2)
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* src, size_t count, size_t offset,
                                cudaMemcpyKind kind) {
-  return enter<Needs::driver>(OPENCUDART_CALL(symbol, src, count, offset, kind), [&](const Driver&) {
-    return copy_to_symbol(symbol, src, count, offset, kind, blocking);
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(symbol, src, count, offset, kind, copies(device_object, {"src", src}, {count}, kind)),
+      [&](const Driver&) { return copy_to_symbol(symbol, src, count, offset, kind, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpyToSymbol, _ptds, 5)
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* src, size_t count, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream) {
-  return enter<Needs::driver>(OPENCUDART_CALL(symbol, src, count, offset, kind, stream), [&](const Driver&) {
-    return copy_to_symbol(symbol, src, count, offset, kind, stream);
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(symbol, src, count, offset, kind, stream,
+                      copies(device_object, {"src", src}, {count}, kind)),
+      [&](const Driver&) { return copy_to_symbol(symbol, src, count, offset, kind, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpyToSymbolAsync, _ptsz, 6)
 
 cudaError_t cudaMemcpyFromSymbol(void* dst, const void* symbol, size_t count, size_t offset,
                                  cudaMemcpyKind kind) {
-  return enter<Needs::driver>(OPENCUDART_CALL(dst, symbol, count, offset, kind), [&](const Driver&) {
-    return copy_from_symbol(dst, symbol, count, offset, kind, blocking);
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(dst, symbol, count, offset, kind, copies({"dst", dst}, device_object, {count}, kind)),
+      [&](const Driver&) { return copy_from_symbol(dst, symbol, count, offset, kind, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpyFromSymbol, _ptds, 5)
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t count, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  return enter<Needs::driver>(OPENCUDART_CALL(dst, symbol, count, offset, kind, stream), [&](const Driver&) {
-    return copy_from_symbol(dst, symbol, count, offset, kind, stream);
-  });
+  return enter<Needs::driver>(
+      OPENCUDART_CALL(dst, symbol, count, offset, kind, stream,
+                      copies({"dst", dst}, device_object, {count}, kind)),
+      [&](const Driver&) { return copy_from_symbol(dst, symbol, count, offset, kind, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemcpyFromSymbolAsync, _ptsz, 6)
 
 cudaError_t cudaMemset(void* devPtr, int value, size_t count) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, value, count), [&](const Driver& cu) {
-    return set_linear(cu, devPtr, value, count, blocking);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, value, count, Sets{{"devPtr", devPtr}, {count}}),
+      [&](const Driver& cu) { return set_linear(cu, devPtr, value, count, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemset, _ptds, 3)
 
 cudaError_t cudaMemsetAsync(void* devPtr, int value, size_t count, cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, value, count, stream), [&](const Driver& cu) {
-    return set_linear(cu, devPtr, value, count, stream);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, value, count, stream, Sets{{"devPtr", devPtr}, {count}}),
+      [&](const Driver& cu) { return set_linear(cu, devPtr, value, count, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemsetAsync, _ptsz, 4)
 
 cudaError_t cudaMemset2D(void* devPtr, size_t pitch, int value, size_t width, size_t height) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, pitch, value, width, height), [&](const Driver& cu) {
-    return set_rows(cu, devPtr, pitch, value, width, height, blocking);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(devPtr, pitch, value, width, height, Sets{{"devPtr", devPtr, pitch}, {width, height}}),
+      [&](const Driver& cu) { return set_rows(cu, devPtr, pitch, value, width, height, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemset2D, _ptds, 5)
 
 cudaError_t cudaMemset2DAsync(void* devPtr, size_t pitch, int value, size_t width, size_t height,
                               cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(devPtr, pitch, value, width, height, stream),
+      OPENCUDART_CALL(devPtr, pitch, value, width, height, stream,
+                      Sets{{"devPtr", devPtr, pitch}, {width, height}}),
       [&](const Driver& cu) { return set_rows(cu, devPtr, pitch, value, width, height, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemset2DAsync, _ptsz, 6)
 
 cudaError_t cudaMemset3D(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent) {
-  return enter<Needs::context>(OPENCUDART_CALL(pitchedDevPtr, value, extent), [&](const Driver& cu) {
-    return set_volume(cu, pitchedDevPtr, value, extent, blocking);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pitchedDevPtr, value, extent, Sets{{}, {extent.width, extent.height, extent.depth}}),
+      [&](const Driver& cu) { return set_volume(cu, pitchedDevPtr, value, extent, blocking); });
 }
+OPENCUDART_PER_THREAD(cudaMemset3D, _ptds, 3)
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent,
                               cudaStream_t stream) {
-  return enter<Needs::context>(OPENCUDART_CALL(pitchedDevPtr, value, extent, stream), [&](const Driver& cu) {
-    return set_volume(cu, pitchedDevPtr, value, extent, stream);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(pitchedDevPtr, value, extent, stream,
+                      Sets{{}, {extent.width, extent.height, extent.depth}}),
+      [&](const Driver& cu) { return set_volume(cu, pitchedDevPtr, value, extent, stream); });
 }
+OPENCUDART_PER_THREAD(cudaMemset3DAsync, _ptsz, 4)

@@ -4,6 +4,7 @@
 #include "runtime/memory/allocations.hpp"
 #include "runtime/registry/resolve.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 namespace {
@@ -32,28 +33,32 @@ Status allocate_rows(const Driver& cu, void** pointer, size_t* pitch, size_t wid
 
 cudaError_t cudaMalloc(void** devPtr, size_t size) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(devPtr, size), OPENCUDART_NOT_NULL(devPtr), [&](const Driver& cu) {
+      OPENCUDART_CALL(Out{devPtr}, size, allocates(Resource::device_memory, devPtr, size)),
+      OPENCUDART_NOT_NULL(devPtr), [&](const Driver& cu) {
         return size == 0 ? allocate_nothing(devPtr) : allocate(cu, Memory::device, devPtr, size);
       });
 }
 
 cudaError_t cudaMallocManaged(void** devPtr, size_t size, unsigned flags) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(devPtr, size, flags), OPENCUDART_NOT_NULL(devPtr), [&](const Driver& cu) {
-        return size == 0 ? allocate_nothing(devPtr) : cu.MemAllocManaged(as_driver(devPtr), size, flags);
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{devPtr}, size, Flags{flags, attach_flags},
+                                               allocates(Resource::managed_memory, devPtr, size)),
+                               OPENCUDART_NOT_NULL(devPtr), [&](const Driver& cu) {
+                                 return size == 0 ? allocate_nothing(devPtr)
+                                                  : cu.MemAllocManaged(as_driver(devPtr), size, flags);
+                               });
 }
 
 cudaError_t cudaMallocPitch(void** devPtr, size_t* pitch, size_t width, size_t height) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(devPtr, pitch, width, height), OPENCUDART_NOT_NULL(devPtr, pitch),
+      OPENCUDART_CALL(Out{devPtr}, Out{pitch}, width, height, allocates_rows(devPtr, pitch, width, height)),
+      OPENCUDART_NOT_NULL(devPtr, pitch),
       [&](const Driver& cu) { return allocate_rows(cu, devPtr, pitch, width, height); });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitchedDevPtr, cudaExtent extent) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(pitchedDevPtr, extent), OPENCUDART_NOT_NULL(pitchedDevPtr),
-      [&](const Driver& cu) -> Status {
+      OPENCUDART_CALL(Out{pitchedDevPtr}, extent, allocates_volume(pitchedDevPtr, extent)),
+      OPENCUDART_NOT_NULL(pitchedDevPtr), [&](const Driver& cu) -> Status {
         size_t rows = 0;
         if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) {
           return refuse(cudaErrorInvalidValue, "{} slices of {} rows overflow", extent.depth, extent.height);
@@ -69,42 +74,47 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitchedDevPtr, cudaExtent extent) {
 }
 
 cudaError_t cudaFree(void* devPtr) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr),
+  return enter<Needs::context>(OPENCUDART_CALL(devPtr, Releases{Resource::device_memory, devPtr}),
                                [&](const Driver& cu) { return release(cu, Memory::device, devPtr); });
 }
 
 cudaError_t cudaMallocHost(void** ptr, size_t size) {
-  return enter<Needs::context>(OPENCUDART_CALL(ptr, size), [&](const Driver& cu) -> Status {
-    if (ptr == nullptr) return null_argument("ptr");
-    return allocate_pinned(cu, ptr, size, cudaHostAllocDefault);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{ptr}, size, allocates(Resource::pinned_memory, ptr, size)),
+                               [&](const Driver& cu) -> Status {
+                                 if (ptr == nullptr) return null_argument("ptr");
+                                 return allocate_pinned(cu, ptr, size, cudaHostAllocDefault);
+                               });
 }
 
 cudaError_t cudaHostAlloc(void** pHost, size_t size, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(pHost, size, flags), [&](const Driver& cu) -> Status {
-    if (pHost == nullptr) return null_argument("pHost");
-    return allocate_pinned(cu, pHost, size, flags);
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pHost}, size, Flags{flags, host_alloc_flags},
+                                               allocates(Resource::pinned_memory, pHost, size)),
+                               [&](const Driver& cu) -> Status {
+                                 if (pHost == nullptr) return null_argument("pHost");
+                                 return allocate_pinned(cu, pHost, size, flags);
+                               });
 }
 
 cudaError_t cudaFreeHost(void* ptr) {
-  return enter<Needs::context>(OPENCUDART_CALL(ptr), [&](const Driver& cu) {
-    return ptr == nullptr ? ok : release(cu, Memory::pinned, ptr);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(ptr, Releases{Resource::pinned_memory, ptr}),
+      [&](const Driver& cu) { return ptr == nullptr ? ok : release(cu, Memory::pinned, ptr); });
 }
 
 cudaError_t cudaHostRegister(void* ptr, size_t size, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(ptr, size, flags),
-                               [&](const Driver& cu) { return cu.MemHostRegister(ptr, size, flags); });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(ptr, size, Flags{flags, host_register_flags},
+                      Acquires{.kind = Resource::registered_memory, .bytes = size, .given = ptr}),
+      [&](const Driver& cu) { return cu.MemHostRegister(ptr, size, flags); });
 }
 
 cudaError_t cudaHostUnregister(void* ptr) {
-  return enter<Needs::context>(OPENCUDART_CALL(ptr),
+  return enter<Needs::context>(OPENCUDART_CALL(ptr, Releases{Resource::registered_memory, ptr}),
                                [&](const Driver& cu) { return cu.MemHostUnregister(ptr); });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** pDevice, void* pHost, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(pDevice, pHost, flags), OPENCUDART_NOT_NULL(pHost),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pDevice}, pHost, Flags{flags}), OPENCUDART_NOT_NULL(pHost),
                                [&](const Driver& cu) -> Status {
                                  if (pDevice == nullptr) return null_argument("pDevice");
                                  return cu.MemHostGetDevicePointer(as_driver(pDevice), pHost, flags);
@@ -112,20 +122,22 @@ cudaError_t cudaHostGetDevicePointer(void** pDevice, void* pHost, unsigned flags
 }
 
 cudaError_t cudaHostGetFlags(unsigned* pFlags, void* pHost) {
-  return enter<Needs::context>(OPENCUDART_CALL(pFlags, pHost), OPENCUDART_NOT_NULL(pFlags),
+  return enter<Needs::context>(OPENCUDART_CALL(Out{pFlags, host_alloc_flags}, pHost),
+                               OPENCUDART_NOT_NULL(pFlags),
                                [&](const Driver& cu) { return cu.MemHostGetFlags(pFlags, pHost); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
-  return enter<Needs::context>(OPENCUDART_CALL(free, total), [&](const Driver& cu) {
-    const Status known = cu.MemGetInfo(free, total);
-    if (known && free != nullptr) *free += kept_device_bytes();
-    return known;
-  });
+  return enter<Needs::context>(OPENCUDART_CALL(Out{free}, Out{total}, ReportsMemory{free, total}),
+                               [&](const Driver& cu) {
+                                 const Status known = cu.MemGetInfo(free, total);
+                                 if (known && free != nullptr) *free += kept_device_bytes();
+                                 return known;
+                               });
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
-  return enter<Needs::driver>(OPENCUDART_CALL(attributes, ptr), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(Out{attributes}, ptr), [&](const Driver& cu) -> Status {
     if (attributes == nullptr) return null_argument("attributes");
     if (process().fast && is_kept(cu, ptr)) {
       *attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, const_cast<void*>(ptr)};
@@ -136,14 +148,14 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 }
 
 cudaError_t cudaGetSymbolAddress(void** devPtr, const void* symbol) {
-  return enter<Needs::context>(OPENCUDART_CALL(devPtr, symbol), [&](const Driver& cu) -> Status {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{devPtr}, symbol), [&](const Driver& cu) -> Status {
     if (devPtr == nullptr) return null_argument("devPtr");
     return part_of_variable(cu, symbol, 0, 0).store(devPtr);
   });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
-  return enter<Needs::context>(OPENCUDART_CALL(size, symbol), [&](const Driver& cu) -> Status {
+  return enter<Needs::context>(OPENCUDART_CALL(Out{size}, symbol), [&](const Driver& cu) -> Status {
     if (size == nullptr) return null_argument("size");
     const auto variable = variable_of(cu, symbol);
     if (variable) *size = variable->size;

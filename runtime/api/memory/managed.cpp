@@ -2,6 +2,7 @@
 #include "runtime/api/gate.hpp"
 #include "runtime/core/release.hpp"
 
+using namespace opencudart;
 using namespace opencudart::runtime;
 
 cudaError_t OPENCUDART_NEWEST(cudaMemAdvise, _v2)(const void* devPtr, size_t count, cudaMemoryAdvise advice,
@@ -15,10 +16,11 @@ cudaError_t OPENCUDART_NEWEST(cudaMemPrefetchAsync, _v2)(const void* devPtr, siz
                                                          cudaMemLocation location, unsigned flags,
                                                          cudaStream_t stream) {
   return enter<Needs::context>(
-      OPENCUDART_CALL(devPtr, count, location, flags, stream), [&](const Driver& cu) {
+      OPENCUDART_CALL(devPtr, count, location, Flags{flags}, stream), [&](const Driver& cu) {
         return cu.MemPrefetchAsync(as_driver(devPtr), count, as_driver(location), flags, stream);
       });
 }
+OPENCUDART_PER_THREAD(OPENCUDART_NEWEST(cudaMemPrefetchAsync, _v2), _ptsz, 5)
 
 cudaError_t cudaMemRangeGetAttribute(void* data, size_t dataSize, cudaMemRangeAttribute attribute,
                                      const void* devPtr, size_t count) {
@@ -30,7 +32,8 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t dataSize, cudaMemRangeAt
 
 cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataSizes, cudaMemRangeAttribute* attributes,
                                       size_t numAttributes, const void* devPtr, size_t count) {
-  return enter<Needs::driver>(OPENCUDART_CALL(data, dataSizes, attributes, numAttributes, devPtr, count),
+  return enter<Needs::driver>(OPENCUDART_CALL(Elements{data}, Elements{dataSizes}, Elements{attributes},
+                                              numAttributes, devPtr, count),
                               [&](const Driver& cu) {
                                 return cu.MemRangeGetAttributes(data, dataSizes, as_driver(attributes),
                                                                 numAttributes, as_driver(devPtr), count);
@@ -38,8 +41,10 @@ cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataSizes, cudaMemRan
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* devPtr, size_t length, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(stream, devPtr, length, flags), [&](const Driver& cu) {
-    // Flags of 0 crash the driver, which refuses any other bad ones.
-    return cu.StreamAttachMemAsync(stream, as_driver(devPtr), length, flags != 0 ? flags : ~0U);
-  });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(stream, devPtr, length, Flags{flags, attach_flags}), [&](const Driver& cu) {
+        // Flags of 0 crash the driver, which refuses any other bad ones.
+        return cu.StreamAttachMemAsync(stream, as_driver(devPtr), length, flags != 0 ? flags : ~0U);
+      });
 }
+OPENCUDART_PER_THREAD(cudaStreamAttachMemAsync, _ptsz, 4)

@@ -1,5 +1,5 @@
-// Work that the runtime does on its own account, and that a program must not be able to notice. The scene is
-// named on the command line, before the plugins' folder. Status 0 means that nothing was noticed.
+// Work that the runtime does on its own account, and that a program must not be able to notice. The scenario
+// is named on the command line, before the plugins' folder. Status 0 means that nothing was noticed.
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -140,10 +140,10 @@ void fault_in_a_copy() {
 
 int main(int argc, char** argv) {
 #define NAMED(function) {#function, function}
-  const std::map<std::string, void (*)()> scenes{
+  const std::map<std::string, void (*)()> scenarios{
       NAMED(first_launch_in_captures), NAMED(plugin_closed_in_a_capture), NAMED(large_copy_beside_a_capture),
       NAMED(work_beside_a_large_copy), NAMED(fault_in_a_copy)};
-  expect(argc == 3 && scenes.count(argv[1]) != 0, "a scene, and the plugins' folder");
+  expect(argc == 3 && scenarios.count(argv[1]) != 0, "a scenario, and the plugins' folder");
   plugins = argv[2];
-  scenes.at(argv[1])();
+  scenarios.at(argv[1])();
 }

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "driver_layer/driver.hpp"
+#include "driver_layer/loader/driver.hpp"
 
 namespace {
 
@@ -77,7 +77,7 @@ CUresult cuDriverGetVersion(int* version) {
   return real<PFN_cuDriverGetVersion_v2020>("cuDriverGetVersion")(version);
 }
 
-// The per-thread twins are passed through as they are.
+// The per-thread forms are passed through as they are.
 CUresult cuGetProcAddress(const char* symbol, void** function, int version, cuuint64_t flags,
                           CUdriverProcAddressQueryResult* status) {
   if (symbol == setting("WITHOUT", "")) return CUDA_ERROR_NOT_FOUND;
@@ -89,7 +89,7 @@ CUresult cuGetProcAddress(const char* symbol, void** function, int version, cuui
 #define X(name, since)                                              \
   if (version == (since) && symbol == std::string_view{"cu" #name}) \
     *function = wrap<__COUNTER__>(#name, reinterpret_cast<PFN_cu##name##_v##since>(*function));
-#define X_PER_THREAD(name, since, twin) X(name, since)
-#include "driver_layer/functions.inc"
+#define X_PER_THREAD(name, since, per_thread_version) X(name, since)
+#include "driver_layer/loader/functions.inc"
   return found;
 }

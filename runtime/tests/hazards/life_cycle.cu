@@ -1,4 +1,4 @@
-// Calls the runtime at the awkward moments of a process's life. The scene is named by SCENE in the
+// Calls the runtime at the awkward moments of a process's life. The scenario is named by SCENARIO in the
 // environment, which even a static constructor can read. Status 0 means that it survived, with every answer
 // as expected.
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ namespace {
 
 const char* folder = nullptr;  // Of the plugins.
 
-bool scene_is(const std::string& name) { return std::getenv("SCENE") == name; }
+bool scene_is(const std::string& name) { return std::getenv("SCENARIO") == name; }
 
 void work(size_t count = 32) { expect(add_on_device(1, count) == cudaSuccess, "the work to succeed"); }
 
@@ -164,17 +164,18 @@ void two_copies() {
 
 int main(int argc, char** argv) {
 #define NAMED(function) {#function, function}
-  const std::map<std::string, void (*)()> scenes{NAMED(around_main),
-                                                 NAMED(exit_while_polling),
-                                                 NAMED(exit_while_working),
-                                                 NAMED(exit_while_copying),
-                                                 NAMED(forks),
-                                                 NAMED(plugin_rounds),
-                                                 NAMED(two_copies),
-                                                 {"exit_while_working_bare", exit_on_the_bare_driver<32>},
-                                                 {"exit_while_copying_bare", exit_on_the_bare_driver<large>}};
-  const auto scene = scenes.find(std::getenv("SCENE"));
-  expect(argc == 2 && scene != scenes.end(), "a SCENE, and the plugins' folder");
+  const std::map<std::string, void (*)()> scenarios{
+      NAMED(around_main),
+      NAMED(exit_while_polling),
+      NAMED(exit_while_working),
+      NAMED(exit_while_copying),
+      NAMED(forks),
+      NAMED(plugin_rounds),
+      NAMED(two_copies),
+      {"exit_while_working_bare", exit_on_the_bare_driver<32>},
+      {"exit_while_copying_bare", exit_on_the_bare_driver<large>}};
+  const auto scenario = scenarios.find(std::getenv("SCENARIO"));
+  expect(argc == 2 && scenario != scenarios.end(), "a SCENARIO, and the plugins' folder");
   folder = argv[1];
-  scene->second();
+  scenario->second();
 }

@@ -17,7 +17,7 @@ long resident_kib() {
   long size = 0;
   long resident = 0;
   std::ifstream{"/proc/self/statm"} >> size >> resident;
-  return resident * getpagesize() / 1024;
+  return resident * sysconf(_SC_PAGESIZE) / 1024;
 }
 
 void add_in_a_graph(int amount, cudaStream_t stream) {

@@ -48,11 +48,11 @@ class PlainAndWatched(unittest.TestCase):
 
 
 class LifeCycle(PlainAndWatched):
-    def survives(self, scene, times=1):
+    def survives(self, scenario, times=1):
         times = min(times, 4) if SANITIZER else times  # It sees a fault that would rarely crash.
         for variables in ({}, self.watched):
             results = in_parallel(
-                lambda each: run(HERE / "hazard_life_cycle", HERE, SCENE=scene, **each), [variables] * times
+                lambda each: run(HERE / "hazard_life_cycle", HERE, SCENARIO=scenario, **each), [variables] * times
             )
             self.assertEqual([(it.returncode, it.stderr) for it in results if it.returncode], [], variables)
         return results[0].stdout
@@ -90,9 +90,9 @@ class LifeCycle(PlainAndWatched):
 
 
 class Discretion(PlainAndWatched):
-    def goes_unnoticed(self, scene, times=1):
+    def goes_unnoticed(self, scenario, times=1):
         results = in_parallel(
-            lambda each: run(HERE / "hazard_discretion", scene, HERE, **each), [{}, self.watched] * times
+            lambda each: run(HERE / "hazard_discretion", scenario, HERE, **each), [{}, self.watched] * times
         )
         self.assertEqual([(it.returncode, it.stderr) for it in results if it.returncode], [])
 

@@ -1,7 +1,8 @@
-# What is released must keep working. To build released_headers is already most of its test.
-add_executable(released_headers from_c.c calls.cpp memory_declarations.cpp work_declarations.cpp)
-target_link_libraries(released_headers PRIVATE opencudart_conventions opencudart::driver opencudart::cudart)
-target_compile_options(released_headers PRIVATE -O0 "$<$<COMPILE_LANGUAGE:C>:-std=c89;-pedantic-errors>")
+add_executable(header_from_c from_c.c)
+target_link_libraries(header_from_c PRIVATE opencudart_conventions opencudart::cudart)
+target_compile_options(header_from_c PRIVATE -std=c89 -pedantic-errors)
+add_test(NAME header_from_c COMMAND header_from_c)
+set_tests_properties(header_from_c PROPERTIES PASS_REGULAR_EXPRESSION "^${PROJECT_VERSION}")
 
 add_executable(shows_settings shows_settings.cu)
 target_link_libraries(shows_settings PRIVATE opencudart_conventions opencudart_cudart)

@@ -1,4 +1,4 @@
-/* The released use of opencudart.h, from C89. */
+/* opencudart.h serves C89. */
 #include <opencudart/opencudart.h>
 #include <stdio.h>
 

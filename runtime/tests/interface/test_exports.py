@@ -4,53 +4,39 @@ import os
 import re
 import unittest
 
-from frozen import HERE, LIBRARIES, MAJORS, Promise, output, released
+from interface import HERE, LIBRARIES, MAJORS, output
 
-RELEASE = tuple(map(int, os.environ["RELEASE"].split(".")))
+MINOR = int(os.environ["RELEASE"].split(".")[1])
 
 
 def names_in(*lists):
-    return {name for each in lists for line in released(f"exports/{each}.txt") for name in line.split()}
+    text = "".join((HERE / f"exports/{each}.txt").read_text() for each in lists)
+    return set(re.sub("#.*", "", text).split())
 
 
 def runtime_names(major):
     if major == "12":
         return names_in("runtime", "cuda12")
-    lists = (f"cuda13_{minor}" for minor in range(RELEASE[1] + 1))
-    return names_in("runtime", *(each for each in lists if (HERE / f"released/exports/{each}.txt").exists()))
+    return names_in("runtime", *(f"cuda13_{minor}" for minor in range(min(MINOR, 2) + 1)))
 
 
 def symbols(*arguments):
     return set(output("nm", "--defined-only", "--extern-only", "--format=just-symbols", *arguments).split())
 
 
-def offered_by(library):
-    [soname] = re.findall(r"soname: \S+", output("readelf", "--dynamic", library))
-    return {soname, *symbols("--dynamic", library)}
+class Exports(unittest.TestCase):
+    def check_shared(self, library, expected):
+        self.assertIn(f"soname: [{library.name}]", output("readelf", "--dynamic", library))
+        self.assertEqual(symbols("--dynamic", library), expected)
 
-
-class SharedRuntimes(Promise, unittest.TestCase):
-    """Programs are bound to the version of each symbol too. A version is itself a symbol."""
-
-    def setUp(self):
-        self.frozen, self.found = set(), set()
+    def test_a_shared_runtime_gives_each_name_its_version(self):
         for major in MAJORS:
             file = f"libcudart.so.{major}"
-            self.frozen |= {f"soname: [{file}]", file, *(f"{name}@@{file}" for name in runtime_names(major))}
-            self.found |= offered_by(LIBRARIES / major / file)
+            self.check_shared(LIBRARIES / major / file, {file, *(f"{it}@@{file}" for it in runtime_names(major))})
 
+    def test_a_static_runtime_has_the_same_names(self):
+        for major in MAJORS:
+            self.assertEqual(symbols(LIBRARIES / major / "libcudart_static.a"), runtime_names(major))
 
-class StaticRuntimes(Promise, unittest.TestCase):
-    def setUp(self):
-        self.frozen = {f"CUDA {major}: {name}" for major in MAJORS for name in runtime_names(major)}
-        self.found = {
-            f"CUDA {major}: {name}"
-            for major in MAJORS
-            for name in symbols(LIBRARIES / major / "libcudart_static.a")
-        }
-
-
-class CpuDriver(Promise, unittest.TestCase):
-    def setUp(self):
-        self.frozen = {"soname: [libcuda.so.1]", *names_in("cpu_driver")}
-        self.found = offered_by(LIBRARIES / "cpu/libcuda.so.1")
+    def test_the_cpu_driver(self):
+        self.check_shared(LIBRARIES / "cpu/libcuda.so.1", names_in("cpu_driver"))

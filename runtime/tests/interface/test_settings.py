@@ -1,4 +1,4 @@
-"""Each variable and its flag of `opencudart run`, in each promised form, held to its effect on a program."""
+"""Each variable and its flag of `opencudart run`, in each documented form, held to its effect on a program."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 from typing import NamedTuple
 
-from frozen import BUILD, COMMAND, LIBRARIES, ROOT, Promise, needs_command, run
+from interface import BUILD, COMMAND, LIBRARIES, needs_command, run
 
 PROGRAM = BUILD / "runtime/tests/interface/shows_settings"
 OUT_OF_MEMORY = "cudaErrorMemoryAllocation"
@@ -17,7 +17,7 @@ class Setting(NamedTuple):
     variable: str
     flag: str
     effects: dict  # For each value, a pattern in what observe() gives.
-    scene: str = ""
+    scenario: str = ""
     beside: tuple = ()  # Other settings, without which this one has nothing to show.
 
 
@@ -27,7 +27,7 @@ def only_traced(*functions):
 
 SWITCHES = [
     Setting("EXPLAIN", "--explain", {"1": "cudaSetDevice failed with cudaErrorInvalidDevice"}),
-    Setting("BLAME", "--blame", {"1": r"divide.*<<<64, 1>>> faulted"}, scene="fault"),
+    Setting("BLAME", "--blame", {"1": r"divide.*<<<64, 1>>> faulted"}, scenario="fault"),
     Setting("STATS", "--stats", {"1": ": statistics\n"}),
     Setting("LEAKS", "--leaks", {"1": "never released: 8 MiB"}),
     Setting("FAST", "--fast", {"1": "use after free: cudaSuccess"}),
@@ -84,7 +84,7 @@ SETTINGS = [
         "COPY_THREADS",
         "--copy-threads",
         {"0": r"threads: \d\n", "32": r"threads: [34]\d\n"},
-        scene="copy",
+        scenario="copy",
         beside=(("COPY_THREADS", "16"), ("CPU_THREADS", "1")),
     ),
     Setting(
@@ -111,27 +111,22 @@ USES = [(setting, value, effect) for setting in SETTINGS for value, effect in se
 
 
 @functools.cache
-def observe(scene, variables, *flags):
+def observe(scenario, variables, *flags):
     """All that a run shows: its streams, its status and its files."""
     settings = {f"OPENCUDART_{name}": value for name, value in (("DRIVER", "cpu"), *variables)}
     start = [COMMAND, "run", *flags, "--"] if flags else []
     with tempfile.TemporaryDirectory() as folder:
-        result = run(*start, PROGRAM, scene, cwd=folder, **settings)
+        result = run(*start, PROGRAM, scenario, cwd=folder, **settings)
         files = "".join(f"file {file.name}:\n{file.read_text()}" for file in Path(folder).iterdir())
     return f"{result.stdout}stderr:\n{result.stderr}status {result.returncode}\n{files}"
 
 
-class Variables(Promise, unittest.TestCase):
-    def setUp(self):
-        table = (ROOT / "settings/settings.hpp").read_text()
-        self.found = set(map(" ".join, re.findall(r'"OPENCUDART_(\w+)",\s+"(--[\w-]+)"', table)))
-        self.frozen = {f"{setting.variable} {setting.flag}" for setting in SETTINGS}
-
+class Variables(unittest.TestCase):
     def test_each_value_has_its_effect(self):
         for setting, value, effect in USES:
             with self.subTest(setting.variable, value=value):
-                self.assertNotRegex(observe(setting.scene, setting.beside), effect)
-                self.assertRegex(observe(setting.scene, (*setting.beside, (setting.variable, value))), effect)
+                self.assertNotRegex(observe(setting.scenario, setting.beside), effect)
+                self.assertRegex(observe(setting.scenario, (*setting.beside, (setting.variable, value))), effect)
 
     def test_a_switch_is_on_or_off_however_it_is_spelt(self):
         for value in ("on", " True ", "YES"):
@@ -146,7 +141,7 @@ class Flags(unittest.TestCase):
     def test_each_value_has_its_effect(self):
         for setting, value, effect in USES:
             with self.subTest(setting.flag, value=value):
-                self.assertRegex(observe(setting.scene, setting.beside, f"{setting.flag}={value}"), effect)
+                self.assertRegex(observe(setting.scenario, setting.beside, f"{setting.flag}={value}"), effect)
 
     def test_a_value_may_be_the_next_word_and_a_switch_may_stand_alone(self):
         for setting in SETTINGS:
@@ -155,7 +150,7 @@ class Flags(unittest.TestCase):
                 [setting.flag] if setting in SWITCHES or setting.flag == "--trace" else [setting.flag, value]
             )
             with self.subTest(words):
-                self.assertRegex(observe(setting.scene, setting.beside, *words), effect)
+                self.assertRegex(observe(setting.scenario, setting.beside, *words), effect)
 
     def test_a_flag_turns_off_what_the_environment_has_on(self):
         self.assertIn("stderr:\nstatus 0", observe("", (("LEAKS", "1"),), "--leaks=0"))

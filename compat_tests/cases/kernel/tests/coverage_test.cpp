@@ -4,7 +4,7 @@
 #include <set>
 
 #include "compat_tests/cases/kernel/tests/instructions.hpp"
-#include "cpu_driver/execute/decode/forms.hpp"
+#include "cpu_driver/interpreter/decode/forms.hpp"
 
 using namespace opencudart::cpu;
 

@@ -12,7 +12,7 @@
 #include <sstream>
 
 #include "cpu_driver/ptx/body.hpp"
-#include "cpu_driver/ptx/container.hpp"
+#include "cpu_driver/ptx/images/container.hpp"
 
 namespace opencudart::cpu::testing {
 

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "compat_tests/cases/kernel/tests/instructions.hpp"
-#include "cpu_driver/execute/tests/rig.hpp"
-#include "cpu_driver/memory/textures.hpp"
+#include "cpu_driver/interpreter/tests/rig.hpp"
+#include "cpu_driver/storage/textures.hpp"
 
 using namespace opencudart::cpu;
 using namespace testing;

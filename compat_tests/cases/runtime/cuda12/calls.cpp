@@ -7,7 +7,7 @@
 namespace compat {
 namespace {
 
-using Scene = SampleGraph;
+using Fixture = SampleGraph;
 
 constexpr size_t bytes = usual_count * sizeof(int);
 

@@ -7,7 +7,7 @@
 namespace compat {
 namespace {
 
-using Scene = SampleGraph;
+using Fixture = SampleGraph;
 
 constexpr cudaDevResourceType multiprocessors = cudaDevResourceTypeSm;
 

@@ -52,14 +52,14 @@ void order_work(cudaExecutionContext_t first, cudaExecutionContext_t second) {
   OBSERVE(cudaGetLastError());
   PREPARE(cudaDeviceSynchronize());
 
-  Dam dam{early};
+  StreamBlocker blocker{early};
   OBSERVE(cudaMemsetAsync(values, 0, 8, early));
   OBSERVE(cudaExecutionCtxRecordEvent(first, event));
   OBSERVE(cudaEventQuery(event));
   OBSERVE(cudaExecutionCtxWaitEvent(second, event));
   kernels::launch_add(values, 3, 5, late);
   OBSERVE(cudaStreamQuery(late));
-  dam.open();
+  blocker.open();
   OBSERVE(cudaExecutionCtxSynchronize(second));
   OBSERVE(cudaStreamQuery(late));
   OBSERVE(contents(values, 4));

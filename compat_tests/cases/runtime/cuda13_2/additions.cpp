@@ -5,7 +5,7 @@
 namespace compat {
 namespace {
 
-using Scene = SampleGraph;
+using Fixture = SampleGraph;
 
 cudaMemcpyAttributes* in_stream_order() { return kept(cudaMemcpyAttributes{cudaMemcpySrcAccessOrderStream}); }
 

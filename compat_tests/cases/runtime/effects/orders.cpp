@@ -16,11 +16,11 @@ COMPAT_CASE("order/waiting for an event outlasts the work before it") {
   for (const unsigned flags : {cudaEventDefault, cudaEventBlockingSync}) {
     cudaStream_t stream = a_stream();
     cudaEvent_t event = an_event(flags);
-    Dam dam{stream};
+    StreamBlocker blocker{stream};
     PREPARE(cudaEventRecord(event, stream));
     const std::jthread opener{[&] {
       let_other_work_run();
-      dam.open();
+      blocker.open();
     }};
     OBSERVE(cudaEventSynchronize(event));
     OBSERVE(cudaEventQuery(event));
@@ -39,12 +39,12 @@ COMPAT_CASE("order/an executable graph waits for the event that it was given las
   cudaGraphExec_t executable = instantiated(graph);
   OBSERVE(cudaGraphExecEventWaitNodeSetEvent(executable, wait, pending));
 
-  Dam dam{dammed};
+  StreamBlocker blocker{dammed};
   PREPARE(cudaEventRecord(pending, dammed));
   PREPARE(cudaGraphLaunch(executable, stream));
   let_other_work_run();
   OBSERVE(cudaStreamQuery(stream));
-  dam.open();
+  blocker.open();
   OBSERVE(contents(values, 5));
 }
 
@@ -65,6 +65,7 @@ COMPAT_CASE("order/an upload reserves a graph's memory, and runs nothing", NEEDS
 }
 
 COMPAT_CASE("order/a kernel that prefers the L1 cache fits fewer blocks of shared memory", NEEDS_GPU) {
+  PREPARE(cudaFree(nullptr));
   const auto blocks_with = [](cudaFuncCache preference) {
     int blocks = 0;
     PREPARE(cudaFuncSetCacheConfig(kernels::use_shared, preference));

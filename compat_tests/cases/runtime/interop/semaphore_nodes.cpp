@@ -8,7 +8,7 @@ using namespace compat;
 namespace {
 
 // A graph that waits for one timeline, and then signals another.
-struct Relay {
+struct SemaphoreChain {
   [[nodiscard]] cudaExternalSemaphoreWaitNodeParams* waiting_for(std::uint64_t value) const {
     return kept(cudaExternalSemaphoreWaitNodeParams{kept(awaited), at_values<WaitParams>({value}), 1});
   }
@@ -69,7 +69,7 @@ cudaGraphNodeParams* as_any_node(const cudaExternalSemaphoreSignalNodeParams* pa
 }  // namespace
 
 COMPAT_CASE("semaphore/nodes wait and signal, give back their parameters, and take new ones", NEEDS_GPU) {
-  Relay it;
+  SemaphoreChain it;
   it.add_nodes();
   OBSERVE(it.as_read_back());
   OBSERVE(it.run(instantiated(it.graph), 10));
@@ -87,7 +87,7 @@ COMPAT_CASE("semaphore/nodes wait and signal, give back their parameters, and ta
 }
 
 COMPAT_CASE("semaphore/the calls for any type of node add and change theirs", NEEDS_GPU) {
-  Relay it;
+  SemaphoreChain it;
   OBSERVE(cudaGraphAddNode(&it.wait, it.graph, nullptr, nullptr, 0, as_any_node(it.waiting_for(10))));
   OBSERVE(cudaGraphAddNode(&it.signal, it.graph, &it.wait, nullptr, 1, as_any_node(it.signalling(11))));
   OBSERVE(it.as_read_back());
@@ -101,7 +101,7 @@ COMPAT_CASE("semaphore/the calls for any type of node add and change theirs", NE
 }
 
 COMPAT_CASE("semaphore/a captured wait and signal become nodes", NEEDS_GPU) {
-  Relay it;
+  SemaphoreChain it;
   PREPARE(cudaStreamBeginCapture(it.stream, cudaStreamCaptureModeGlobal));
   OBSERVE(cudaWaitExternalSemaphoresAsync(&it.awaited, at_values<WaitParams>({10}), 1, it.stream));
   OBSERVE(cudaSignalExternalSemaphoresAsync(&it.signalled, at_values<SignalParams>({11}), 1, it.stream));
@@ -113,7 +113,7 @@ COMPAT_CASE("semaphore/a captured wait and signal become nodes", NEEDS_GPU) {
 
 COMPAT_CASE("semaphore/a node refuses the other type's calls, and an executable one another count",
             NEEDS_GPU) {
-  Relay it;
+  SemaphoreChain it;
   it.add_nodes();
   cudaGraphExec_t executable = instantiated(it.graph);
   OBSERVE(cudaGraphExternalSemaphoresWaitNodeGetParams(it.signal, it.waiting_for(0)));

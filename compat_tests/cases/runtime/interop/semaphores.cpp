@@ -45,7 +45,11 @@ void spoil_each(const char* name,
         Call call{kept(timeline.imported()), at_values<Params>({4})};
         spoilers[i].second(call);
         const cudaError_t result = use(call.semaphores, call.params, call.count, nullptr);
-        return words(result, finishes(nullptr), timeline.value());
+        const bool finished = finishes(nullptr);
+        // Vulkan may learn of a signal a moment after the stream has ended.
+        for (int tries = 0; result == cudaSuccess && timeline.value() == 0 && tries < 100; ++tries)
+          std::this_thread::sleep_for(std::chrono::milliseconds{10});
+        return words(result, finished, timeline.value());
       });
 }
 

@@ -108,6 +108,7 @@ cudaExternalSemaphoreHandleDesc VulkanSemaphore::exported() const {
 cudaExternalSemaphore_t VulkanSemaphore::imported() const {
   const cudaExternalSemaphoreHandleDesc description = exported();
   cudaExternalSemaphore_t semaphore = nullptr;
+  PREPARE(cudaFree(nullptr));
   PREPARE(cudaImportExternalSemaphore(&semaphore, &description));
   return semaphore;
 }

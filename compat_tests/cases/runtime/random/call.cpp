@@ -1,6 +1,6 @@
 #include "compat_tests/cases/runtime/random/call.hpp"
 
-#include "compat_tests/cases/runtime/random/world.hpp"
+#include "compat_tests/cases/runtime/random/program_state.hpp"
 
 namespace compat::program {
 namespace {

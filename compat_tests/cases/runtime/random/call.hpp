@@ -10,7 +10,7 @@
 #include "compat_tests/cases/runtime/support/cuda13_names.hpp"
 #include "compat_tests/harness/runtime_case.hpp"
 
-// Gives whether the call succeeded. The braces fix the order in which its arguments roll the dice.
+// Gives whether the call succeeded. The braces fix the order in which its arguments roll the rng.
 #define CALL(function, ...) ::compat::program::call(#function, function, std::tuple{__VA_ARGS__})
 
 namespace compat::program {
@@ -61,7 +61,7 @@ class Out {
 };
 
 template <typename T>
-using Secret = Out<T, true>;
+using UnrecordedOut = Out<T, true>;
 
 template <typename T>
 std::string shown_before(const T& argument) {

@@ -6,7 +6,7 @@ namespace {
 
 // Each slot has pageable memory of its own, which is never given back.
 char* pages_for(size_t index) {
-  static std::array<char*, std::tuple_size_v<decltype(World::blocks)>> all{};
+  static std::array<char*, std::tuple_size_v<decltype(ProgramState::blocks)>> all{};
   if (all[index] == nullptr) all[index] = static_cast<char*>(std::aligned_alloc(4096, large_size + slack));
   return all[index];
 }
@@ -36,7 +36,7 @@ Block allocate_on_device(Step& step, size_t size) {
     return {{static_cast<char*>(*made)}, Kind::device, size, size};
   }
   const size_t rows = size / 256;
-  const Secret<size_t> pitch;
+  const UnrecordedOut<size_t> pitch;
   const Out<cudaPitchedPtr> volume;
   if (step.one_in(2)) {
     if (!CALL(cudaMallocPitch, made, pitch, 256, rows)) return {};
@@ -137,7 +137,7 @@ void use_a_texture(Step& step) {
   }
   const cudaTextureDesc sampling{.filterMode = step.option<cudaTextureFilterMode>(2),
                                  .readMode = step.option<cudaTextureReadMode>(2)};
-  const Secret<cudaTextureObject_t> made;
+  const UnrecordedOut<cudaTextureObject_t> made;
   if (step.one_in(3)) {
     if (!CALL(cudaCreateSurfaceObject, made, resource)) return;
     CALL(cudaGetSurfaceObjectResourceDesc, Out<cudaResourceDesc>{}, Named{*made, "surface"});
@@ -229,7 +229,7 @@ const Actions memory_actions{
     use_a_texture,
     use_a_mipmap,
     [](Step&) { CALL(cudaMalloc, Out<void*>{}, size_t{1} << 50); },
-    [](Step&) { CALL(cudaMemGetInfo, Secret<size_t>{}, Secret<size_t>{}); },
+    [](Step&) { CALL(cudaMemGetInfo, UnrecordedOut<size_t>{}, UnrecordedOut<size_t>{}); },
     [](Step& s) { CALL(cudaHostGetFlags, Out<unsigned>{}, s.place(Kind::pinned)); },
     [](Step& s) {
       CALL(cudaHostGetDevicePointer, Out<void*>{}, s.place(Kind::pinned), s.usually({0U}, {1U}));
@@ -255,7 +255,8 @@ const Actions memory_actions{
     [](Step& s) { CALL(cudaGetChannelDesc, Out<cudaChannelFormatDesc>{}, s.array()); },
     [](Step& s) { CALL(cudaMemPoolTrimTo, s.pool(), s.pick<size_t>({0, 1 << 20})); },
     [](Step& s) {
-      CALL(cudaMemPoolGetAttribute, s.pool(), s.option<cudaMemPoolAttr>(3, 1), Secret<std::uint64_t>{});
+      CALL(cudaMemPoolGetAttribute, s.pool(), s.option<cudaMemPoolAttr>(3, 1),
+           UnrecordedOut<std::uint64_t>{});
     },
     [](Step& s) {
       CALL(cudaMemPoolSetAttribute, s.pool(),

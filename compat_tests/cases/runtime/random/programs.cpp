@@ -13,18 +13,18 @@ namespace {
 
 constexpr size_t stretch_length = 16;
 
-enum class Theme { furnish, anything, capture, graphs, start_over, fault };
+enum class Focus { furnish, anything, capture, graphs, start_over, fault };
 
 // Each new context takes as long as a few hundred calls, so they are few. A fault is for good, so it comes
 // after the reset: near the end, or early enough for many calls to meet it.
-Theme theme_of(unsigned seed, size_t stretch) {
+Focus theme_of(unsigned seed, size_t stretch) {
   const size_t restart = 20 + seed % 60;
-  if (stretch == 0 || stretch == 1 || stretch == restart + 1 || stretch == restart + 2) return Theme::furnish;
-  if (stretch == restart) return Theme::start_over;
-  if (seed % 4 == 0 && stretch == (seed % 8 == 0 ? restart + 10 : 97)) return Theme::fault;
-  return Dice{~seed * 1009 + static_cast<unsigned>(stretch)}.pick(
-      {Theme::anything, Theme::anything, Theme::anything, Theme::capture, Theme::capture, Theme::graphs,
-       Theme::graphs});
+  if (stretch == 0 || stretch == 1 || stretch == restart + 1 || stretch == restart + 2) return Focus::furnish;
+  if (stretch == restart) return Focus::start_over;
+  if (seed % 4 == 0 && stretch == (seed % 8 == 0 ? restart + 10 : 97)) return Focus::fault;
+  return RandomSource{~seed * 1009 + static_cast<unsigned>(stretch)}.pick(
+      {Focus::anything, Focus::anything, Focus::anything, Focus::capture, Focus::capture, Focus::graphs,
+       Focus::graphs});
 }
 
 void start_over(Step& step) {
@@ -60,30 +60,30 @@ Action anything(Step& step) {
 }
 
 // These stay on the main thread, which alone outlives a step.
-Action turning_point(Step& step, Theme theme) {
+Action turning_point(Step& step, Focus theme) {
   const size_t position = step.number % stretch_length;
-  if (position == stretch_length - 1 && theme == Theme::capture) return end_capture;
+  if (position == stretch_length - 1 && theme == Focus::capture) return end_capture;
   if (position != 0) return nullptr;
-  if (theme == Theme::capture) return begin_capture;
-  if (theme == Theme::start_over) return start_over;
-  if (theme == Theme::fault) return fault;
+  if (theme == Focus::capture) return begin_capture;
+  if (theme == Focus::start_over) return start_over;
+  if (theme == Focus::fault) return fault;
   return step.one_in(6) ? drop_graphs : run_graph;
 }
 
-Action action_for(Step& step, Theme theme) {
+Action action_for(Step& step, Focus theme) {
   if (step.one_in(6)) return anything(step);
   switch (theme) {
-    case Theme::furnish:
+    case Focus::furnish:
       return step.pick<Action>({replace_block, replace_block, replace_block, replace_block, replace_array,
                                 replace_stream, replace_stream, replace_event, replace_pool, replace_graph});
-    case Theme::capture: return any_of(step, {&transfer_actions, &work_actions, &work_actions});
-    case Theme::graphs: return any_of(step, {&graph_actions});
+    case Focus::capture: return any_of(step, {&transfer_actions, &work_actions, &work_actions});
+    case Focus::graphs: return any_of(step, {&graph_actions});
     default: return anything(step);
   }
 }
 
 void take_step(unsigned seed, size_t number) {
-  const Theme theme = theme_of(seed, number / stretch_length);
+  const Focus theme = theme_of(seed, number / stretch_length);
   begin_step(number);
   Step step{seed, number};
   if (const Action action = turning_point(step, theme)) return action(step);

@@ -27,7 +27,7 @@ void initialise_device(Step& step) {
 
 // Whether a context comes to keep its local memory is the driver's affair.
 void ask_for_flags(Step& /*step*/) {
-  const Secret<unsigned> flags;
+  const UnrecordedOut<unsigned> flags;
   if (!CALL(cudaGetDeviceFlags, flags)) return;
   unsigned drivers = *flags;
   DRIVER(cuCtxGetFlags)(&drivers);
@@ -94,9 +94,9 @@ const Actions query_actions{
     set_kernel_attribute,
     [](Step&) { CALL(cudaDeviceSynchronize); },
     [](Step&) { CALL(cudaGetDevice, Out<int>{}); },
-    [](Step&) { CALL(cudaGetDeviceCount, Secret<int>{}); },
+    [](Step&) { CALL(cudaGetDeviceCount, UnrecordedOut<int>{}); },
     [](Step&) { CALL(cudaDeviceGetCacheConfig, Out<cudaFuncCache>{}); },
-    [](Step&) { CALL(cudaDeviceGetStreamPriorityRange, Out<int>{}, Secret<int>{}); },
+    [](Step&) { CALL(cudaDeviceGetStreamPriorityRange, Out<int>{}, UnrecordedOut<int>{}); },
     [](Step&) { CALL(cudaFree, nullptr); },
     [](Step& s) { CALL(cudaSetDeviceFlags, s.usually({0U, 1U, 2U, 4U, 8U, 16U}, {3U, 256U})); },
     [](Step& s) { CALL(cudaGetDeviceProperties, Out<cudaDeviceProp>{}, s.device()); },
@@ -107,7 +107,7 @@ const Actions query_actions{
     },
     [](Step& s) { CALL(cudaDeviceSetCacheConfig, s.option<cudaFuncCache>(4)); },
     [](Step& s) {
-      CALL(cudaDeviceGetLimit, Secret<size_t>{},
+      CALL(cudaDeviceGetLimit, UnrecordedOut<size_t>{},
            s.usually({cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize}, {static_cast<cudaLimit>(99)}));
     },
     [](Step& s) {
@@ -122,7 +122,7 @@ const Actions query_actions{
     [](Step& s) { CALL(cudaStreamGetFlags, s.stream(), Out<unsigned>{}); },
     [](Step& s) { CALL(cudaStreamGetPriority, s.stream(), Out<int>{}); },
     [](Step& s) { CALL(cudaStreamGetDevice, s.stream(), Out<int>{}); },
-    [](Step& s) { CALL(cudaStreamGetId, s.stream(), Secret<unsigned long long>{}); },
+    [](Step& s) { CALL(cudaStreamGetId, s.stream(), UnrecordedOut<unsigned long long>{}); },
     [](Step& s) { CALL(cudaStreamCopyAttributes, s.stream(), s.stream()); },
     [](Step& s) { CALL(cudaStreamDestroy, named(s.pick<cudaStream_t>({nullptr, cudaStreamLegacy}))); },
     [](Step& s) { CALL(cudaEventQuery, s.event()); },
@@ -134,7 +134,7 @@ const Actions query_actions{
       CALL(cudaFuncGetParamInfo, Named{kernels::mixed, "mixed"}, s.below(5), Out<size_t>{}, Out<size_t>{});
     },
     [](Step& s) {
-      CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, Secret<int>{}, s.func(),
+      CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, UnrecordedOut<int>{}, s.func(),
            s.usually({32, 64}, {0, 2048}), s.usually<size_t>({0, 512}, {1 << 20}));
     },
 };

@@ -11,7 +11,9 @@ void ChosenArray::note_contents() const {
 }
 
 Step::Step(unsigned seed, size_t index)
-    : Dice{seed * 100'003 + static_cast<unsigned>(index)}, number{index}, is_careless_{seed % 3 == 0} {}
+    : RandomSource{seed * 100'003 + static_cast<unsigned>(index)},
+      number{index},
+      is_careless_{seed % 3 == 0} {}
 
 Named<cudaStream_t> named(cudaStream_t stream) {
   if (stream == nullptr) return {stream, "default"};

@@ -1,10 +1,10 @@
-// One step of a random program: its dice, and the arguments that they choose. Most are good, and a few are a
+// One step of a random program: its rng, and the arguments that they choose. Most are good, and a few are a
 // little wrong. A step names slots and not earlier steps, so any steps can be left out of a program.
 #pragma once
 
 #include "compat_tests/cases/runtime/random/call.hpp"
-#include "compat_tests/cases/runtime/random/world.hpp"
-#include "compat_tests/cases/runtime/support/dice.hpp"
+#include "compat_tests/cases/runtime/random/program_state.hpp"
+#include "compat_tests/cases/runtime/support/random_source.hpp"
 
 namespace compat::program {
 
@@ -32,7 +32,7 @@ struct Launch {
   Place written;  // By the kernel.
 };
 
-class Step : public Dice {
+class Step : public RandomSource {
  public:
   Step(unsigned seed, size_t index);
 

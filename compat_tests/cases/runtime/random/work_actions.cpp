@@ -71,7 +71,7 @@ void ask_about_capture(Step& step) {
     CALL(cudaStreamIsCapturing, step.stream(), Out<cudaStreamCaptureStatus>{});
   } else {
     CALL(cudaStreamGetCaptureInfo, step.stream(), Out<cudaStreamCaptureStatus>{},
-         Secret<unsigned long long>{}, Out<cudaGraph_t>{}, nullptr, nullptr, Out<size_t>{});
+         UnrecordedOut<unsigned long long>{}, Out<cudaGraph_t>{}, nullptr, nullptr, Out<size_t>{});
   }
 }
 

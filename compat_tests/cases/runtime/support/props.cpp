@@ -188,7 +188,7 @@ void count_call(void* calls) {
   if (calls != nullptr) ++*static_cast<int*>(calls);
 }
 
-Dam::Dam(cudaStream_t stream) {
+StreamBlocker::StreamBlocker(cudaStream_t stream) {
   const auto hold = [](void* open) {
     // It gives way in the end, so that a call which waits for the stream cannot hang the case.
     for (int waited = 0; waited < 5000 && !*static_cast<std::atomic<bool>*>(open); ++waited) {

@@ -79,12 +79,12 @@ cudaMemcpy3DBatchOp batched_copy(void* to, void* from, size_t bytes);
 void count_call(void* calls);
 
 // Holds a stream up, so that the work behind it is certainly unfinished.
-class Dam {
+class StreamBlocker {
  public:
-  explicit Dam(cudaStream_t stream);
-  Dam(const Dam&) = delete;
-  Dam& operator=(const Dam&) = delete;
-  ~Dam() { open(); }
+  explicit StreamBlocker(cudaStream_t stream);
+  StreamBlocker(const StreamBlocker&) = delete;
+  StreamBlocker& operator=(const StreamBlocker&) = delete;
+  ~StreamBlocker() { open(); }
   void open() { *open_ = true; }
 
  private:

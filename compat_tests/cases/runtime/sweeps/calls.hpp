@@ -12,10 +12,10 @@
   ::compat::row(#function, DOCTEST_TOSTR(function), function, #__VA_ARGS__, \
                 [] { return ::compat::bind(function __VA_OPT__(, ) __VA_ARGS__); })
 
-// As CALL, with a fresh `Scene` named `it`.
+// As CALL, with a fresh `Fixture` named `it`.
 #define IN_SCENE(function, ...)                                                  \
   ::compat::row(#function, DOCTEST_TOSTR(function), function, #__VA_ARGS__, [] { \
-    Scene& it = *new Scene;                                                      \
+    Fixture& it = *new Fixture;                                                  \
     return ::compat::bind(function, __VA_ARGS__);                                \
   })
 
@@ -32,12 +32,12 @@
 namespace compat {
 
 // How a trial departs from the good call.
-struct Twist {
+struct Mutation {
   int spoiled = -1;          // The index of an argument to replace with a bad one.
   void* function = nullptr;  // A twin to call instead, with null for every stream.
 };
 
-using BoundCall = std::function<cudaError_t(Twist)>;
+using BoundCall = std::function<cudaError_t(Mutation)>;
 
 struct Row {
   const char* name;
@@ -91,13 +91,15 @@ void spoil(T& value) {
 
 template <typename... Parameters>
 BoundCall bind(cudaError_t (*function)(Parameters...), std::type_identity_t<Parameters>... arguments) {
-  return [=](Twist twist) mutable {
+  return [=](Mutation mutation) mutable {
     int index = 0;
     [[maybe_unused]] const auto bend = [&]<typename T>(T& argument) {
-      if (index++ == twist.spoiled || (twist.function && std::is_same_v<T, cudaStream_t>)) spoil(argument);
+      if (index++ == mutation.spoiled || (mutation.function && std::is_same_v<T, cudaStream_t>))
+        spoil(argument);
     };
     (bend(arguments), ...);
-    return (twist.function ? reinterpret_cast<decltype(function)>(twist.function) : function)(arguments...);
+    return (mutation.function ? reinterpret_cast<decltype(function)>(mutation.function)
+                              : function)(arguments...);
   };
 }
 

@@ -7,7 +7,7 @@ namespace compat {
 namespace {
 
 // What one row's arguments share. Each part is made when an argument first asks for it.
-struct Scene : SampleGraph {
+struct Fixture : SampleGraph {
   cudaGraphExec_t executable() {
     return executable_ != nullptr ? executable_ : executable_ = instantiated(graph);
   }
@@ -67,7 +67,7 @@ cudaGraphNodeParams* any_node_counting() {
 
 // A copy node's update may not change the kinds of memory, so those that write to a symbol start from the
 // device.
-cudaGraphNode_t device_copy(Scene& it) {
+cudaGraphNode_t device_copy(Fixture& it) {
   PREPARE(cudaGraphMemcpyNodeSetParams1D(it.copy, device_ints(), it.values, 16, across));
   return it.copy;
 }

@@ -1,7 +1,7 @@
 // Random combinations where the rules are intricate: copies, and texture settings.
 
-#include "compat_tests/cases/runtime/support/dice.hpp"
 #include "compat_tests/cases/runtime/support/props.hpp"
+#include "compat_tests/cases/runtime/support/random_source.hpp"
 
 using namespace compat;
 
@@ -45,7 +45,7 @@ std::vector<Place> places(int first) {
 }
 
 void copy_at_random(unsigned seed, int rounds) {
-  Dice dice{seed};
+  RandomSource rng{seed};
   cudaStream_t stream = a_stream();
   const auto sources = places(1);
   const auto destinations = places(0);
@@ -54,22 +54,22 @@ void copy_at_random(unsigned seed, int rounds) {
   const auto end_in = [&](const Place& place, cudaArray_t& array, cudaPitchedPtr& memory, cudaPos& start) {
     array = place.array;
     if (array == nullptr)
-      memory = {place.memory, dice.pick<size_t>({0, 16, 32, 36, 64, 64, 64}), 0,
-                dice.pick<size_t>({0, 3, 6, 6, 8})};
-    if (dice.one_in(2)) start = {dice.below(5), dice.below(3), dice.below(2)};
+      memory = {place.memory, rng.pick<size_t>({0, 16, 32, 36, 64, 64, 64}), 0,
+                rng.pick<size_t>({0, 3, 6, 6, 8})};
+    if (rng.one_in(2)) start = {rng.below(5), rng.below(3), rng.below(2)};
     return words(place.name, memory.pitch, memory.ysize, "at", start);
   };
   for (int round = 0; round < rounds; ++round) {
-    const Place& from = sources[dice.below(sources.size())];
-    const Place& to = destinations[dice.below(destinations.size())];
+    const Place& from = sources[rng.below(sources.size())];
+    const Place& to = destinations[rng.below(destinations.size())];
     cudaMemcpy3DParms it{};
     const std::string source = end_in(from, it.srcArray, it.srcPtr, it.srcPos);
     const std::string destination = end_in(to, it.dstArray, it.dstPtr, it.dstPos);
-    it.extent = {dice.pick<size_t>({0, 1, 3, 4, 4, 8, 20}), dice.pick<size_t>({0, 1, 1, 2, 2, 4, 7}),
-                 dice.pick<size_t>({0, 1, 1, 1, 2, 2, 3})};
-    it.kind = dice.one_in(2) ? cudaMemcpyDefault : static_cast<cudaMemcpyKind>(dice.below(6));
-    const size_t dimensions = from.array != nullptr || to.array != nullptr ? 3 : 1 + dice.below(3);
-    const bool async = dice.one_in(2);
+    it.extent = {rng.pick<size_t>({0, 1, 3, 4, 4, 8, 20}), rng.pick<size_t>({0, 1, 1, 2, 2, 4, 7}),
+                 rng.pick<size_t>({0, 1, 1, 1, 2, 2, 3})};
+    it.kind = rng.one_in(2) ? cudaMemcpyDefault : static_cast<cudaMemcpyKind>(rng.below(6));
+    const size_t dimensions = from.array != nullptr || to.array != nullptr ? 3 : 1 + rng.below(3);
+    const bool async = rng.one_in(2);
 
     to.transfer(blank, true);
     PREPARE(cudaDeviceSynchronize());
@@ -93,16 +93,16 @@ void copy_at_random(unsigned seed, int rounds) {
 }
 
 void make_textures_at_random(unsigned seed, int rounds) {
-  Dice dice{seed};
+  RandomSource rng{seed};
   void* linear = device_ints(ints);
   for (int round = 0; round < rounds; ++round) {
-    const auto kind = static_cast<cudaChannelFormatKind>(dice.below(3));
-    const int bits = kind == cudaChannelFormatKindFloat ? dice.pick({16, 32}) : dice.pick({8, 16, 32});
-    const int channels = dice.pick({1, 2, 4});
+    const auto kind = static_cast<cudaChannelFormatKind>(rng.below(3));
+    const int bits = kind == cudaChannelFormatKindFloat ? rng.pick({16, 32}) : rng.pick({8, 16, 32});
+    const int channels = rng.pick({1, 2, 4});
     const cudaChannelFormatDesc format{bits, channels > 1 ? bits : 0, channels > 2 ? bits : 0,
                                        channels > 2 ? bits : 0, kind};
 
-    cudaResourceDesc resource{.resType = static_cast<cudaResourceType>(dice.below(4))};
+    cudaResourceDesc resource{.resType = static_cast<cudaResourceType>(rng.below(4))};
     cudaArray_t array = nullptr;
     cudaMipmappedArray_t mipmap = nullptr;
     if (resource.resType == cudaResourceTypeArray)
@@ -115,7 +115,7 @@ void make_textures_at_random(unsigned seed, int rounds) {
     }
 
     const auto choice = [&]<typename Enum>(Enum& field, size_t count) {
-      field = static_cast<Enum>(dice.one_in(25) ? count : dice.below(count));
+      field = static_cast<Enum>(rng.one_in(25) ? count : rng.below(count));
     };
     cudaTextureDesc it{};
     for (cudaTextureAddressMode& mode : it.addressMode) choice(mode, 4);
@@ -125,7 +125,7 @@ void make_textures_at_random(unsigned seed, int rounds) {
     choice(it.sRGB, 2);
     choice(it.normalizedCoords, 2);
     choice(it.disableTrilinearOptimization, 2);
-    it.maxAnisotropy = dice.pick({0, 1, 4, 17});
+    it.maxAnisotropy = rng.pick({0, 1, 4, 17});
     const auto settings = [&] {
       return words(it.addressMode[0], it.addressMode[1], it.addressMode[2], "filter", it.filterMode,
                    it.mipmapFilterMode, "read", it.readMode, "flags", it.sRGB, it.normalizedCoords,

@@ -16,17 +16,17 @@ void tidy_up() {
 }
 
 // The call's result, and the last error if that is not the same.
-std::string answer(const BoundCall& call, Twist twist = {}) {
+std::string answer(const BoundCall& call, Mutation mutation = {}) {
   cudaGetLastError();
-  const cudaError_t result = call(twist);
+  const cudaError_t result = call(mutation);
   const cudaError_t last = cudaGetLastError();
   return last == result ? text(result) : words(result, "with last error", last);
 }
 
 // What a capture of the stream made of the call.
-std::string captured(cudaStream_t stream, const BoundCall& call, Twist twist = {}) {
+std::string captured(cudaStream_t stream, const BoundCall& call, Mutation mutation = {}) {
   PREPARE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  const std::string result = answer(call, twist);
+  const std::string result = answer(call, mutation);
   cudaGraph_t graph = nullptr;
   const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
   if (ended != cudaSuccess) return words(result, "and the capture ends in", ended);
@@ -47,12 +47,12 @@ void try_each(const std::vector<Row>& rows, const char* name, Trial trial) {
 }
 
 // A call that binds a context to a new thread is one that would have created it.
-std::string on_a_new_thread(const Row& row, Twist twist) {
+std::string on_a_new_thread(const Row& row, Mutation mutation) {
   PREPARE(cudaSetDevice(0));
   const BoundCall call = row.bind();
   std::string result;
   on_new_thread([&] {
-    result = answer(call, twist);
+    result = answer(call, mutation);
     if (current_context() == nullptr) result += " and no context is bound";
   });
   return result;
@@ -73,7 +73,7 @@ void try_each_argument(const std::vector<Row>& rows, int first, Trial trial) {
         return index < 0 ? std::string{row->name} : words(row->name, "with bad argument", index + 1);
       },
       [&](size_t i) {
-        std::string result = trial(*trials[i].first, Twist{.spoiled = trials[i].second});
+        std::string result = trial(*trials[i].first, Mutation{.spoiled = trials[i].second});
         tidy_up();
         return result;
       });
@@ -102,8 +102,8 @@ void call_twins(std::vector<Row> rows) {
 }  // namespace
 
 void spoil_each_argument(const std::vector<Row>& rows) {
-  try_each_argument(rows, Twist{}.spoiled,
-                    [](const Row& row, Twist twist) { return answer(row.bind(), twist); });
+  try_each_argument(rows, Mutation{}.spoiled,
+                    [](const Row& row, Mutation mutation) { return answer(row.bind(), mutation); });
 }
 
 void look_for_side_effects(const std::vector<Row>& rows) {

@@ -1,0 +1,24 @@
+// Asks glibc what the CPU can do.
+#include "base/arch/vectorised.hpp"
+
+#ifdef __clang__
+#define _Bool bool  // glibc's header is written for C, and for g++, which accepts this.
+#endif
+#if __has_include(<sys/platform/x86.h>)  // The packages are built on glibc 2.28, which has none.
+#include <sys/platform/x86.h>
+#endif
+
+namespace opencudart::arch {
+
+bool has_wide_vectors() {
+#ifdef CPU_FEATURE_ACTIVE
+  static const bool answer = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) &&
+                             CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) &&
+                             CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT);
+  return answer;
+#else
+  return __builtin_cpu_supports("x86-64-v3") != 0;
+#endif
+}
+
+}  // namespace opencudart::arch

@@ -1,0 +1,15 @@
+// The name and the description of each error code. Both are part of CUDA's interface: programs match on them.
+#pragma once
+
+#include <driver_types.h>
+
+namespace opencudart {
+
+struct ErrorText {
+  const char* name;
+  const char* description;
+};
+
+ErrorText text_of(cudaError_t code);
+
+}  // namespace opencudart

@@ -1,0 +1,121 @@
+// Finds contexts from handles, and keeps their faults and their output.
+#include "cpu_driver/context/context.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <utility>
+
+#include "cpu_driver/context/process.hpp"
+#include "cpu_driver/context/thread_state.hpp"
+#include "cpu_driver/memory/pool.hpp"
+#include "cpu_driver/streams/stream.hpp"
+
+namespace opencudart::cpu {
+namespace {
+
+using PrimaryContexts = std::map<CUdevice, PrimaryContext>;
+
+using DestroyedContexts = std::map<CUcontext, ContextTraits>;
+
+}  // namespace
+
+std::vector<ContextPtr>& working_contexts() { return immortal<std::vector<ContextPtr>>(); }
+
+PrimaryContext& primary_context(CUdevice device) {
+  return immortal<PrimaryContexts>()[device_at(device).ordinal];
+}
+
+CUcontext current_handle() {
+  require(!this_thread().in_host_function, CUDA_ERROR_NOT_PERMITTED, "a host function has no context");
+  const auto& stack = this_thread().contexts;
+  return stack.empty() ? nullptr : stack.back();
+}
+
+ContextPtr context_or_current(CUcontext handle) {
+  if (handle == nullptr) handle = current_handle();
+  if (auto context = try_lookup<Context>(handle)) return context;
+  require(handle != nullptr, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
+  require(!immortal<DestroyedContexts>().contains(handle), CUDA_ERROR_CONTEXT_IS_DESTROYED,
+          "the context was destroyed, reset or released");
+  return lookup<Context>(handle);
+}
+
+ContextTraits traits_of(CUcontext handle) {
+  if (handle == nullptr) handle = current_handle();
+  if (!try_lookup<Context>(handle) && immortal<DestroyedContexts>().contains(handle))
+    return immortal<DestroyedContexts>()[handle];
+  const ContextPtr context = context_or_current(handle);
+  return {context->device, context->flags | (context->is_primary ? unsigned{CU_CTX_MAP_HOST} : 0U)};
+}
+
+void remember_destroyed(const Context& context) {
+  immortal<DestroyedContexts>()[context.handle] = {
+      context.device, context.is_primary ? unsigned{CU_CTX_MAP_HOST} : context.flags};
+}
+
+CUresult& device_fault(CUdevice device) { return immortal<std::map<CUdevice, CUresult>>()[device]; }
+
+ContextPtr usable_context(CUcontext handle) {
+  ContextPtr context = context_or_current(handle);
+  require_usable(*context);
+  return context;
+}
+
+ContextPtr current_context() { return usable_context(nullptr); }
+
+void require_usable(const Context& context) {
+  require(!context.destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context was destroyed");
+  require(!context.fault_reported, context.fault, "an earlier kernel in this context failed");
+}
+
+void record_fault(Context& context, CUresult fault) {
+  if (!context.halted.exchange(true)) device_fault(context.device) = context.fault = fault;
+}
+
+void flush_kernel_output(Context& context) {
+  if (context.kernel_output.empty()) return;
+  const std::string output = std::exchange(context.kernel_output, {});
+  const Interruptible interruptible;
+  std::fwrite(output.data(), 1, output.size(), stdout);
+  std::fflush(stdout);
+}
+
+void report_progress(Context& context) {
+  flush_kernel_output(context);
+  context.fault_reported = context.fault != CUDA_SUCCESS;
+  require(!context.fault_reported, context.fault, "a kernel in this context failed");
+  require(phase() != Phase::exited, CUDA_ERROR_DEINITIALIZED, "the process is exiting");
+}
+
+void synchronize(Context& context, const Tasks& work) {
+  std::uint64_t latest = 0;
+  for (const TaskPtr& task : work) latest = std::max(latest, task ? task->number : 0);
+  wait(submit(work));
+  settle_pools(latest);
+  report_progress(context);
+}
+
+CUresult query(Context& context, const Tasks& work) {
+  const bool done = std::ranges::all_of(work, is_done);
+  report_progress(context);
+  return done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
+bool launches_block() {
+  static const bool asked = [] {
+    const char* value = std::getenv("CUDA_LAUNCH_BLOCKING");
+    return value != nullptr && std::strtol(value, nullptr, 10) == 1;
+  }();
+  return asked;
+}
+
+void finish_work_of(Context& context) {
+  wait(submit(pending_work(context)));
+  report_progress(context);
+}
+
+Tasks pending_work(Context& context) { return {context.barrier, context.work.join()}; }
+
+}  // namespace opencudart::cpu

@@ -1,0 +1,39 @@
+opencudart_part(cpu_interpreter
+  access.cpp background_thread.cpp block.cpp grid.cpp lanes.cpp launch.cpp regions.cpp report.cpp
+  special_registers.cpp warp.cpp
+  builtins/builtins.cpp builtins/device_heap.cpp builtins/device_printf.cpp
+  decode/assembler_blocks.cpp decode/contraction.cpp decode/decoder.cpp decode/forms.cpp decode/kernel_builder.cpp
+  decode/loop_kinds.cpp decode/nan_trap.cpp decode/operands.cpp decode/routine_builder.cpp decode/validity.cpp
+  decode/wait_loop.cpp decode/widened_loads.cpp
+  instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp
+  instructions/bit.cpp instructions/call.cpp instructions/comparison.cpp instructions/control.cpp
+  instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp instructions/integer.cpp
+  instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
+  instructions/surface.cpp instructions/texture.cpp instructions/video.cpp instructions/warp.cpp
+  matrix/fragment.cpp
+  numbers/minifloat.cpp
+  program/instance.cpp program/program.cpp
+  texture/compressed_blocks.cpp texture/cube_map.cpp texture/interior.cpp texture/object_operand.cpp
+  texture/partitioned_blocks.cpp texture/sampler.cpp texture/texels.cpp)
+target_link_libraries(cpu_interpreter PUBLIC cpu_storage cpu_ptx Threads::Threads)
+
+# A multiplication and an addition must never fuse unless the PTX says so. Kernels read neither errno nor the
+# exception flags, and loops vectorise only if the compiler may ignore both. Kernels also use memory as any type.
+target_compile_options(cpu_interpreter PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+opencudart_precompile(cpu_interpreter)
+opencudart_hot_sources(
+  access.cpp lanes.cpp decode/decoder.cpp decode/operands.cpp instructions/approximate.cpp instructions/bit.cpp
+  instructions/comparison.cpp instructions/conversion.cpp instructions/floating.cpp instructions/integer.cpp
+  instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
+  instructions/warp.cpp instructions/texture.cpp texture/interior.cpp
+  FLAGS -O3)
+
+if(OPENCUDART_BUILD_TESTS)
+  opencudart_unit_test(cpu_interpreter_tests
+    SOURCES tests/checking_test.cpp tests/convergence_test.cpp tests/minifloat_test.cpp tests/scheduling_test.cpp
+      tests/texture_test.cpp tests/widened_access_test.cpp
+    LIBRARIES cpu_interpreter)
+  # The trap looks at operands before their form's decoder does. A process reads its setting once.
+  add_test(NAME cpu_interpreter_tests_trapping COMMAND cpu_interpreter_tests "--test-case=an instruction whose *")
+  set_tests_properties(cpu_interpreter_tests_trapping PROPERTIES ENVIRONMENT OPENCUDART_CPU_TRAP_NAN=1)
+endif()

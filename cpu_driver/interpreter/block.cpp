@@ -1,0 +1,100 @@
+// Takes a block's warps in turn, and counts them at its barriers.
+#include "cpu_driver/interpreter/block.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu_driver/interpreter/report.hpp"
+
+namespace opencudart::cpu {
+
+Block::Block(Worker& worker)
+    : worker_(worker),
+      bank_(worker.grid.code.banks[static_cast<size_t>(Bank::block)].size),
+      shared_(worker.grid.shared_end) {
+  const Grid& grid = worker.grid;
+  shared_region_ = {.begin = window::shared + grid.code.shared_begin,
+                    .size = grid.shared_end - grid.code.shared_begin,
+                    .bytes = shared_.data() + grid.code.shared_begin};
+  warps_.reserve(grid.warps_per_block);
+  for (unsigned index = 0; index < grid.warps_per_block; ++index) warps_.emplace_back(*this, index);
+}
+
+void Block::start(const Extent& index) {
+  index_ = index;
+  worker_.grid.fill_block_bank(bank_.data(), index);
+  for (const unsigned barrier : LanesOf{std::exchange(barriers_in_use_, 0)}) barriers_[barrier] = {};
+  for (Warp& warp : warps_) warp.start();
+  running_warps_ = all_lanes >> (warp_size - warps_.size());
+  uses_cluster_barrier_ = false;
+  stalls_.reset();
+}
+
+Block::Round Block::run_round() {
+  Round round;
+  for (Warp& warp : warps_) {
+    if (!warp.is_runnable() || warp.is_asleep()) continue;
+    warp.take_turn();
+    round.ran = true;
+    round.polls += warp.take_polls();
+  }
+  if ((!round.ran || stalls_) && is_stuck()) raise_deadlock(*this);
+  return round;
+}
+
+void Block::note_test(const Warp& warp, Mask stalled) {
+  if (!stalls_ && stalled == 0) return;
+  Stall& stall = (stalls_ ? *stalls_ : stalls_.emplace())[warp.index()];
+  stall.twice = (stall.twice & ~warp.active) | (stall.once & stalled);
+  stall.once = (stall.once & ~warp.active) | stalled;
+}
+
+// Only a block's own threads can complete its barriers, so if all of them wait, they wait for ever.
+bool Block::is_stuck() const {
+  const auto can_go_on = [&](const Warp& warp) {
+    const Mask stalled = stalls_ ? (*stalls_)[warp.index()].twice : 0;
+    return std::ranges::any_of(
+        warp.groups(), [&](const Group& group) { return group.can_run() && (group.lanes & ~stalled) != 0; });
+  };
+  return !is_finished() && std::ranges::none_of(warps_, can_go_on);
+}
+
+void Block::arrive(Warp& warp, const Arrival& arrival) {
+  Barrier& barrier = barriers_[arrival.barrier];
+  barriers_in_use_ |= Mask{1} << arrival.barrier;
+  ++barrier.arrivals;
+  barrier.arrived |= Mask{1} << warp.index();
+  barrier.expected = (arrival.threads + warp_size - 1) / warp_size;
+  barrier.tally.voters += std::popcount(arrival.lanes);
+  barrier.tally.ayes += std::popcount(arrival.votes);
+  if (arrival.waits) {
+    barrier.waiting |= Mask{1} << warp.index();
+  } else {
+    warp.pass_barrier({});
+  }
+  open_if_complete(arrival.barrier);
+}
+
+void Block::open_cluster_barrier_if_complete() {
+  if (!uses_cluster_barrier_ || !std::ranges::all_of(warps_, &Warp::has_arrived_at_cluster)) return;
+  uses_cluster_barrier_ = false;
+  for (Warp& warp : warps_) warp.pass_cluster_barrier();
+}
+
+void Block::retire(const Warp& warp) {
+  running_warps_ &= ~(Mask{1} << warp.index());
+  for (const unsigned barrier : LanesOf{barriers_in_use_}) open_if_complete(barrier);
+}
+
+// Warps that have exited count as arrived at a barrier for the whole block, however its size is written.
+void Block::open_if_complete(unsigned index) {
+  Barrier& barrier = barriers_[index];
+  const bool whole_block = barrier.expected == 0 || barrier.expected == warps_.size();
+  const uint32_t expected = whole_block ? std::popcount(running_warps_ | barrier.arrived) : barrier.expected;
+  if (barrier.arrivals < expected) return;
+  for (const unsigned warp : LanesOf{barrier.waiting}) warps_[warp].pass_barrier(barrier.tally);
+  barrier = {};
+  barriers_in_use_ &= ~(Mask{1} << index);
+}
+
+}  // namespace opencudart::cpu

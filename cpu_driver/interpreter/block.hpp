@@ -1,0 +1,89 @@
+// A resident thread block: its warps, its shared memory and its barriers.
+#pragma once
+
+#include <optional>
+
+#include "cpu_driver/interpreter/grid.hpp"
+#include "cpu_driver/interpreter/regions.hpp"
+#include "cpu_driver/interpreter/texture/object_cache.hpp"
+#include "cpu_driver/interpreter/warp.hpp"
+
+namespace opencudart::cpu {
+
+// What the blocks that one host thread runs have in common. A block never moves to another thread, so its
+// shared memory and barriers need no locks.
+struct Worker {
+  Grid& grid;
+  RegionCache regions{grid};
+  FramePool frames{grid.code};
+  ObjectCache<Texture> texture_cache{textures()};
+  ObjectCache<Surface> surface_cache{surfaces()};
+};
+
+class Block {
+ public:
+  static constexpr unsigned barrier_count = 16;
+
+  struct Round {
+    bool ran = false;    // If not, every warp that could run is asleep.
+    uint32_t polls = 0;  // Iterations of loops that may be waiting.
+  };
+
+  explicit Block(Worker& worker);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  // A finished block may be started again, as another one.
+  void start(const Extent& index);
+  // Gives each warp one turn. Throws Fault.
+  Round run_round();
+  [[nodiscard]] bool is_finished() const { return running_warps_ == 0; }
+
+  void arrive(Warp& warp, const Arrival& arrival);
+  void retire(const Warp& warp);
+  // Some threads have arrived at the cluster's barrier, or have exited.
+  void open_cluster_barrier_if_complete();
+  void note_cluster_arrival() { uses_cluster_barrier_ = true; }
+  // The active lanes of `warp` have tested an mbarrier. Those in `stalled` failed, and can only try again.
+  void note_test(const Warp& warp, Mask stalled);
+  void note_mbarrier_update() { stalls_.reset(); }
+
+  [[nodiscard]] Worker& worker() const { return worker_; }
+  [[nodiscard]] const Extent& index() const { return index_; }
+  [[nodiscard]] std::span<const Warp> warps() const { return warps_; }
+  [[nodiscard]] std::byte* bank() const { return bank_.data(); }
+  [[nodiscard]] const Region& shared_memory() const { return shared_region_; }
+
+ private:
+  struct Barrier {
+    uint32_t arrivals = 0;  // A warp that does not wait may come twice.
+    uint32_t expected = 0;  // 0 for all that have not exited.
+    Mask arrived = 0;       // A bit for each warp.
+    Mask waiting = 0;
+    Counts tally;
+  };
+
+  // The lanes of a warp that have stalled at an mbarrier since any was updated. The first test of a loop may
+  // have other operands than the rest, so it takes a second to know that a lane is stuck.
+  struct Stall {
+    Mask once = 0;
+    Mask twice = 0;
+  };
+
+  void open_if_complete(unsigned barrier);
+  [[nodiscard]] bool is_stuck() const;
+
+  Worker& worker_;
+  Buffer bank_;
+  Buffer shared_;
+  Region shared_region_;
+  std::vector<Warp> warps_;
+  Extent index_{};
+  Mask running_warps_ = 0;
+  bool uses_cluster_barrier_ = false;
+  Mask barriers_in_use_ = 0;
+  std::array<Barrier, barrier_count> barriers_{};
+  std::optional<Lanes<Stall>> stalls_;  // For each warp.
+};
+
+}  // namespace opencudart::cpu

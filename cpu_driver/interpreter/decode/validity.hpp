@@ -1,0 +1,17 @@
+// Tells PTX that is wrong from PTX that we lack the means to run. A doubtful case counts as the second.
+#pragma once
+
+#include "base/binaries/load_error.hpp"
+#include "cpu_driver/ptx/body.hpp"
+
+namespace opencudart::cpu {
+
+// Throws LoadError if ptxas would certainly refuse the instruction's opcode and modifiers.
+void check_spelling(const ptx::Instruction& instruction, const ptx::Module& module);
+
+// Whether an error in part of `module` shows a gap in this driver, and not a mistake in the PTX.
+[[nodiscard]] inline bool is_gap(const LoadError& error, const ptx::Module& module) {
+  return error.code() == CUDA_ERROR_NOT_SUPPORTED || module.was_assembled;
+}
+
+}  // namespace opencudart::cpu

@@ -1,0 +1,239 @@
+// Fills a launch's invariant rows, and decides which blocks each worker runs.
+#include "cpu_driver/interpreter/grid.hpp"
+
+#include <algorithm>
+#include <cfenv>
+#include <thread>
+
+#include "cpu_driver/interpreter/block.hpp"
+#include "cpu_driver/interpreter/report.hpp"
+#include "cpu_driver/interpreter/special_registers.hpp"
+
+namespace opencudart::cpu {
+namespace {
+
+std::atomic<uint64_t> last_grid_id{0};
+
+const BankLayout& layout_of(const Code& code, Bank bank) { return code.banks[static_cast<size_t>(bank)]; }
+
+void broadcast(std::byte* row, Width width, uint64_t value) {
+  switch (width) {
+    case Width::predicate: *reinterpret_cast<Mask*>(row) = value != 0 ? all_lanes : 0; break;
+    case Width::word: std::fill_n(reinterpret_cast<Word*>(row), warp_size, static_cast<Word>(value)); break;
+    case Width::wide: std::fill_n(reinterpret_cast<Wide*>(row), warp_size, value); break;
+  }
+}
+
+// A thread inherits its maker's rounding, traps and flush-to-zero, which -ffast-math sets for a whole
+// program.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
+  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
+  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_;
+};
+
+}  // namespace
+
+// One worker's time on the grid. Blocks start in increasing order and a started one is never dropped, because
+// a block may wait for an earlier one. Usually one is resident at a time; if it keeps polling, it may be
+// waiting for a later one, so more are let in.
+class Grid::Shift {
+ public:
+  Shift(Grid& grid, unsigned workers) : grid_(grid), worker_{grid}, workers_(workers) {}
+
+  void run() {
+    while (!grid_.has_stopped()) {
+      if ((resident_ == 0 || grid_.launch.cooperative) && !admit() && resident_ == 0) return;
+      worker_.regions.forget_stale();
+      if (!run_round()) std::this_thread::sleep_for(nap);
+      if (polls_ < polls_before_giving_way) continue;
+      polls_ = 0;
+      if (resident_ < resident_limit()) admit();
+      std::this_thread::yield();
+    }
+  }
+
+ private:
+  static constexpr uint64_t polls_before_giving_way = 4096;
+  static constexpr std::chrono::microseconds nap{10};
+
+  bool run_round() {
+    bool ran = false;
+    for (size_t i = 0; i < resident_;) {
+      const Block::Round round = blocks_[i]->run_round();
+      ran |= round.ran;
+      polls_ += round.polls;
+      if (blocks_[i]->is_finished()) {
+        std::swap(blocks_[i], blocks_[--resident_]);
+        polls_ = 0;
+      } else {
+        ++i;
+      }
+    }
+    return ran;
+  }
+
+  // As many as the device says it can hold at once.
+  [[nodiscard]] size_t resident_limit() const {
+    return size_t{std::min(32U, 2048 / grid_.threads_per_block)} * grid_.launch.multiprocessors;
+  }
+
+  bool admit() {
+    if (claimed_ == 0 && !claim()) return false;
+    if (resident_ == blocks_.size()) blocks_.push_back(std::make_unique<Block>(worker_));
+    blocks_[resident_++]->start(next_);
+    --claimed_;
+    for (size_t axis = 0; axis < next_.size() && ++next_[axis] == grid_.launch.grid[axis]; ++axis)
+      next_[axis] = 0;
+    return true;
+  }
+
+  // Several at a time spare the counter's cache line, but would make blocks that wait for one another run in
+  // series.
+  bool claim() {
+    const uint64_t taken = grid_.next_block_.load(std::memory_order_relaxed);
+    if (taken >= grid_.block_count) return false;
+    const uint64_t fair_share = (grid_.block_count - taken) / (uint64_t{4} * workers_);
+    const uint64_t count = grid_.code.polls ? 1 : std::clamp<uint64_t>(fair_share, 1, 64);
+    const uint64_t first = grid_.next_block_.fetch_add(count, std::memory_order_relaxed);
+    if (first >= grid_.block_count) return false;
+    claimed_ = std::min(count, grid_.block_count - first);
+    const Extent& size = grid_.launch.grid;
+    next_ = {static_cast<uint32_t>(first % size[0]), static_cast<uint32_t>(first / size[0] % size[1]),
+             static_cast<uint32_t>(first / size[0] / size[1])};
+    return true;
+  }
+
+  Grid& grid_;
+  Worker worker_;
+  unsigned workers_;
+  std::vector<std::unique_ptr<Block>> blocks_;  // The resident ones, then spares.
+  size_t resident_ = 0;
+  Extent next_{};
+  uint64_t claimed_ = 0;
+  uint64_t polls_ = 0;
+};
+
+Grid::Grid(const Launch& described, const Code& decoded)
+    : launch(described),
+      code(decoded),
+      threads_per_block(launch.block[0] * launch.block[1] * launch.block[2]),
+      warps_per_block((threads_per_block + warp_size - 1) / warp_size),
+      block_count(uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2]),
+      shared_end(launch.dynamic_shared_bytes == 0
+                     ? Code::reserved_shared_bytes + code.resources.static_shared_bytes
+                     : code.dynamic_shared_begin + launch.dynamic_shared_bytes),
+      id(++last_grid_id),
+      launch_bank_(filled(layout_of(code, Bank::launch))),
+      warp_banks_(size_t{layout_of(code, Bank::warp).size} * warps_per_block) {
+  if (code.callees != nullptr) {
+    instance_bank_ = launch.instance->bank([&] { return filled(layout_of(*code.callees, Bank::instance)); });
+  }
+  for (const auto& [offset, invariant] : layout_of(code, Bank::warp).rows) {
+    for (unsigned thread = 0; thread < warps_per_block * warp_size; ++thread) {
+      auto* row = reinterpret_cast<Word*>(warp_bank(thread / warp_size) + offset);
+      row[thread % warp_size] =
+          invariant.special->value({.grid = *this, .axis = invariant.index, .thread = thread});
+    }
+  }
+}
+
+Buffer Grid::filled(const BankLayout& layout) const {
+  Buffer bank{layout.size};
+  for (const auto& [offset, invariant] : layout.rows)
+    broadcast(bank.data() + offset, invariant.width, value_of(invariant));
+  return bank;
+}
+
+uint64_t Grid::value_of(const Invariant& invariant) const {
+  uint64_t bits = 0;
+  const int spare_bits = 64 - 8 * invariant.size;
+  switch (invariant.kind) {
+    using enum Invariant::Kind;
+    case literal: break;
+    case variable: return launch.instance->address_of(invariant.index) + invariant.value;
+    case dynamic_shared: return code.dynamic_shared_begin + invariant.value;
+    case special: return invariant.special->value({.grid = *this, .axis = invariant.index});
+    case parameter:
+    case signed_parameter:
+      std::memcpy(&bits, &launch.parameters[invariant.index], invariant.size);
+      return invariant.kind == parameter ? bits : static_cast<int64_t>(bits << spare_bits) >> spare_bits;
+  }
+  return invariant.value;
+}
+
+std::byte* Grid::warp_bank(unsigned warp) const {
+  return warp_banks_.data() + size_t{warp} * layout_of(code, Bank::warp).size;
+}
+
+void Grid::fill_block_bank(std::byte* bank, const Extent& block) const {
+  for (const auto& [offset, invariant] : layout_of(code, Bank::block).rows) {
+    broadcast(bank + offset, invariant.width,
+              invariant.special->value({.grid = *this, .axis = invariant.index, .block = block}));
+  }
+}
+
+Extent Grid::thread_index(unsigned thread) const {
+  const Extent& size = launch.block;
+  return {thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
+}
+
+void Grid::work(unsigned workers) noexcept {
+  const DefaultFloatingPoint environment;
+  try {
+    Shift{*this, workers}.run();
+    if (has_stopped()) stop(CUDA_ERROR_LAUNCH_FAILED, {});
+  } catch (const Fault& fault) {
+    stop(fault.status, fault.report);
+  } catch (const std::bad_alloc&) {
+    stop(CUDA_ERROR_LAUNCH_FAILED, "opencudart: the host ran out of memory while running a kernel\n");
+  }
+}
+
+bool Grid::has_stopped() const {
+  return stopped_.load(std::memory_order_relaxed) ||
+         (launch.abandon != nullptr && launch.abandon->load(std::memory_order_relaxed));
+}
+
+void Grid::stop(CUresult status, std::string_view report) {
+  const std::scoped_lock lock{mutex_};
+  if (stopped_.exchange(true)) return;
+  result_.status = status;
+  try {
+    result_.report += report;
+  } catch (const std::bad_alloc&) {
+    return;  // The status must do without its report.
+  }
+}
+
+void Grid::print(std::string_view text) const {
+  const std::scoped_lock lock{mutex_};
+  std::string& output = result_.output;
+  output += text;
+  if (output.size() / 2 > launch.printf_bytes) output.erase(0, output.size() - launch.printf_bytes - 1);
+}
+
+void Grid::warn(std::string_view lines) const {
+  const std::scoped_lock lock{mutex_};
+  result_.report += lines;
+}
+
+LaunchResult Grid::take_result() {
+  std::string& output = result_.output;
+  if (output.size() > launch.printf_bytes) {  // Whole lines are lost, where there are lines.
+    const size_t excess = output.size() - launch.printf_bytes;
+    const size_t line_end = output.find('\n', excess - 1);
+    output.erase(0, line_end >= output.size() - 1 ? excess : line_end + 1);
+  }
+  return std::move(result_);
+}
+
+}  // namespace opencudart::cpu

@@ -1,0 +1,115 @@
+// Asynchronous copies between global and shared memory. Each is done at once, so there is never anything to
+// wait for.
+#include <algorithm>
+
+#include "cpu_driver/interpreter/instructions/atomic.hpp"
+#include "cpu_driver/interpreter/instructions/lanewise.hpp"
+#include "cpu_driver/interpreter/instructions/mbarrier.hpp"
+
+namespace opencudart::cpu {
+namespace {
+
+using ptx::Space;
+
+// The first sources of each op here: two generic addresses and a number of bytes.
+struct Transfer {
+  Address to;
+  Address from;
+  Word size;
+
+  Transfer(const Warp& warp, const Op& op, unsigned lane)
+      : to(warp.row<Wide>(op.source(0))[lane]),
+        from(warp.row<Wide>(op.source(1))[lane]),
+        size(warp.row<Word>(op.source(2))[lane]) {}
+};
+
+// The detail is how much to write. What is not read is zero.
+void copy_small(Warp& warp, const Op& op) {
+  const auto whole = op.detail.as<uint64_t>();
+  for (const unsigned lane : LanesOf{warp.active}) {
+    const Transfer transfer{warp, op, lane};
+    std::array<std::byte, 16> bytes{};
+    if (const uint64_t size = std::min<uint64_t>(transfer.size, whole); size != 0) {
+      std::memcpy(bytes.data(), locate_bytes(warp, lane, transfer.from, size, whole, false), size);
+    }
+    std::memcpy(locate_bytes(warp, lane, transfer.to, whole, whole, true), bytes.data(), whole);
+  }
+}
+
+struct Bulk {
+  Reduce reduce = nullptr;
+  uint8_t element_size = 0;
+};
+
+// A fourth source is the barrier object to tell.
+void copy_bulk(Warp& warp, const Op& op) {
+  constexpr uint64_t alignment = 16;
+  const auto [reduce, element_size] = op.detail.as<Bulk>();
+  for (const unsigned lane : LanesOf{warp.active}) {
+    const Transfer transfer{warp, op, lane};
+    if (transfer.size == 0) continue;
+    const std::byte* from = locate_bytes(warp, lane, transfer.from, transfer.size, alignment, false);
+    std::byte* to = locate_bytes(warp, lane, transfer.to, transfer.size, alignment, true);
+    if (reduce == nullptr) {
+      std::memmove(to, from, transfer.size);
+    } else {
+      for (size_t done = 0; done + element_size <= transfer.size; done += element_size)
+        reduce(to + done, from + done);
+    }
+    if (op.source_count > 3) {
+      MemoryBarrier::to_update(warp, lane, warp.row<Wide>(op.source(3))[lane])
+          .complete_transfer(transfer.size);
+    }
+  }
+}
+
+Word size_unless(bool ignored, Word size) { return ignored ? 0 : size; }
+
+void decode_small_copy(Decoder& d) {
+  const uint64_t whole = d.immediate(2);
+  if (whole != 4 && whole != 8 && whole != 16) d.reject("the size must be 4, 8 or 16");
+  Value size = d.literal(whole, Width::word);
+  if (d.operand_count() > (d.has("L2::cache_hint") ? 4 : 3)) {
+    const Operand& limit = d.operand(3);
+    const bool is_flag =
+        limit.kind == Operand::Kind::reg && d.function().registers[limit.index] == Width::predicate;
+    size = is_flag ? d.compute(per_lane<size_unless>(), {d.source(limit, Width::predicate), size})
+                   : d.source(limit, Width::word);
+  }
+  d.emit(
+      copy_small, {},
+      {d.generic_address(d.operand(0), Space::shared), d.generic_address(d.operand(1), Space::global), size},
+      whole);
+  if (d.has("L2::cache_hint")) d.ignore_other_operands();
+}
+
+void decode_bulk_copy(Decoder& d) {
+  const bool to_shared = !d.has("bulk_group");
+  const bool from_global = to_shared && d.has("global");
+  Values sources{d.generic_address(d.operand(0), to_shared ? Space::shared : Space::global),
+                 d.generic_address(d.operand(1), from_global ? Space::global : Space::shared),
+                 d.source(2, Width::word)};
+  if (to_shared) sources.push_back(d.generic_address(d.operand(3), Space::shared));
+  d.emit(copy_bulk, {}, sources, d.has("reduce") ? Bulk{reduction_of(d), d.type().bytes} : Bulk{});
+  if (d.has("L2::cache_hint")) d.ignore_other_operands();
+}
+
+void decode_nothing(Decoder& d) { d.ignore_other_operands(); }
+
+}  // namespace
+
+void add_async_copy_forms(FormTable& table) {
+  const std::string hint = " ~L2::cache_hint";
+  const std::string outward = " async bulk global shared::cta bulk_group" + hint;
+  table.add("cp async ca|cg shared|shared::cta global ~L2::64B|L2::128B|L2::256B" + hint, decode_small_copy);
+  table.add("cp async bulk shared::cluster|shared::cta global mbarrier::complete_tx::bytes" + hint,
+            decode_bulk_copy);
+  table.add("cp" + outward, decode_bulk_copy);
+  table.add("cp reduce" + outward + " add|min|max u32|s32|u64|s64", decode_bulk_copy);
+  table.add("cp reduce" + outward + " inc|dec u32", decode_bulk_copy);
+  table.add("cp reduce" + outward + " and|or|xor b32|b64", decode_bulk_copy);
+  table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_nothing);
+  table.add("cp async bulk prefetch L2 global" + hint, decode_nothing);
+}
+
+}  // namespace opencudart::cpu

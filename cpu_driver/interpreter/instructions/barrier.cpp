@@ -1,0 +1,194 @@
+// A block's own barriers, and the barrier objects in its shared memory.
+#include <fmt/core.h>
+
+#include "cpu_driver/interpreter/block.hpp"
+#include "cpu_driver/interpreter/decode/wait_loop.hpp"
+#include "cpu_driver/interpreter/instructions/lanewise.hpp"
+#include "cpu_driver/interpreter/instructions/mbarrier.hpp"
+#include "cpu_driver/interpreter/report.hpp"
+
+namespace opencudart::cpu {
+namespace {
+
+// The sources are the barrier, the number of threads and a vote. The detail says whether to wait.
+void arrive_at_barrier(Warp& warp, const Op& op) {
+  const unsigned lane = first_lane(warp.active);
+  const Word barrier = warp.row<Word>(op.source(0))[lane];
+  if (barrier >= Block::barrier_count) {
+    raise(warp, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, "invalid barrier",
+          {fmt::format("there is no barrier {}", barrier)});
+  }
+  warp.arrive({barrier, warp.row<Word>(op.source(1))[lane], op.detail.as<bool>(), warp.active,
+               warp.predicate(op.source(2)) & warp.active});
+}
+
+void arrive_at_cluster(Warp& warp, const Op&) { warp.arrive_at_cluster(); }
+void wait_for_cluster(Warp& warp, const Op&) { warp.wait_for_cluster(); }
+
+void count_ayes(Warp& warp, const Op& op) {
+  write_active_lanes<Word>(warp, op.result(), [&](unsigned) { return warp.tally.ayes; });
+}
+
+void test_all(Warp& warp, const Op& op) {
+  warp.set_predicate(op.result(), warp.tally.ayes == warp.tally.voters ? all_lanes : 0);
+}
+
+void test_any(Warp& warp, const Op& op) {
+  warp.set_predicate(op.result(), warp.tally.ayes != 0 ? all_lanes : 0);
+}
+
+void decode_barrier(Decoder& d) {
+  const bool reduces = d.has("red");
+  const size_t first = reduces ? 1 : 0;
+  const bool has_count = d.operand_count() > (reduces ? 3 : 1);
+  const Value threads = has_count ? d.source(first + 1, Width::word) : d.literal(0, Width::word);
+  const Value vote = reduces ? d.source(has_count ? 3 : 2, Width::predicate) : d.literal(0, Width::predicate);
+  d.emit(arrive_at_barrier, {}, {d.source(first, Width::word), threads, vote}, !d.has("arrive")).role =
+      Step::Role::schedules;
+  if (reduces)
+    d.emit(d.has("popc")  ? count_ayes
+           : d.has("and") ? test_all
+                          : test_any,
+           {d.result(0, width_of(d.type()))}, {});
+}
+
+// A cluster is one block.
+void decode_cluster_barrier(Decoder& d) {
+  d.emit(d.has("wait") ? wait_for_cluster : arrive_at_cluster, {}, {}).role = Step::Role::schedules;
+}
+
+MemoryBarrier& object_at(Warp& warp, unsigned lane, Address address) {
+  if (!window::holds(window::shared, address)) {
+    raise(warp, lane, CUDA_ERROR_INVALID_ADDRESS_SPACE, "invalid address space",
+          {fmt::format("an mbarrier must be in shared memory, and {:#x} is not", address)});
+  }
+  return *reinterpret_cast<MemoryBarrier*>(locate_bytes(warp, lane, address, 8, 8, true));
+}
+
+// Calls function(object, operand) for each lane, and keeps its answer. The sources are an address and the
+// operand.
+template <auto function>
+void update_object(Warp& warp, const Op& op) {
+  const Input<Wide> addresses{warp, op.source(0)};
+  const Input<Word> operands{warp, op.source(1)};
+  write_active_lanes<Wide>(warp, op.result(), [&](unsigned lane) {
+    return function(MemoryBarrier::to_update(warp, lane, addresses[lane]), operands[lane]);
+  });
+}
+
+Wide state_of(const MemoryBarrier& object) { return std::bit_cast<Wide>(object); }
+
+Wide initialise(MemoryBarrier& object, Word count) { return state_of(object = {0, count, count, 0}); }
+
+Wide expect_bytes(MemoryBarrier& object, Word size) {
+  object.bytes += size;
+  return state_of(object);
+}
+
+Wide complete_bytes(MemoryBarrier& object, Word size) {
+  object.complete_transfer(size);
+  return state_of(object);
+}
+
+template <bool drops>
+Wide arrive(MemoryBarrier& object, Word count) {
+  const Wide state = state_of(object);
+  if (drops) object.expected -= count;
+  object.arrive(count);
+  return state;
+}
+
+bool has_passed_parity(const MemoryBarrier& object, Word parity) { return object.phase != (parity & 1); }
+bool has_passed_state(const MemoryBarrier& object, Wide state) {
+  return object.phase != std::bit_cast<MemoryBarrier>(state).phase;
+}
+Word pending_in(Wide state) { return std::bit_cast<MemoryBarrier>(state).pending; }
+
+bool is_in_untimed_wait(const Warp& warp) {
+  for (const Frame* frame = &warp.frame(); frame->caller != nullptr; frame = frame->caller) {
+    if (is_untimed_library_wait(frame->routine->name)) return true;
+  }
+  return false;
+}
+
+// The sources are an address and the phase to ask about. The detail says whether a failure can only lead to
+// the same test again. It nearly always leads to some test, which cannot succeed until another thread has
+// run.
+template <auto has_passed, typename Phase>
+void test_object(Warp& warp, const Op& op) {
+  const Input<Wide> addresses{warp, op.source(0)};
+  const Input<Phase> phases{warp, op.source(1)};
+  const Mask failed = lanes_where(warp.active, [&](unsigned lane) {
+    return !has_passed(object_at(warp, lane, addresses[lane]), phases[lane]);
+  });
+  warp.set_predicate(op.result(), ~failed);
+  warp.last_test = &op;
+  warp.block().note_test(warp,
+                         failed != 0 && (op.detail.as<bool>() || is_in_untimed_wait(warp)) ? failed : 0);
+  if (failed == warp.active) warp.stall();
+}
+
+Value object_address(Decoder& d, size_t index) { return d.generic_address(d.operand(index), d.space()); }
+
+void decode_update(Decoder& d) {
+  const Handler handler = d.has("init")        ? update_object<initialise>
+                          : d.has("expect_tx") ? update_object<expect_bytes>
+                                               : update_object<complete_bytes>;
+  d.emit(handler, {d.temporary(Width::wide)}, {object_address(d, 0), d.source(1, Width::word)});
+}
+
+void emit_arrival(Decoder& d, Value state, Value address, Value count) {
+  d.emit(d.has("arrive_drop") ? update_object<arrive<true>> : update_object<arrive<false>>, {state},
+         {address, count});
+}
+
+void decode_arrive(Decoder& d) {
+  const Value address = object_address(d, 1);
+  const bool has_count = !d.has("expect_tx") && d.operand_count() > 2;
+  if (d.has("expect_tx")) {
+    d.emit(update_object<expect_bytes>, {d.temporary(Width::wide)}, {address, d.source(2, Width::word)});
+  }
+  emit_arrival(d, d.result(0, Width::wide), address,
+               has_count ? d.source(2, Width::word) : d.literal(1, Width::word));
+}
+
+// The copies are done already. Without .noinc the arrival cancels against the count that it would have added.
+void decode_copy_arrival(Decoder& d) {
+  emit_arrival(d, d.temporary(Width::wide), object_address(d, 0),
+               d.literal(d.has("noinc") ? 1 : 0, Width::word));
+}
+
+void decode_wait(Decoder& d) {
+  const bool by_parity = d.has("parity");
+  const Value result = d.result(0, Width::predicate);
+  Values sources{object_address(d, 1), d.source(2, by_parity ? Width::word : Width::wide)};
+  Step& step = d.emit(by_parity ? test_object<has_passed_parity, Word> : test_object<has_passed_state, Wide>,
+                      {result}, std::move(sources), is_endless_wait(d.function().body, d.instruction()));
+  step.polls = step.reads_memory = true;
+  if (d.has("try_wait")) d.ignore_other_operands();  // A time limit.
+}
+
+}  // namespace
+
+MemoryBarrier& MemoryBarrier::to_update(Warp& warp, unsigned lane, Address address) {
+  warp.block().note_mbarrier_update();
+  return object_at(warp, lane, address);
+}
+
+void add_barrier_forms(FormTable& table) {
+  table.add("bar|barrier sync|arrive ~cta ~aligned", decode_barrier);
+  table.add("bar|barrier red popc u32 ~cta ~aligned", decode_barrier);
+  table.add("bar|barrier red and|or pred ~cta ~aligned", decode_barrier);
+  table.add("barrier cluster arrive|wait ~release|relaxed|acquire ~aligned", decode_cluster_barrier);
+
+  const std::string object =
+      " b64 shared? ~shared::cta|shared::cluster ~relaxed|acquire|release ~cta|cluster";
+  table.add("mbarrier init|expect_tx|complete_tx" + object, decode_update);
+  table.add("mbarrier inval" + object, [](Decoder& d) { d.operand(0); });
+  table.add("mbarrier arrive|arrive_drop expect_tx|noComplete?" + object, decode_arrive);
+  table.add("mbarrier test_wait|try_wait parity?" + object, decode_wait);
+  table.add("mbarrier pending_count b64", [](Decoder& d) { d.apply(per_lane<pending_in>()); });
+  table.add("cp async mbarrier arrive noinc? b64 ~shared|shared::cta", decode_copy_arrival);
+}
+
+}  // namespace opencudart::cpu

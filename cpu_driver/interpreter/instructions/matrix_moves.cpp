@@ -1,0 +1,179 @@
+// The instructions that move fragments: wmma.load and wmma.store, ldmatrix, stmatrix and movmatrix.
+#include "cpu_driver/interpreter/matrix/fragment.hpp"
+
+namespace opencudart::cpu {
+namespace {
+
+// wmma.load and wmma.store. The sources are the matrix's address, its stride in elements, and what is to be
+// stored.
+struct Transfer {
+  Fragment fragment;
+  bool by_columns;
+  bool writes;
+
+  // A line is a row, or a column of a matrix that is stored by columns.
+  [[nodiscard]] Place in_lines(Place place) const {
+    return by_columns ? Place{place.column, place.row} : place;
+  }
+};
+
+template <size_t bytes>
+void copy_pieces(const Transfer& transfer, std::byte* held, const Lanes<std::byte*>& stored, Mask lanes) {
+  constexpr size_t lane_stride = std::max(bytes, sizeof(Word));
+  for (const unsigned lane : LanesOf{lanes}) {
+    std::byte* own = held + lane * lane_stride;
+    std::memcpy(transfer.writes ? stored[lane] : own, transfer.writes ? own : stored[lane], bytes);
+  }
+}
+
+void transfer_matrix(Warp& warp, const Op& op) {
+  const auto transfer = op.detail.as<Transfer>();
+  const Fragment& fragment = transfer.fragment;
+  const unsigned bits = fragment.bits();
+  const unsigned leader = first_lane(warp.active);
+  const Address start = warp.row<Wide>(op.source(0))[leader];
+  const uint64_t stride_bytes = uint64_t{warp.row<Word>(op.source(1))[leader]} * bits / 8;
+
+  // Elements that are smaller than a byte move a whole register at a time.
+  const unsigned piece_bits = bits < 8 ? 32 : bits;
+  const Place extent = transfer.in_lines({fragment.rows(), fragment.columns()});
+  std::array<std::byte*, 32> lines{};
+  for (unsigned line = 0; line < extent.row; ++line) {
+    lines[line] = locate_bytes(warp, leader, start + line * stride_bytes, extent.column * bits / 8,
+                               piece_bits / 8, transfer.writes);
+  }
+
+  Lanes<Place> starts;
+  for (unsigned lane = 0; lane < warp_size; ++lane) starts[lane] = transfer.in_lines(fragment.place(lane, 0));
+  const unsigned per_register = fragment.per_register();
+  for (unsigned index = 0; index < fragment.registers() * per_register; index += piece_bits / bits) {
+    const Place offset = transfer.in_lines(fragment.place(0, index % fragment.elements()));
+    Lanes<std::byte*> stored;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      stored[lane] = lines[starts[lane].row + offset.row] + (starts[lane].column + offset.column) * bits / 8;
+    }
+    const Row row = transfer.writes ? op.source(2 + index / per_register) : op.result(index / per_register);
+    const auto copy = piece_bits == 8    ? copy_pieces<1>
+                      : piece_bits == 16 ? copy_pieces<2>
+                      : piece_bits == 32 ? copy_pieces<4>
+                                         : copy_pieces<8>;
+    copy(transfer, warp.row<std::byte>(row) + index % per_register * bits / 8, stored, warp.active);
+  }
+}
+
+void decode_transfer(Decoder& decoder) {
+  const Transfer transfer{fragment_of(decoder, decoder.which({"a", "b"}, Role::sum), 0), decoder.has("col"),
+                          decoder.has("store")};
+  const Fragment& fragment = transfer.fragment;
+  const unsigned packed_stride = transfer.in_lines({fragment.rows(), fragment.columns()}).column;
+  Values sources{decoder.generic_address(decoder.operand(transfer.writes ? 0 : 1), decoder.space()),
+                 decoder.operand_count() > 2 ? decoder.source(2, Width::word)
+                                             : decoder.literal(packed_stride, Width::word)};
+  Values results;
+  if (transfer.writes) {
+    const Values data = decoder.sources(decoder.operand(1), fragment.width(), fragment.registers());
+    sources.insert(sources.end(), data.begin(), data.end());
+  } else {
+    results = decoder.results(decoder.operand(0), fragment.width(), fragment.registers());
+  }
+  decoder.emit_for_whole_warp(transfer_matrix, results, sources, transfer);
+}
+
+// An 8 x 8 matrix of 16-bit elements. In registers it lies just as in memory: lane i holds word i.
+using Tile = std::array<std::array<uint16_t, 8>, 8>;
+
+Tile tile_in(const Warp& warp, Row row) {
+  Tile tile;
+  std::memcpy(tile.data(), warp.row<Word>(row), sizeof tile);
+  return tile;
+}
+
+void set_tile(Warp& warp, Row row, const Tile& tile) {
+  const auto words = std::bit_cast<Lanes<Word>>(tile);
+  for (const unsigned lane : LanesOf{warp.active}) warp.row<Word>(row)[lane] = words[lane];
+}
+
+Tile transposed_if(bool transposes, Tile tile) {
+  for (size_t row = 0; transposes && row < tile.size(); ++row) {
+    for (size_t column = 0; column < row; ++column) std::swap(tile[row][column], tile[column][row]);
+  }
+  return tile;
+}
+
+// Each of eight consecutive lanes has the address of one of a tile's rows.
+std::byte* tile_row(Warp& warp, const Op& op, unsigned tile, unsigned row, bool writes) {
+  const unsigned lane = 8 * tile + row;
+  constexpr size_t bytes = sizeof(Tile::value_type);
+  return locate_bytes(warp, lane, warp.row<Wide>(op.source(0))[lane], bytes, bytes, writes);
+}
+
+void load_tiles(Warp& warp, const Op& op) {
+  for (unsigned index = 0; index < op.result_count; ++index) {
+    Tile tile;
+    for (unsigned row = 0; row < tile.size(); ++row) {
+      std::memcpy(tile[row].data(), tile_row(warp, op, index, row, false), sizeof tile[row]);
+    }
+    set_tile(warp, op.result(index), transposed_if(op.detail.as<bool>(), tile));
+  }
+}
+
+void store_tiles(Warp& warp, const Op& op) {
+  const unsigned count = op.source_count - 2;  // Besides the addresses and the mask of the warp.
+  for (unsigned index = 0; index < count; ++index) {
+    const Tile tile = transposed_if(op.detail.as<bool>(), tile_in(warp, op.source(1 + index)));
+    for (unsigned row = 0; row < tile.size(); ++row) {
+      std::memcpy(tile_row(warp, op, index, row, true), tile[row].data(), sizeof tile[row]);
+    }
+  }
+}
+
+void transpose_tile(Warp& warp, const Op& op) {
+  set_tile(warp, op.result(), transposed_if(true, tile_in(warp, op.source())));
+}
+
+unsigned tile_count(const Decoder& decoder) { return 1U << decoder.which({"x1", "x2", "x4"}); }
+
+void decode_tile_load(Decoder& decoder) {
+  const Value addresses = decoder.generic_address(decoder.operand(1), decoder.space());
+  decoder.emit_for_whole_warp(load_tiles,
+                              decoder.results(decoder.operand(0), Width::word, tile_count(decoder)),
+                              {addresses}, decoder.has("trans"));
+}
+
+void decode_tile_store(Decoder& decoder) {
+  Values sources = decoder.sources(decoder.operand(1), Width::word, tile_count(decoder));
+  sources.insert(sources.begin(), decoder.generic_address(decoder.operand(0), decoder.space()));
+  decoder.emit_for_whole_warp(store_tiles, {}, sources, decoder.has("trans"));
+}
+
+void decode_transposition(Decoder& decoder) {
+  decoder.emit_for_whole_warp(transpose_tile, {decoder.result(0, Width::word)},
+                              {decoder.source(1, Width::word)});
+}
+
+}  // namespace
+
+void add_matrix_move_forms(FormTable& table) {
+  const auto add_transfer = [&](const char* direction, const char* suffixes) {
+    table.add(std::string{"wmma "} + direction + " sync aligned global|shared|shared::cta? " + suffixes,
+              decode_transfer);
+  };
+  add_transfer("load a|b", "row|col m16n16k16|m32n8k16|m8n32k16 f16|bf16|s8|u8");
+  add_transfer("load a|b", "row|col m16n16k8 tf32");
+  add_transfer("load a|b", "row|col m8n8k4 f64");
+  for (const char* direction : {"load a row", "load b col"}) {
+    add_transfer(direction, "m8n8k32 s4|u4");
+    add_transfer(direction, "m8n8k128 b1");
+  }
+  for (const char* direction : {"load c", "store d"}) {
+    add_transfer(direction, "row|col m16n16k16|m32n8k16|m8n32k16 f16|f32|s32");
+    add_transfer(direction, "row|col m16n16k8 f32");
+    add_transfer(direction, "row|col m8n8k4 f64");
+    add_transfer(direction, "row|col m8n8k32|m8n8k128 s32");
+  }
+  table.add("ldmatrix sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16", decode_tile_load);
+  table.add("stmatrix sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16", decode_tile_store);
+  table.add("movmatrix sync aligned m8n8 trans b16", decode_transposition);
+}
+
+}  // namespace opencudart::cpu

@@ -1,0 +1,148 @@
+// Checks launches, and runs them on the engine.
+#include "cpu_driver/modules/kernel_call.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "cpu_driver/interpreter/launch.hpp"
+#include "cpu_driver/modules/occupancy.hpp"
+#include "cpu_driver/storage/address_space.hpp"
+
+namespace opencudart::cpu {
+namespace {
+
+std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
+
+void check_extent(const char* what, const Extent& extent, CUdevice_attribute limit_of_x) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::size_t limit = device_limit(static_cast<CUdevice_attribute>(limit_of_x + axis));
+    require(extent[axis] >= 1 && extent[axis] <= limit, "the {}'s {} is {}, not between 1 and {}", what,
+            "xyz"[axis], extent[axis], limit);
+  }
+}
+
+// A launch is not refused for an estimate of the kernel's registers, since a GPU may well run it.
+void check_threads(const KernelCode& code, std::uint64_t threads) {
+  require(std::cmp_less_equal(threads, code.declared_threads()),
+          "a block of {} threads exceeds the kernel's limit of {}", threads, code.declared_threads());
+  const KernelResources& resources = code.resources();
+  require(!resources.registers_are_exact || std::cmp_less_equal(threads, code.most_threads()),
+          CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "a block has registers for {} threads with {} each, not for {}",
+          code.most_threads(), resources.registers, threads);
+}
+
+void check_residency(const KernelCall& call) {
+  if (!call.attributes.is_cooperative()) return;
+  const int resident = multiprocessors * resident_blocks(*call.function, static_cast<int>(volume(call.block)),
+                                                         call.dynamic_shared_bytes);
+  require(volume(call.grid) <= static_cast<std::uint64_t>(resident), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+          "{} blocks were asked for, and {} can be resident", volume(call.grid), resident);
+}
+
+std::span<const std::byte> packed_buffer(void** extra) {
+  const std::byte* buffer = nullptr;
+  const std::size_t* size = nullptr;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = static_cast<const std::byte*>(extra[1]);
+    } else {
+      require(extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE, "`extra` has an unknown key");
+      size = static_cast<const std::size_t*>(extra[1]);
+    }
+  }
+  return required(buffer, size != nullptr ? *size : 0);
+}
+
+const std::shared_ptr<DeviceHeap>& heap_of(Context& context) {
+  if (!context.heap) {
+    context.heap = make_device_heap(
+        context.limits.heap_bytes, [device = context.device, id = context.id](std::size_t size) {
+          return allocate_storage(device, id, size, Arena::least_alignment, false);
+        });
+  }
+  return context.heap;
+}
+
+void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
+                const SetConditional& set_conditional) {
+  Context& context = *call.function->context;
+  if (context.halted) return;
+  const LaunchResult result = run({.instance = call.function->instance.get(),
+                                   .kernel = call.function->code.index,
+                                   .grid = call.grid,
+                                   .block = call.block,
+                                   .dynamic_shared_bytes = call.dynamic_shared_bytes,
+                                   .parameters = call.parameters,
+                                   .cooperative = call.attributes.is_cooperative(),
+                                   .device = context.device,
+                                   .multiprocessors = multiprocessors,
+                                   .heap = heap,
+                                   .stack_bytes = limits.stack_bytes,
+                                   .printf_bytes = limits.printf_bytes,
+                                   .set_conditional = set_conditional,
+                                   .abandon = &context.halted});
+  std::fputs(result.report.c_str(), stderr);
+  if (result.status == CUDA_SUCCESS && result.output.empty()) return;
+  const std::scoped_lock lock{state_lock()};
+  context.kernel_output += result.output;
+  if (context.kernel_output.size() > limits.printf_bytes) flush_kernel_output(context);
+  if (result.status != CUDA_SUCCESS) record_fault(context, result.status);
+}
+
+}  // namespace
+
+void check_shape(const KernelCall& call, bool starts_now) {
+  const Function& function = *call.function;
+  const std::uint64_t threads = volume(call.block);
+  const auto dynamic_limit =
+      static_cast<unsigned>(function.attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
+  check_extent("grid", call.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+  check_extent("block", call.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
+  check_threads(function.code, threads);
+  require(function.code.signature().required_block.value_or(call.block) == call.block,
+          "the kernel requires another block shape");
+  if (starts_now) check_residency(call);
+  require(call.dynamic_shared_bytes <= dynamic_limit,
+          "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,
+          dynamic_limit);
+  if (!starts_now) check_residency(call);
+  function.code.require_runnable();
+}
+
+std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra) {
+  require(pointers == nullptr || extra == nullptr, "arguments were given both as pointers and in `extra`");
+  std::vector<std::byte> packed(signature.parameter_bytes);
+  if (extra != nullptr) {
+    const auto buffer = packed_buffer(extra);
+    require(buffer.size() <= packed.size(), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+            "{} bytes of arguments were given for {}", buffer.size(), packed.size());
+    require(buffer.empty() == packed.empty(), "the kernel's arguments are missing");
+    std::ranges::copy(buffer, packed.begin());
+    return packed;
+  }
+  for (std::size_t i = 0; const void* argument : required(pointers, signature.parameters.size())) {
+    const auto [offset, size] = signature.parameters[i++];
+    require(argument != nullptr, "the pointer to argument {} is null", i);
+    std::memcpy(packed.data() + offset, argument, size);
+  }
+  return packed;
+}
+
+void fix_limits_for(const KernelCall& call) {
+  Limits& limits = call.function->context->limits;
+  const KernelResources& resources = call.function->code.resources();
+  limits.heap_is_fixed |= resources.may_use_heap;
+  limits.printf_is_fixed |= resources.may_print;
+}
+
+Job job_for(KernelCall call, SetConditional set_conditional) {
+  fix_limits_for(call);
+  Context& context = *call.function->context;
+  return {.run = [limits = context.limits, heap = heap_of(context), call = std::move(call),
+                  set = std::move(set_conditional)] { run_kernel(call, limits, heap.get(), set); },
+          .delays_exit = true};
+}
+
+}  // namespace opencudart::cpu

@@ -1,0 +1,37 @@
+// Recording events and waiting for them, inside and outside captures.
+#include "cpu_driver/streams/event.hpp"
+
+#include "cpu_driver/streams/capture.hpp"
+
+namespace opencudart::cpu {
+
+void record_event(Event& event, Stream& stream) {
+  require(event.context == stream.context, CUDA_ERROR_INVALID_HANDLE,
+          "the event and the stream are in different contexts");
+  if (!stream.capture) return event.mark(enqueue(stream));
+  event.point = nullptr;
+  event.capture = stream.capture;
+  event.frontier = stream.frontier;
+}
+
+void wait_for_event(const StreamPtr& stream, const Event& event) {
+  if (event.capture) return join_capture(stream, event.capture, event.frontier);
+  if (event.point == nullptr) return;
+  require(!stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION,
+          "a captured stream cannot wait for work outside its capture");
+  enqueue(*stream, {}, {event.point});
+}
+
+void require_capture_alive(const Event& event) {
+  require(!event.capture || !(event.capture->ended || event.capture->invalidated),
+          "the event was last recorded in a capture that has ended or been spoilt");
+}
+
+void require_uncaptured(const Event& event) {
+  if (!event.capture) return;
+  require_capture_alive(event);
+  event.capture->invalidated = true;
+  refuse(CUDA_ERROR_CAPTURED_EVENT, "the event was last recorded in a capture");
+}
+
+}  // namespace opencudart::cpu

@@ -1,0 +1,36 @@
+// A diagnostic. Each call passes through the tools that the settings ask for, one inside the other.
+#pragma once
+
+#include "diagnostics/events/observation.hpp"
+
+namespace opencudart::diagnostics {
+
+// The remaining tools, and then the call itself.
+class Next {
+ public:
+  virtual void operator()() = 0;
+
+ protected:
+  ~Next() = default;
+};
+
+// Any thread may call a tool at any time. They share Lock::tools.
+class Tool {
+ public:
+  virtual ~Tool() = default;
+
+  // Either passes the call on, once, or refuses it.
+  virtual void watch(Observation& call, Next& next) = 0;
+
+  // The process is exiting, and the driver still works.
+  virtual void before_driver_exits(const Driver& /*cu*/) {}
+
+  // The program's last destructor has run. Returns the exit status that the tool asks for, or zero.
+  virtual int finish() { return 0; }
+
+  // In place of those two, when a signal handler ends the process at once. It may have interrupted anything,
+  // so this must neither lock nor allocate.
+  virtual int finish_in_signal_handler() { return 0; }
+};
+
+}  // namespace opencudart::diagnostics

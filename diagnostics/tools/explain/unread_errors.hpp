@@ -1,0 +1,34 @@
+// Errors that the program may never have learnt of.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "diagnostics/ledger/ledger.hpp"
+#include "diagnostics/output/report.hpp"
+
+namespace opencudart::diagnostics {
+
+class UnreadErrors {
+ public:
+  // Learns from any call.
+  void note(const Observation& call);
+
+  void report_to(const Reporter& reporter) const;
+
+ private:
+  static constexpr size_t most_kept = 64;
+
+  struct Error {
+    Site site;
+    cudaError_t code;
+    std::string_view kernel;
+    bool is_of_launch;
+    bool is_of_chevrons;
+  };
+
+  std::map<int, Error> last_of_thread_;
+  std::vector<Error> overwritten_;  // Only those of launches, whose result <<<>>> throws away.
+};
+
+}  // namespace opencudart::diagnostics

@@ -1,0 +1,45 @@
+// --stats: where the time and the memory went.
+#pragma once
+
+#include <map>
+
+#include <atomic>
+#include "diagnostics/events/tool.hpp"
+#include "diagnostics/ledger/ledger.hpp"
+#include "diagnostics/output/report.hpp"
+#include "diagnostics/tools/device_clock.hpp"
+
+namespace opencudart::diagnostics {
+
+class Stats final : public Tool {
+ public:
+  Stats(const Reporter& reporter, const Ledger& ledger) : reporter_{reporter}, ledger_{ledger} {}
+
+  void watch(Observation& call, Next& next) override;
+  void add(const TimedWork& timed);
+  int finish() override;
+
+ private:
+  struct Totals {
+    size_t count = 0;
+    size_t failures = 0;
+    size_t bytes = 0;
+    size_t timed = 0;        // How many of them `time` covers,
+    size_t timed_bytes = 0;  // and their bytes.
+    Microseconds time{};
+  };
+  using TotalsByName = std::map<std::string_view, Totals>;
+  using Rows = std::vector<std::pair<std::string_view, Totals>>;
+
+  static Rows longest_first(const TotalsByName& by_name);
+  void add_peaks(Report& report) const;
+
+  const Reporter& reporter_;
+  const Ledger& ledger_;
+  TotalsByName calls_;
+  TotalsByName transfers_;
+  TotalsByName launches_;
+  std::atomic<bool> has_devices_ = false;
+};
+
+}  // namespace opencudart::diagnostics
