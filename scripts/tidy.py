@@ -65,7 +65,9 @@ def headers_of(release: str) -> str:
 
 def flags_for(source: str, commands: str, toolkit: str) -> list[str]:
     if source.endswith(".cu"):  # clang cannot read nvcc's command lines.
-        flags = "-x cuda -std=c++20 --cuda-host-only -fgpu-rdc --cuda-gpu-arch=sm_90 -nocudalib -I . -I include"
+        flags = (
+            "-x cuda -std=c++20 --cuda-host-only -fgpu-rdc --cuda-gpu-arch=sm_90 -nocudalib -I . -I include"
+        )
         flags += " -Wno-unknown-cuda-version -isystem scripts/clang-cuda"
         toolkit_flags = [f"--cuda-path={toolkit}", "-isystem", f"{toolkit}/include/cccl"]
         return [f"--checks={OFF_FOR_DEVICE_CODE}", "--", *flags.split(), *toolkit_flags]

@@ -26,7 +26,9 @@ BENEATH = {
     "cpu_driver/ptx": ["base"],
     "cpu_driver/storage": ["base"],
     "cpu_driver/interpreter": ["cpu_driver/ptx", "cpu_driver/storage"],
-    "cpu_driver": ["cpu_driver/interpreter"],  # The folders of the driver's objects, which refer to one another.
+    "cpu_driver": [
+        "cpu_driver/interpreter"
+    ],  # The folders of the driver's objects, which refer to one another.
     "cpu_driver/api": ["cpu_driver"],
     "cli": ["driver_layer/loader"],
 }

@@ -66,7 +66,9 @@ class ByTheManual(unittest.TestCase):
 
 class Programs(unittest.TestCase):
     def test_nvidias_side_fails_if_ours_answers(self):
-        examiner = conform.CaseRunner(BUILD, BUILD.runtime, gpus=1, live=True, seconds=120, only_recording=True)
+        examiner = conform.CaseRunner(
+            BUILD, BUILD.runtime, gpus=1, live=True, seconds=120, only_recording=True
+        )
         plain = next(case for case in programs.discover(BUILD.folder) if case.name == "nvcc/plain")
         with mock.patch.dict(
             os.environ, LD_PRELOAD=str(BUILD.runtime), LD_LIBRARY_PATH=str(BUILD.cpu_driver.parent)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["BUILD_DIR"])
 COMMAND = BUILD / "bin/opencudart"
-PROGRAMS = BUILD / "runtime/diagnostics/tests"
+PROGRAMS = BUILD / "diagnostics/tests"
 SOURCE = Path(__file__).with_name("mistakes.cu").read_text().splitlines()
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENCUDART_")}
 

@@ -31,7 +31,10 @@ class Descriptors(Scenario):
 
     def test_a_file_that_takes_the_place_of_a_standard_stream_gets_nothing(self):
         for flags in (FILES, "--trace --leaks --explain", "--trace=/dev/stdout --report stdout --stats"):
-            for scenario, redirections in (("close_standard_streams", ""), ("fill_descriptors", "<&- >&- 2>&-")):
+            for scenario, redirections in (
+                ("close_standard_streams", ""),
+                ("fill_descriptors", "<&- >&- 2>&-"),
+            ):
                 with self.subTest(flags=flags, scenario=scenario):
                     self.assertEqual(self.play(flags, scenario, redirections).returncode, 0)
                     self.assertEqual(self.text("data"), "results\n")

@@ -182,12 +182,12 @@ cudaError_t OPENCUDART_NEWEST(cudaStreamUpdateCaptureDependencies,
                               _v2)(cudaStream_t stream, cudaGraphNode_t* dependencies,
                                    const cudaGraphEdgeData* dependencyData, size_t numDependencies,
                                    unsigned flags) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(stream, Elements{dependencies}, dependencyData, numDependencies, Flags{flags, capture_dependency_flags}),
-      [&](const Driver& cu) {
-        return cu.StreamUpdateCaptureDependencies(stream, dependencies, as_driver(dependencyData),
-                                                  numDependencies, flags);
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(stream, Elements{dependencies}, dependencyData,
+                                               numDependencies, Flags{flags, capture_dependency_flags}),
+                               [&](const Driver& cu) {
+                                 return cu.StreamUpdateCaptureDependencies(
+                                     stream, dependencies, as_driver(dependencyData), numDependencies, flags);
+                               });
 }
 OPENCUDART_PER_THREAD(OPENCUDART_NEWEST(cudaStreamUpdateCaptureDependencies, _v2), _ptsz, 5)
 

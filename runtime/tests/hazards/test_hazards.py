@@ -52,7 +52,8 @@ class LifeCycle(PlainAndWatched):
         times = min(times, 4) if SANITIZER else times  # It sees a fault that would rarely crash.
         for variables in ({}, self.watched):
             results = in_parallel(
-                lambda each: run(HERE / "hazard_life_cycle", HERE, SCENARIO=scenario, **each), [variables] * times
+                lambda each: run(HERE / "hazard_life_cycle", HERE, SCENARIO=scenario, **each),
+                [variables] * times,
             )
             self.assertEqual([(it.returncode, it.stderr) for it in results if it.returncode], [], variables)
         return results[0].stdout

@@ -32,7 +32,9 @@ class Exports(unittest.TestCase):
     def test_a_shared_runtime_gives_each_name_its_version(self):
         for major in MAJORS:
             file = f"libcudart.so.{major}"
-            self.check_shared(LIBRARIES / major / file, {file, *(f"{it}@@{file}" for it in runtime_names(major))})
+            self.check_shared(
+                LIBRARIES / major / file, {file, *(f"{it}@@{file}" for it in runtime_names(major))}
+            )
 
     def test_a_static_runtime_has_the_same_names(self):
         for major in MAJORS:

@@ -1,7 +1,6 @@
 """Each variable and its flag of `opencudart run`, in each documented form, held to its effect on a program."""
 
 import functools
-import re
 import tempfile
 import unittest
 from pathlib import Path
@@ -126,7 +125,9 @@ class Variables(unittest.TestCase):
         for setting, value, effect in USES:
             with self.subTest(setting.variable, value=value):
                 self.assertNotRegex(observe(setting.scenario, setting.beside), effect)
-                self.assertRegex(observe(setting.scenario, (*setting.beside, (setting.variable, value))), effect)
+                self.assertRegex(
+                    observe(setting.scenario, (*setting.beside, (setting.variable, value))), effect
+                )
 
     def test_a_switch_is_on_or_off_however_it_is_spelt(self):
         for value in ("on", " True ", "YES"):
