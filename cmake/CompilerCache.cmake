@@ -7,7 +7,7 @@ endif()
 
 # ccache serves precompiled headers only with these. The base folder lets checkouts share their results.
 set(launcher env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-  CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${OPENCUDART_CCACHE})
+  CCACHE_INODECACHE=1 CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${OPENCUDART_CCACHE})
 foreach(language C CXX CUDA)
   set(CMAKE_${language}_COMPILER_LAUNCHER ${launcher})
 endforeach()

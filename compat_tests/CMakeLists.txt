@@ -11,7 +11,7 @@ function(compat_suite name)
   target_compile_options(${name}_cases PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(${name}_cases PRIVATE compat_harness ${arg_LIBRARIES})
   opencudart_precompile(${name}_cases doctest/doctest.h cuda.h)
-  target_link_options(${name}_cases PRIVATE $<HOST_LINK:LINKER:-z,lazy>)
+  target_link_options(${name}_cases PRIVATE LINKER:-z,lazy)
   set_target_properties(${name}_cases PROPERTIES
     SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests)
 endfunction()

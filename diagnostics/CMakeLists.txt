@@ -3,9 +3,10 @@ if(NOT nlohmann_json_FOUND)
   message(FATAL_ERROR "nlohmann-json was not found. On Debian or Ubuntu, install nlohmann-json3-dev.")
 endif()
 
-# g++ keeps libbacktrace among its own files.
+# g++ keeps libbacktrace among its own files, and Clang links from the same folder.
 find_library(BACKTRACE_LIBRARY libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-find_path(BACKTRACE_INCLUDE_DIR backtrace-supported.h HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+find_path(BACKTRACE_INCLUDE_DIR backtrace-supported.h
+  HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATH_SUFFIXES include)
 if(NOT BACKTRACE_LIBRARY OR NOT BACKTRACE_INCLUDE_DIR)
   message(FATAL_ERROR "libbacktrace was not found. Debian's and Ubuntu's g++ bring it. "
                       "Elsewhere, install it and set BACKTRACE_LIBRARY and BACKTRACE_INCLUDE_DIR.")

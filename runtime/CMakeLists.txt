@@ -45,9 +45,10 @@ opencudart_guest_library(opencudart_cudart ${CMAKE_CURRENT_BINARY_DIR}/exports.m
 set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
+add_library(opencudart_without_libm STATIC without_libm.c)
 set(parts $<FILTER:$<TARGET_OBJECTS:opencudart_runtime>,EXCLUDE,cmake_pch> $<TARGET_FILE:opencudart_diagnostics>
   $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_base> $<TARGET_FILE:opencudart_fmt>
-  ${BACKTRACE_LIBRARY})
+  $<TARGET_FILE:opencudart_without_libm> ${BACKTRACE_LIBRARY})
 add_custom_command(OUTPUT ${OPENCUDART_STATIC_LIBRARY}
   COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} AR=${CMAKE_AR}
           ${CMAKE_CURRENT_SOURCE_DIR}/make-static-library ${OPENCUDART_STATIC_LIBRARY} "${parts}"

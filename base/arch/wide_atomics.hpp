@@ -11,9 +11,10 @@ using Bytes16 = uint64_t __attribute__((vector_size(16)));
 inline Bytes16 load_acquire(const volatile Bytes16* from) { return *from; }
 inline void store_release(volatile Bytes16* to, Bytes16 value) { *to = value; }
 
-// Returns what the target held.
-[[gnu::target("cx16")]] inline __uint128_t compare_and_swap(__uint128_t* target, __uint128_t expected,
-                                                            __uint128_t desired) {
+// Returns what the target held. Inlined, it would lose its target under Clang.
+[[gnu::target("cx16"), gnu::noinline]] inline __uint128_t compare_and_swap(__uint128_t* target,
+                                                                           __uint128_t expected,
+                                                                           __uint128_t desired) {
   return __sync_val_compare_and_swap(target, expected, desired);
 }
 

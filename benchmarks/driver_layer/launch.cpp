@@ -57,12 +57,12 @@ void launch_cost(benchmark::State& state, bool on_own_stream, bool is_current) {
   if (is_current) guard.emplace(*context.make_current());
 
   // On the default stream, the bare call cannot do without a current context.
-  const auto bare = side([cu = &load().legacy, function = kernel.raw(), x = x.raw(), y = y.raw(),
+  const auto bare = side([cu = &load().legacy, function = kernel.raw(), raw_x = x.raw(), raw_y = y.raw(),
                           queue = on_own_stream ? stream.raw() : nullptr,
                           to_bind = on_own_stream || is_current ? nullptr : context.raw()] {
     int count = 32;
     float a = 2;
-    std::array<const void*, 4> arguments{&count, &a, &x, &y};
+    std::array<const void*, 4> arguments{&count, &a, &raw_x, &raw_y};
     if (to_bind != nullptr) cu->CtxSetCurrent(to_bind);
     const CUresult result = cu->LaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, queue,
                                              const_cast<void**>(arguments.data()), nullptr);

@@ -44,7 +44,8 @@ Block::Round Block::run_round() {
 
 void Block::note_test(const Warp& warp, Mask stalled) {
   if (!stalls_ && stalled == 0) return;
-  Stall& stall = (stalls_ ? *stalls_ : stalls_.emplace())[warp.index()];
+  if (!stalls_) stalls_ = decltype(stalls_)::value_type{};
+  Stall& stall = (*stalls_)[warp.index()];
   stall.twice = (stall.twice & ~warp.active) | (stall.once & stalled);
   stall.once = (stall.once & ~warp.active) | stalled;
 }

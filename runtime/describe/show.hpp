@@ -39,6 +39,12 @@ const char* spelled() {
   return __PRETTY_FUNCTION__;
 }
 
+// Clang 19 takes a number outside the range as a constant, and then objects to it.
+#if defined(__clang__) && __clang_major__ == 19
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
+
 template <typename Enum, int number>
 consteval auto enumerator() {
   if constexpr (requires { typename std::integral_constant<Enum, static_cast<Enum>(number)>; }) {
@@ -52,6 +58,10 @@ template <typename Enum, int... numbers>
 const char* spell(std::integer_sequence<int, numbers...> /*unused*/) {
   return spelled<Enum, enumerator<Enum, numbers>()...>();
 }
+
+#if defined(__clang__) && __clang_major__ == 19
+#pragma clang diagnostic pop
+#endif
 
 void show_enumerator(std::string& line, const char* spelling, int number);
 

@@ -77,7 +77,8 @@ void choose_levels(std::vector<Row>& rows, const TextureGeometry& geometry, Rand
         if (length(axis) == major) axis = (axis + 1) % 3;
         texel = 2 * major / static_cast<float>(sizes[0]);
       }
-      row[slope + axis] = word_of(std::ldexp(random.one_in(2) ? texel : -texel, random.between(-2, 3)));
+      const int exponent = random.between(-2, 3);
+      row[slope + axis] = word_of(std::ldexp(random.one_in(2) ? texel : -texel, exponent));
     }
   }
 }

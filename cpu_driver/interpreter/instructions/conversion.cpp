@@ -12,6 +12,15 @@ To convert(From value) {
   return static_cast<To>(value);
 }
 
+// Under any rounding mode. Clang's usual conversion subtracts, and so makes -0 of 0 when rounding down.
+template <typename To>
+To convert_unsigned(Wide value) {
+#ifdef __clang__
+#pragma STDC FENV_ACCESS ON
+#endif
+  return static_cast<To>(value);
+}
+
 // The values of an integer type.
 struct Range {
   uint8_t bits;
@@ -225,7 +234,7 @@ void decode_from_integer(Decoder& d) {
   const bool is_common = d.last_type().bytes <= 4 && d.has("rn");
   const Operation operation = for_type<float, double>(to, [&]<typename T>(T) {
     if (is_common) return is_signed ? lanewise<convert<T, int32_t>>() : lanewise<convert<T, Word>>();
-    return is_signed ? per_lane<convert<T, int64_t>>() : per_lane<convert<T, Wide>>();
+    return is_signed ? per_lane<convert<T, int64_t>>() : per_lane<convert_unsigned<T>>();
   });
   const Value value = compute_rounded(d, operation, {integer_source(d, operation.sources[0])});
   d.assign(d.result(0, value.width), saturate_if_asked(d, value));
