@@ -9,3 +9,8 @@ endforeach()
 
 add_executable(sample_squares driver-layer/squares.cpp)
 target_link_libraries(sample_squares PRIVATE opencudart::driver)
+
+if(OPENCUDART_BUILD_COMMAND AND CUDAToolkit_VERSION_MAJOR EQUAL 13)
+  opencudart_python_test(docs_tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set_property(TEST docs_tests APPEND PROPERTY ENVIRONMENT CUDACXX=${CMAKE_CUDA_COMPILER})
+endif()

@@ -1,6 +1,7 @@
 """Runs clang-tidy on the changed files, whose NUL-separated names come on standard input.
 
-A header is checked through one source file that includes it. Arguments: clang-tidy, the build tree, the toolkit.
+A header is checked through one source file that includes it.
+Arguments: clang-tidy, the build tree, the toolkit.
 """
 
 import json

@@ -7,30 +7,9 @@ from pathlib import Path, PurePath
 ROOT = Path(__file__).resolve().parents[2]
 
 # Each part, and those directly beneath it. It may include whatever those may.
-BENEATH = {
-    "base": [],
-    "include": [],
-    "driver_layer/loader": ["base"],
-    "driver_layer/cpp": ["driver_layer/loader", "include"],
-    "diagnostics/events": ["driver_layer/loader"],
-    "diagnostics/output": ["diagnostics/events"],
-    "diagnostics/ledger": ["diagnostics/events"],
-    "diagnostics/tools": ["diagnostics/ledger", "diagnostics/output"],
-    "diagnostics": ["diagnostics/tools"],
-    "runtime/core": ["driver_layer/loader"],
-    "runtime/registry": ["runtime/core"],
-    "runtime/convert": ["runtime/registry"],
-    "runtime/memory": ["runtime/convert"],
-    "runtime/describe": ["runtime/convert", "diagnostics"],
-    "runtime/api": ["runtime/describe", "runtime/memory", "include"],
-    "cpu_driver/ptx": ["base"],
-    "cpu_driver/storage": ["base"],
-    "cpu_driver/interpreter": ["cpu_driver/ptx", "cpu_driver/storage"],
-    "cpu_driver": [
-        "cpu_driver/interpreter"
-    ],  # The folders of the driver's objects, which refer to one another.
-    "cpu_driver/api": ["cpu_driver"],
-    "cli": ["driver_layer/loader"],
+DRAWING = (ROOT / "docs/internals/architecture.md").read_text()
+BENEATH = {"base": [], "include": []} | {
+    part: below.split(" & ") for part, below in re.findall(r"(?m)^ +(\S+) --> (.+)", DRAWING)
 }
 SOURCES = (".c", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".inc")
 NOT_THE_PRODUCT = {"tests", "benchmarks", "samples"}

@@ -106,7 +106,8 @@ Compared with {source}: {len(evidence)} of {len(spy.watched)} cases matched, and
 | Verdict | Functions | Meaning |
 |---|---|---|
 {summary}
-Of the {len(per_thread)} per-thread forms (`_ptsz` and `_ptds`), {called} were called and {succeeded} succeeded.
+Of the {len(per_thread)} per-thread forms (`_ptsz` and `_ptds`), \
+{called} were called and {succeeded} succeeded.
 [Compatibility](compatibility.md) covers the compiler's own entry points.
 
 | Function | Verdict | Cases | The case that proves it, or the obstacle |

@@ -71,7 +71,7 @@ def choose_build(folder: Path, cuda: str | None) -> Build:
             return build
     raise SystemExit(
         f"{folder} has cases for CUDA {' and '.join(build.release for build in builds)}, not {cuda}. "
-        "CONTRIBUTING.md says how to build them; name that folder in --build."
+        "docs/reference/conformance.md says how to build them; name that folder in --build."
     )
 
 

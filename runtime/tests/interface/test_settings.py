@@ -1,4 +1,4 @@
-"""Each variable and its flag of `opencudart run`, in each documented form, held to its effect on a program."""
+"""Each variable and its flag of `opencudart run`, in each form, held to its effect on a program."""
 
 import functools
 import tempfile
