@@ -40,6 +40,8 @@ function(opencudart_hot_sources)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "FLAGS")
   if(CMAKE_BUILD_TYPE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     set_property(SOURCE ${arg_UNPARSED_ARGUMENTS} APPEND PROPERTY COMPILE_OPTIONS ${arg_FLAGS})
+    # g++ would take the optimisation level from the precompiled header, in silence.
+    set_property(SOURCE ${arg_UNPARSED_ARGUMENTS} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()
 
