@@ -55,7 +55,7 @@ bool has_slot(cudaDeviceAttr attribute, int device) {
 }
 
 // How many of the wishes that cudaChooseDevice considers a device meets. A zeroed field is no wish.
-int wishes_met(const cudaDeviceProp& device, const cudaDeviceProp& wanted) {
+int criteria_met(const cudaDeviceProp& device, const cudaDeviceProp& wanted) {
   const std::string_view name{wanted.name, strnlen(wanted.name, sizeof wanted.name)};
   return static_cast<int>(name == device.name) +
          static_cast<int>(std::pair{device.major, device.minor} >= std::pair{wanted.major, wanted.minor}) +
@@ -98,7 +98,7 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* prop) {
     for (int candidate = 0, best = -1; candidate < process().device_count; ++candidate) {
       const auto properties = properties_of(cu, candidate);
       if (!properties) return properties.status();
-      if (const int met = wishes_met(**properties, *prop); met > best) {
+      if (const int met = criteria_met(**properties, *prop); met > best) {
         best = met;
         *device = candidate;
       }
