@@ -45,7 +45,7 @@ opencudart_guest_library(opencudart_cudart ${CMAKE_CURRENT_BINARY_DIR}/exports.m
 set_target_properties(opencudart_cudart PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 
-add_library(opencudart_without_libm STATIC without_libm.c)
+add_library(opencudart_without_libm STATIC core/without_libm.c)
 set(parts $<FILTER:$<TARGET_OBJECTS:opencudart_runtime>,EXCLUDE,cmake_pch> $<TARGET_FILE:opencudart_diagnostics>
   $<TARGET_FILE:opencudart_driver_layer> $<TARGET_FILE:opencudart_base> $<TARGET_FILE:opencudart_fmt>
   $<TARGET_FILE:opencudart_without_libm> ${BACKTRACE_LIBRARY})
