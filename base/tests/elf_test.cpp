@@ -11,14 +11,14 @@
 using namespace opencudart;
 
 TEST_CASE("a program's own tables are read") {
-  const std::optional<ElfFile> self = ElfFile::open("/proc/self/exe");
-  REQUIRE(self);
-  CHECK(self->is_for_this_processor());
-  CHECK(std::ranges::count(self->needed_libraries(), "libc.so.6") == 1);
-  CHECK(self->imports().contains("mmap"));
-  CHECK(self->section(".interp").starts_with("/lib"));
-  CHECK(self->section(".bss").empty());
-  CHECK(self->section("no such section").empty());
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it would throw, and so fail the test.
+  const ElfFile self = ElfFile::open("/proc/self/exe").value();
+  CHECK(self.is_for_this_processor());
+  CHECK(std::ranges::count(self.needed_libraries(), "libc.so.6") == 1);
+  CHECK(self.imports().contains("mmap"));
+  CHECK(self.section(".interp").starts_with("/lib"));
+  CHECK(self.section(".bss").empty());
+  CHECK(self.section("no such section").empty());
 }
 
 TEST_CASE("what is not an ELF file does not open") {

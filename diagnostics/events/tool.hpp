@@ -1,6 +1,8 @@
 // A diagnostic. Each call passes through the tools that the settings ask for, one inside the other.
 #pragma once
 
+#include <memory>
+
 #include "diagnostics/events/observation.hpp"
 
 namespace opencudart::diagnostics {

@@ -2,6 +2,7 @@
 #include "cpu_driver/interpreter/decode/widened_loads.hpp"
 
 #include <bit>
+#include <span>
 
 #include "cpu_driver/interpreter/decode/operand_roles.hpp"
 

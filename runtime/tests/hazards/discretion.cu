@@ -143,6 +143,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> scenarios{
       NAMED(first_launch_in_captures), NAMED(plugin_closed_in_a_capture), NAMED(large_copy_beside_a_capture),
       NAMED(work_beside_a_large_copy), NAMED(fault_in_a_copy)};
+  // NOLINTNEXTLINE(readability-container-contains): nvcc compiles this as C++17.
   expect(argc == 3 && scenarios.count(argv[1]) != 0, "a scenario, and the plugins' folder");
   plugins = argv[2];
   scenarios.at(argv[1])();
