@@ -32,6 +32,8 @@ void end_main_thread_after(void (*work)()) {
     const pid_t child = fork();
     if (child == 0) {
       std::signal(SIGTERM, SIG_DFL);
+      // The parent's other stacks are gone, so to a leak checker all that they held would look lost.
+      std::atexit([] { std::_Exit(std::fflush(nullptr)); });
       work();
       pthread_exit(nullptr);
     }
