@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(opencudart VERSION 0.1.0 DESCRIPTION "An open, drop-in CUDA runtime" LANGUAGES C CXX)
 
 option(OPENCUDART_BUILD_TESTS "Build the tests, samples and benchmarks (needs nvcc)" ${PROJECT_IS_TOP_LEVEL})
-option(OPENCUDART_BUILD_COMMAND "Build the opencudart command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
+option(OPENCUDART_BUILD_COMMAND "Build the opencudart command (needs CLI11 and xxHash)" ${PROJECT_IS_TOP_LEVEL})
 option(OPENCUDART_INSTALL "Give cmake --install the rules for opencudart" ${PROJECT_IS_TOP_LEVEL})
 option(OPENCUDART_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -37,6 +37,7 @@ if(OPENCUDART_IS_SECOND_BUILD)
 endif()
 
 if(OPENCUDART_BUILD_COMMAND)
+  add_subdirectory(takeover)
   add_subdirectory(cli)
 endif()
 include(cmake/Subproject.cmake)

@@ -1,14 +1,14 @@
 opencudart_find_package(CLI11 libcli11-dev 2)
 
 opencudart_part(opencudart_command_parts
-  installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp restart.cpp run.cpp shell.cpp
+  add_release.cpp installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp restart.cpp run.cpp shell.cpp
   doctor/doctor.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/program_check.cpp doctor/report.cpp
-  inspect/linkage.cpp inspect/needs.cpp inspect/program.cpp inspect/python.cpp)
+  inspect/needs.cpp inspect/program.cpp inspect/python.cpp)
 opencudart_precompile(opencudart_command_parts)
 target_compile_definitions(opencudart_command_parts PUBLIC OPENCUDART_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and optimising it would double the time that it takes to compile.
 target_compile_options(opencudart_command_parts PUBLIC -O0)
-target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer)
+target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer opencudart_inspect)
 
 add_executable(opencudart_command main.cpp)
 target_link_libraries(opencudart_command PRIVATE opencudart_command_parts CLI11::CLI11)
@@ -18,7 +18,7 @@ set_target_properties(opencudart_command PROPERTIES
   OUTPUT_NAME opencudart RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(preload)
-add_dependencies(opencudart_command opencudart_preload)
+add_dependencies(opencudart_command opencudart_preload opencudart_takeover)
 
 if(OPENCUDART_BUILD_TESTS AND TARGET opencudart_cpu_driver)
   add_subdirectory(tests)

@@ -61,6 +61,8 @@ fs::path Installation::cpu_driver() const { return folder_ / "cpu" / driver::dri
 
 fs::path Installation::preload_library() const { return folder_ / preload::library_name; }
 
+fs::path Installation::takeover_library() const { return folder_ / "libopencudart_takeover.so"; }
+
 std::set<std::string> Installation::functions(int major) const {
   const std::optional<ElfFile> library = ElfFile::open(runtime(major));
   if (!library)

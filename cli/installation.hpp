@@ -15,11 +15,13 @@ class Installation {
   // The one that this command is part of. Throws Failure if it has no runtime.
   static Installation own();
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const Majors& majors() const { return majors_; }
   [[nodiscard]] std::filesystem::path runtime_folder(int major) const;
   [[nodiscard]] std::filesystem::path runtime(int major) const;
   [[nodiscard]] std::filesystem::path cpu_driver() const;
   [[nodiscard]] std::filesystem::path preload_library() const;
+  [[nodiscard]] std::filesystem::path takeover_library() const;
 
   // The functions that a runtime exports.
   [[nodiscard]] std::set<std::string> functions(int major) const;

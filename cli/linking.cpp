@@ -28,29 +28,4 @@ int major_to_link(const Installation& installation) {
   return *installation.majors().begin();
 }
 
-std::vector<std::string> relink_advice(const Installation& installation, int major,
-                                       const std::filesystem::path& file) {
-  if (!installation.majors().contains(major)) return {missing_major_advice(major)};
-  const std::string folder = installation.runtime_folder(major);
-  if (file.native().find("-packages/") != std::string::npos) {  // Python's site-packages or dist-packages.
-    return {fmt::format("Build that package from its source, with -L{} first among the linker's flags.",
-                        shell_word(folder))};
-  }
-  const bool is_library = file.filename().native().find(".so") != std::string::npos;
-  // CMake puts its flags on a command line as they are, so they need quotes of their own.
-  const std::string definition =
-      fmt::format("-DCMAKE_{}_LINKER_FLAGS=-L{}", is_library ? "SHARED" : "EXE", shell_word(folder));
-  return {
-      "Relink it, with one flag added to what built it:",
-      fmt::format("  nvcc -L {} {}-o {} ...", shell_word(folder), is_library ? "-shared " : "",
-                  shell_word(file.native())),
-      fmt::format("  cmake {} ...", shell_word(definition)),
-  };
-}
-
-std::string missing_major_advice(int major) {
-  if (major != 12 && major != 13) return "Rebuild it with CUDA 12 or 13.";
-  return fmt::format("Install a package of opencudart, or build it with CUDA {}'s headers too.", major);
-}
-
 }  // namespace opencudart::cli

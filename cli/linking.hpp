@@ -17,11 +17,4 @@ std::string link_flags(const Installation& installation, int major, Library libr
 // newest. Throws Failure if that version is not installed.
 int major_to_link(const Installation& installation);
 
-// What to do about a file that has NVIDIA's runtime inside, a line each.
-std::vector<std::string> relink_advice(const Installation& installation, int major,
-                                       const std::filesystem::path& file);
-
-// What to do about a file that needs a major version which is not installed.
-std::string missing_major_advice(int major);
-
 }  // namespace opencudart::cli

@@ -29,7 +29,9 @@ std::vector<std::string> searched_folders() {
   return folders;
 }
 
-bool is_preload_library(const fs::path& library) { return library.filename() == preload::library_name; }
+bool is_preload_library(const fs::path& library) {
+  return library.filename().native().starts_with(preload::name_prefix);
+}
 
 }  // namespace
 
@@ -60,7 +62,9 @@ void direct_the_loader(const Installation& installation, const Majors& majors) {
   std::for_each(ours.rbegin(), ours.rend(), [](const fs::path& library) {
     prepend_to_variable("LD_LIBRARY_PATH", library.parent_path());
   });
-  if (exists(installation.preload_library())) ours.push_back(installation.preload_library());
+  for (const fs::path& library : {installation.preload_library(), installation.takeover_library()}) {
+    if (exists(library)) ours.push_back(library);
+  }
 
   // The user's libraries stay ahead of ours, since they may wrap the runtime or need to be first, but only as
   // far as another runtime.

@@ -1,4 +1,4 @@
-// The opencudart command: reads the command line, and hands over to run, doctor or flags.
+// The opencudart command: reads the command line, and hands over to run, doctor, flags or add-release.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
@@ -6,6 +6,7 @@
 
 #include "base/settings/settings.hpp"
 #include "base/settings/unknown_variables.hpp"
+#include "cli/add_release.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/failure.hpp"
 #include "cli/inspect/program.hpp"
@@ -61,13 +62,22 @@ void describe(CLI::App& app) {
 
   for (const Option& option : options()) {
     add_flag_for(option, run);
-    if (chooses_the_driver(option) || option.is_for_the_cpu_driver()) add_flag_for(option, doctor);
+    const bool is_takeovers = option.variable == settings::no_takeover.variable;
+    if (chooses_the_driver(option) || option.is_for_the_cpu_driver() || is_takeovers)
+      add_flag_for(option, doctor);
   }
 
   CLI::App& flags = *app.add_subcommand("flags", "Print the flags that link a program to opencudart");
   flags.add_flag("--static")->description("Link the static library");
   flags.add_option("--cuda", "The major version of CUDA, in place of that of the nvcc on PATH")
       ->type_name("12|13");
+
+  CLI::App& release = *app.add_subcommand(
+      "add-release", "Learn a release of NVIDIA's static runtime, to take over stripped files");
+  release.add_option("VERSION", "The release, such as 12.5.82")->required();
+  release.add_option("ARCHIVE", "Its libcudart_static.a")->required();
+  release.add_option("--into", "The folder for its record, in place of ~/.local/share/opencudart/releases")
+      ->type_name("FOLDER");
 }
 
 // Takes the program and its arguments off the words of `run`. The parser must never see them: it would read
@@ -173,6 +183,13 @@ ExitStatus execute(Words words) {
   }
 
   const CLI::App& command = *app.get_subcommands().front();
+  if (command.get_name() == "add-release") {
+    const auto text = [&](const char* name) {
+      return command.count(name) != 0 ? command[name]->results().back() : "";
+    };
+    std::cout << add_release(text("VERSION"), text("ARCHIVE"), text("--into")).native() << '\n';
+    return ExitStatus::success;
+  }
   const Installation installation = Installation::own();
   if (command.get_name() == "flags") {
     const Library library = switch_in(command, "--static") == true ? Library::archive : Library::shared;

@@ -20,10 +20,7 @@ namespace {
 Majors majors_used_by(const std::filesystem::path& program) {
   const WithoutPreloadLibrary for_now;
   if (const auto python = python_environment_of(program)) return majors_of(*python);
-  Needs needs = needs_of(program);
-  if (!needs.majors.empty()) return needs.majors;
-  for (const Needs::StaticRuntime& runtime : needs.static_runtimes) needs.majors.insert(runtime.major);
-  return needs.majors;
+  return majors_of(program);
 }
 
 void choose_runtime_for(const char* file) {

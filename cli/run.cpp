@@ -11,12 +11,12 @@
 #include "cli/failure.hpp"
 #include "cli/inspect/needs.hpp"
 #include "cli/inspect/program.hpp"
-#include "cli/linking.hpp"
 #include "cli/loader_lists.hpp"
 #include "cli/options.hpp"
 #include "cli/outputs.hpp"
 #include "cli/preload/protocol.hpp"
 #include "cli/shell.hpp"
+#include "takeover/inspect/plan.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
@@ -24,40 +24,32 @@ namespace {
 
 using settings::warn;
 
-// Returns the versions that it links dynamically.
-Majors examine_binary(const Installation& installation, const fs::path& binary) {
-  const Needs needs = needs_of(binary);
-  for (const auto& [file, major, is_ours] : needs.static_runtimes) {
-    if (is_ours) continue;
-    warn(
-        fmt::format("{} has NVIDIA's CUDA {} runtime linked in statically, where opencudart cannot reach it.",
-                    file.native(), major));
-    for (const std::string& line : relink_advice(installation, major, file)) warn(line);
+// Nothing of ours gets into such a program, so it cannot be told of as it loads.
+void check_is_within_reach(const Installation& installation, const fs::path& program) {
+  const std::string_view flag = takeover::flag_that_needs_our_runtime(/*has_interposer=*/false);
+  const auto tell = [&](const std::string& message) {
+    if (!flag.empty()) throw Failure(ExitStatus::own_failure, message);
+    warn(message);
+  };
+  if (gains_privileges(program)) {
+    tell(fmt::format("{} runs with raised privileges, so it ignores preloading and {}.", program.native(),
+                     flag.empty() ? "opencudart's settings" : flag));
   }
-  return needs.majors;
+  const std::optional<ElfFile> file = ElfFile::open(program);
+  if (file && file->is_cut_short()) {
+    throw Failure(ExitStatus::cannot_execute,
+                  fmt::format("cannot run {}: the file is damaged, or has been cut short", program.native()));
+  }
+  const auto plan = file && file->is_linked_statically()
+                        ? takeover::plan_for(*file, installation.folder(), flag)
+                        : std::nullopt;
+  if (plan && plan->obstacle) tell(takeover::message_for(program.native(), *plan, *plan->obstacle, flag));
 }
 
-Majors examine(const Installation& installation, const fs::path& program,
-               const std::vector<std::string>& command) {
+Majors majors_needed_by(const fs::path& program) {
   const WithoutPreloadLibrary for_now;
-  if (gains_privileges(program)) {
-    warn(fmt::format("{} runs with raised privileges, so it ignores preloading and opencudart's settings.",
-                     program.native()));
-  }
-  if (const auto python = python_environment_of(program)) {
-    // Beside another framework, the script may well not use the one that is out of reach.
-    if (python->frameworks.size() == 1) examine_binary(installation, python->frameworks.front());
-    return majors_of(*python);
-  }
-
-  Majors majors = examine_binary(installation, program);
-  if (!majors.empty()) return majors;
-  // It may be a wrapper, as in `mpirun -n 2 ./app`. That guess is good for a warning, but not to choose by.
-  const auto wrapped = std::find_if(command.begin() + 1, command.end(), [](const std::string& word) {
-    return word.find('/') != std::string::npos && find_program(word);
-  });
-  if (wrapped != command.end()) examine_binary(installation, *wrapped);
-  return {};
+  const auto python = python_environment_of(program);
+  return python ? majors_of(*python) : majors_of(program);
 }
 
 // With nothing to go by, all of them. The preloaded library then has the choice made for each program that a
@@ -77,7 +69,7 @@ Majors choose(const Installation& installation, std::optional<int> chosen, const
       served.insert(major);
     } else {
       warn(fmt::format("{} needs CUDA {}, and this opencudart serves {}. {}", program, major,
-                       installation.describe_majors(), missing_major_advice(major)));
+                       installation.describe_majors(), takeover::missing_major_advice(major)));
     }
   }
   return served.empty() ? installation.majors() : served;
@@ -109,7 +101,8 @@ void run(const Installation& installation, const Request& request) {
   const std::optional<fs::path> program = find_program(command.front());
   if (!program) become(command);  // For execvp to say what is wrong.
 
-  const Majors needed = examine(installation, *program, command);
+  check_is_within_reach(installation, *program);
+  const Majors needed = majors_needed_by(*program);
   direct_the_loader(installation.for_the_loader(),
                     choose(installation, chosen_major, needed, command.front()));
   // For a program whose own default options hide those of the preloaded library.

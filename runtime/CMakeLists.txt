@@ -11,12 +11,11 @@ add_library(opencudart_runtime OBJECT
   api/memory/pool.cpp
   convert/attributes.cpp convert/copies.cpp convert/counterparts.cpp convert/egl_frames.cpp convert/formats.cpp
   convert/launches.cpp convert/textures.cpp
-  core/contexts.cpp core/process.cpp core/refusal.cpp
+  core/contexts.cpp core/private_runtimes.cpp core/process.cpp core/refusal.cpp
   describe/effects.cpp describe/observed_call.cpp describe/show.cpp
   memory/allocations.cpp memory/block_cache.cpp memory/copy_workers.cpp memory/host_pages.cpp memory/host_rows.cpp
   memory/pipeline.cpp memory/staged_copy.cpp memory/stream_claim.cpp memory/transfers.cpp
-  registry/caller_release.cpp registry/displaced_runtime.cpp registry/loaded_objects.cpp registry/registry.cpp
-  registry/resolve.cpp)
+  registry/caller_release.cpp registry/displaced_runtime.cpp registry/registry.cpp registry/resolve.cpp)
 opencudart_release_sources(opencudart_runtime
   CUDA12 api/cuda12/devices.cpp api/cuda12/execution.cpp api/cuda12/graphs.cpp api/cuda12/launch_shape.cpp
     api/cuda12/memory.cpp

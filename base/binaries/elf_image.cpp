@@ -49,11 +49,18 @@ Elf64_Shdr ElfImage::section_of_type(Elf64_Word type) const {
 }
 
 Elf64_Phdr ElfImage::segment_of_type(Elf64_Word type) const {
-  for (uint64_t index = 0; index < header_.e_phnum; ++index) {
-    const auto segment = read_at<Elf64_Phdr>(slice(bytes_, header_.e_phoff), index * sizeof(Elf64_Phdr));
+  for (const Elf64_Phdr& segment : segments()) {
     if (segment.p_type == type) return segment;
   }
   return {};
+}
+
+std::string_view ElfImage::segment_table() const {
+  return slice(bytes_, header_.e_phoff, header_.e_phnum * sizeof(Elf64_Phdr));
+}
+
+std::string_view ElfImage::contents(const Elf64_Phdr& segment) const {
+  return slice(bytes_, segment.p_offset, segment.p_filesz);
 }
 
 std::string_view ElfImage::contents(const Elf64_Shdr& section) const {

@@ -28,20 +28,28 @@ class ElfImage {
   [[nodiscard]] Elf64_Shdr section_of_type(Elf64_Word type) const;
   [[nodiscard]] Elf64_Phdr segment_of_type(Elf64_Word type) const;
 
+  [[nodiscard]] std::string_view segment_table() const;
+  [[nodiscard]] std::vector<Elf64_Phdr> segments() const { return entries_in<Elf64_Phdr>(segment_table()); }
+
   [[nodiscard]] std::string_view contents(const Elf64_Shdr& section) const;
+  [[nodiscard]] std::string_view contents(const Elf64_Phdr& segment) const;
 
   // A name from the string table of a section of symbols, or of the dynamic section.
   [[nodiscard]] std::string_view name_in(const Elf64_Shdr& owner, uint64_t offset) const;
 
+  template <typename Entry, typename Header>
+  [[nodiscard]] std::vector<Entry> entries(const Header& section_or_segment) const {
+    return entries_in<Entry>(contents(section_or_segment));
+  }
+
+ private:
   template <typename Entry>
-  [[nodiscard]] std::vector<Entry> entries(const Elf64_Shdr& section) const {
-    const std::string_view table = contents(section);
+  [[nodiscard]] static std::vector<Entry> entries_in(std::string_view table) {
     std::vector<Entry> all(table.size() / sizeof(Entry));
     table.copy(reinterpret_cast<char*>(all.data()), all.size() * sizeof(Entry));
     return all;
   }
 
- private:
   [[nodiscard]] std::string_view string_at(const Elf64_Shdr& table, uint64_t offset) const;
 
   std::string_view bytes_;

@@ -1,6 +1,9 @@
-// What the library that `opencudart run` preloads, cli/preload, offers to the others. In a process that was
-// started without it, these functions are null.
+// What the libraries that `opencudart run` preloads offer to one another. A weak function is null in a
+// process that was started without its library.
 #pragma once
+
+#include <cstddef>
+#include <cstdint>
 
 namespace opencudart {
 
@@ -9,9 +12,28 @@ struct ImmediateExitHandler {
   ImmediateExitHandler* next = nullptr;
 };
 
+// The copy of NVIDIA's runtime that a file had to itself. All zeros stand for the shared runtime.
+struct PrivateRuntime {
+  size_t number = 0;  // Small: a file gets that of one that has been unloaded.
+  uint64_t load = 0;  // Never the same twice.
+  int release = 0;    // As CUDART_VERSION counts, if it is known.
+};
+
+// Through which copy the thread's latest call has come, if through any. It answers once for each call.
+using TakeCaller = const PrivateRuntime* (*)();
+
 }  // namespace opencudart
 
 extern "C" {
+
+// Each runtime has this, for takeover to call before it sends a file there.
+[[gnu::visibility("default")]] void opencudart_serve_private_runtimes(opencudart::TakeCaller take_caller);
+
+// From the interposer: dlsym, for those of us whose calls to the driver are not the program's.
+[[gnu::weak, gnu::visibility("default")]] void* opencudart_find_past_interposer(void* library,
+                                                                                const char* name);
+
+// The rest are from cli/preload.
 
 // Whether descriptor 1 or 2 is what the process started with, or what the program has redirected it to.
 [[gnu::weak, gnu::visibility("default")]] bool opencudart_is_standard_stream(int descriptor);

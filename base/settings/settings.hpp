@@ -44,6 +44,9 @@ inline constexpr Setting<Switch> fast{"OPENCUDART_FAST", "--fast", {},
 inline constexpr Setting<Count> copy_threads{"OPENCUDART_COPY_THREADS", "--copy-threads", {0, 32},
     "How many workers serve large pageable copies; 0 turns them off"};
 
+inline constexpr Setting<Switch> no_takeover{"OPENCUDART_NO_TAKEOVER", "--no-takeover", {},
+    "Leave NVIDIA's runtime in the files that were linked to it statically"};
+
 inline constexpr Setting<PathOr> driver{"OPENCUDART_DRIVER", "--driver", {"cpu"},
     "The driver to use, in place of the system's"};
 inline constexpr Setting<Count> cpu_devices{"OPENCUDART_CPU_DEVICES", "--devices", {0, 64},
@@ -57,7 +60,7 @@ inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", "--cpu-
 
 inline constexpr auto all = std::tie(
     explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,
-    fast, copy_threads, driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
+    fast, copy_threads, no_takeover, driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
 // clang-format on
 
 // Writes "opencudart: MESSAGE" to stderr as one line, unless the program has closed stderr.
@@ -77,6 +80,13 @@ std::optional<typename Kind::Value> read(const Setting<Kind>& setting) {
   auto value = setting.kind.parse(text);
   if (!value) detail::reject(setting.variable, setting.kind.expected());
   return value;
+}
+
+// The same without the warning, for a setting that is another part's to complain of.
+template <typename Kind>
+std::optional<typename Kind::Value> peek(const Setting<Kind>& setting) {
+  const std::string_view text = detail::text_of(setting.variable);
+  return text.empty() || leaves_unset(setting.kind, text) ? std::nullopt : setting.kind.parse(text);
 }
 
 }  // namespace opencudart::settings

@@ -6,11 +6,13 @@
 
 #include "base/settings/kinds.hpp"
 #include "base/settings/unknown_variables.hpp"
+#include "base/text/cuda_version.hpp"
 #include "cli/doctor/program_check.hpp"
 #include "cli/inspect/program.hpp"
 #include "cli/loader_lists.hpp"
 #include "cli/options.hpp"
 #include "cli/shell.hpp"
+#include "takeover/inspect/linkage.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
@@ -29,7 +31,7 @@ void describe_installation(const Installation& installation, Report& report) {
   report.heading("opencudart " OPENCUDART_VERSION);
   for (const int major : installation.majors()) {
     const std::optional<ElfFile> file = ElfFile::open(installation.runtime(major));
-    const std::optional<int> version = file ? version_of_ours(*file) : std::nullopt;
+    const std::optional<int> version = file ? takeover::version_of_ours(*file) : std::nullopt;
     const std::string folder = installation.runtime_folder(major);
     if (version) {
       Report::fact("CUDA " + cuda_version_text(*version), folder);

@@ -1,6 +1,7 @@
 #include "cli/doctor/gpu_code.hpp"
 
 #include <fmt/core.h>
+#include "base/text/cuda_version.hpp"
 
 namespace opencudart::cli {
 namespace {

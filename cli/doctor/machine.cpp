@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/settings/settings.hpp"
+#include "base/text/cuda_version.hpp"
 #include "base/text/error_texts.hpp"
 #include "cli/options.hpp"
 #include "driver_layer/loader/loader.hpp"

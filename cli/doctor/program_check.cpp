@@ -5,19 +5,17 @@
 
 #include "base/arch/processor.hpp"
 #include "base/binaries/load_error.hpp"
+#include "base/text/cuda_version.hpp"
 #include "cli/inspect/program.hpp"
-#include "cli/linking.hpp"
+#include "takeover/inspect/linkage.hpp"
+#include "takeover/inspect/plan.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
+using namespace takeover;
 namespace {
 
 using Kind = Linkage::Kind;
-
-bool is_runtime_function(std::string_view name) {
-  if (name.starts_with("__")) name.remove_prefix(2);
-  return name.size() > 4 && name.starts_with("cuda") && name[4] >= 'A' && name[4] <= 'Z';
-}
 
 std::string listed(const std::vector<std::string>& names) {
   return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
@@ -43,7 +41,9 @@ void ProgramCheck::examine(const fs::path& program) {
         fmt::format("it cannot be read as a script, or as a program or library for {}", arch::name),
         {"Name the program that you would run."});
   }
-  examine_file(program, *file);
+  if (file->is_cut_short())
+    return report_.problem("it is damaged, or has been cut short", {"Rebuild it, or install it again."});
+  examine_file(*file);
   examine_libraries(program);
 }
 
@@ -59,7 +59,7 @@ void ProgramCheck::examine_python(const PythonEnvironment& python) {
   for (const fs::path& library : python.frameworks) {
     if (const std::optional<ElfFile> file = ElfFile::open(library)) {
       report_.heading(library.native());
-      examine_file(library, *file);
+      examine_file(*file);
     }
   }
 }
@@ -76,11 +76,11 @@ void ProgramCheck::examine_libraries(const fs::path& program) {
     const Kind kind = file ? linkage_of(*file).kind : Kind::none;
     if (!file || kind == Kind::none || kind == Kind::is_a_runtime) continue;
     report_.heading(fmt::format("{}, which it loads", library.lexically_normal().native()));
-    examine_file(library, *file);
+    examine_file(*file);
   }
 }
 
-void ProgramCheck::examine_file(const fs::path& path, const ElfFile& file) {
+void ProgramCheck::examine_file(const ElfFile& file) {
   const auto [kind, major] = linkage_of(file);
   const std::optional<int> ours = version_of_ours(file);
   const std::string whose =
@@ -101,11 +101,12 @@ void ProgramCheck::examine_file(const fs::path& path, const ElfFile& file) {
       break;
     case Kind::nvidias_inside:
       Report::fact("runtime", whose + ", linked statically");
-      report_.problem("opencudart cannot reach a runtime inside the file",
-                      relink_advice(installation_, major, path));
+      predict_takeover(file);
+      check_driver(major);
       break;
     case Kind::nvidias_library:
-      Report::fact("runtime", "its own: it works beside opencudart, whose diagnostics do not see it");
+      Report::fact("runtime",
+                   "its own: it works beside opencudart, whose diagnostics see its calls to the driver");
       list_gpu_code(file);
       if (machine_.is_cpu) report_.problem("NVIDIA's libraries do not run on the CPU driver", {"Use a GPU."});
       return;
@@ -119,6 +120,23 @@ void ProgramCheck::examine_file(const fs::path& path, const ElfFile& file) {
       report_.problem(obstacle->text, {obstacle->advice});
     }
   }
+}
+
+void ProgramCheck::predict_takeover(const ElfFile& file) {
+  const std::string_view flag = machine_.is_cpu ? "--cpu" : flag_that_needs_our_runtime(/*has_interposer=*/true);
+  const std::optional<Plan> plan = plan_for(file, installation_.folder(), flag);
+  if (!plan) return;
+  if (const auto& obstacle = plan->obstacle) {
+    return report_.problem(fmt::format("opencudart run {}: {}",
+                                       flag.empty() ? "will leave that runtime in place"
+                                                    : fmt::format("will stop, since {} cannot hold", flag),
+                                       obstacle->reason),
+                           {obstacle->advice});
+  }
+  const int release = plan->runtimes.front().release;
+  Report::fact("takeover",
+               fmt::format("opencudart run takes its place, and knows it {}",
+                           release == 0 ? "by its symbols" : "as release " + cuda_version_text(release)));
 }
 
 // Says whether the version is installed.
@@ -138,7 +156,7 @@ void ProgramCheck::check_driver(int major) {
 
 void ProgramCheck::check_imports(const ElfFile& file, int major) {
   std::set<std::string> names = file.imports();
-  std::erase_if(names, [](const std::string& name) { return !is_runtime_function(name); });
+  std::erase_if(names, [](const std::string& name) { return !is_api_name(name); });
   const size_t count = names.size();
   for (const std::string& ours : installation_.functions(major)) names.erase(ours);
 

@@ -3,10 +3,10 @@
 
 #include <filesystem>
 
+#include "base/binaries/elf_file.hpp"
 #include "cli/doctor/gpu_code.hpp"
 #include "cli/doctor/machine.hpp"
 #include "cli/doctor/report.hpp"
-#include "cli/inspect/linkage.hpp"
 #include "cli/inspect/python.hpp"
 #include "cli/installation.hpp"
 
@@ -23,7 +23,8 @@ class ProgramCheck {
  private:
   void examine_python(const PythonEnvironment& python);
   void examine_libraries(const std::filesystem::path& program);
-  void examine_file(const std::filesystem::path& path, const ElfFile& file);
+  void examine_file(const ElfFile& file);
+  void predict_takeover(const ElfFile& file);
   bool check_major(int major);
   void check_driver(int major);
   void check_imports(const ElfFile& file, int major);

@@ -24,8 +24,4 @@ void Report::problem(std::string_view text, const std::vector<std::string>& advi
   for (const std::string& line : advice) fact("", line);
 }
 
-std::string cuda_version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 }  // namespace opencudart::cli

@@ -20,7 +20,4 @@ class Report {
   int problems_ = 0;
 };
 
-// "13.2" for 13020.
-std::string cuda_version_text(int version);
-
 }  // namespace opencudart::cli

@@ -1,27 +1,28 @@
 #include "cli/inspect/needs.hpp"
 
-#include "cli/inspect/linkage.hpp"
 #include "cli/inspect/program.hpp"
+#include "takeover/inspect/linkage.hpp"
 
 namespace opencudart::cli {
 namespace fs = std::filesystem;
+using namespace takeover;
 
-Needs needs_of(const fs::path& binary) {
+Majors majors_of(const fs::path& binary) {
   if (!ElfFile::open(binary)) return {};
   std::vector<fs::path> files = libraries_of(binary).found;
   files.insert(files.begin(), binary);
 
-  Needs needs;
+  Majors linked;
+  Majors inside;
   for (const fs::path& path : files) {
     const std::optional<ElfFile> file = ElfFile::open(path);
     if (!file) continue;
     using enum Linkage::Kind;
     const auto [kind, major] = linkage_of(*file);
-    if (kind == dynamic) needs.majors.insert(major);
-    if (kind == ours_inside || kind == nvidias_inside)
-      needs.static_runtimes.push_back({path, major, kind == ours_inside});
+    if (kind == dynamic) linked.insert(major);
+    if (kind == ours_inside || kind == nvidias_inside) inside.insert(major);
   }
-  return needs;
+  return linked.empty() ? inside : linked;
 }
 
 Majors majors_of(const PythonEnvironment& python) {

@@ -7,6 +7,8 @@
 namespace opencudart::preload {
 
 inline constexpr std::string_view library_name = "libopencudart_preload.so";
+inline constexpr std::string_view name_prefix =
+    "libopencudart_";  // Of that, and of takeover and the interposer.
 inline constexpr const char* address_sanitizer_option = "verify_asan_link_order=0";
 
 // `opencudart --restart FILE ARGUMENT_0 ARGUMENTS...` runs FILE with only the runtime that it needs.

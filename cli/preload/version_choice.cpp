@@ -12,6 +12,7 @@
 #include <climits>
 #include <span>
 
+#include "base/binaries/nvidias_libraries.hpp"
 #include "base/files/file_id.hpp"
 #include "cli/preload/protocol.hpp"
 #include "cli/preload/start.hpp"
@@ -65,7 +66,7 @@ bool needs_a_runtime(const dl_phdr_info& object, const ElfW(Dyn) * entries) {
   return false;
 }
 
-// The quick signs of what cli/inspect/linkage.cpp makes sure of.
+// The quick signs of what takeover/inspect/linkage.cpp makes sure of.
 bool may_use_a_runtime(const dl_phdr_info& object) {
   return std::ranges::any_of(std::span{object.dlpi_phdr, object.dlpi_phnum}, [&](const ElfW(Phdr) & segment) {
     const ElfW(Addr) start = object.dlpi_addr + segment.p_vaddr;
@@ -74,7 +75,7 @@ bool may_use_a_runtime(const dl_phdr_info& object) {
       case PT_NOTE:
         return std::string_view{at<char>(start), segment.p_memsz}.find("opencudart") !=
                std::string_view::npos;
-      case PT_TLS: return segment.p_align == 4096;
+      case PT_TLS: return segment.p_align >= nvidias_thread_storage_alignment;
       default: return false;
     }
   });

@@ -67,9 +67,9 @@ cudaError_t cudaSetValidDevices(int* device_arr, int len) {
       if (Status valid = check_device(device); !valid) return valid;
     }
     ThreadState& thread = this_thread();
-    std::ranges::copy(devices, thread.candidates.begin());
-    thread.candidate_count = len;
-    thread.chosen_device = no_device;
+    std::ranges::copy(devices, thread.caller.candidates.begin());
+    thread.caller.candidate_count = len;
+    thread.caller.chosen_device = no_device;
     return cu.CtxSetCurrent(nullptr);  // So that the next call chooses from the list.
   });
 }

@@ -10,6 +10,7 @@ namespace {
 // A text needs no driver, but asking for one starts it, and a program that mixes the two APIs can rely on
 // that.
 ErrorText look_up(cudaError_t error) {
+  serve_caller();
   if (started_driver() == nullptr) start_unrecorded();
   return text_of(error);
 }

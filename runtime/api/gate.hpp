@@ -16,6 +16,7 @@
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/core/contexts.hpp"
 #include "runtime/core/last_error.hpp"
+#include "runtime/core/private_runtimes.hpp"
 #include "runtime/describe/effects.hpp"
 #include "runtime/describe/flags.hpp"
 #include "runtime/describe/observed_call.hpp"
@@ -124,6 +125,7 @@ template <typename Description, typename Rest>
 
 template <Needs needs, typename Describe, typename Body>
 [[gnu::always_inline]] inline cudaError_t enter(Describe describe, Body body) {
+  serve_caller();
   std::optional<Submission> submission;
   if constexpr (needs >= Needs::context_if_asked && decltype(describe())::submits)
     submission.emplace(describe().stream().value_or(cudaStreamLegacy));
@@ -148,6 +150,7 @@ template <Needs needs, typename Describe, typename Precheck, typename Body>
 // that is all. After a bad one, its failure is their answer for ever.
 template <typename Describe, typename Answer>
 [[gnu::always_inline]] inline cudaError_t enter_unrecorded(Describe describe, Answer answer) {
+  serve_caller();
   if (detail::direct_way.load(std::memory_order_relaxed) != nullptr) [[likely]]
     return answer();
   return detail::in_view(describe(), __builtin_return_address(0), [answer] {

@@ -28,6 +28,7 @@ Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** ar
 }  // namespace
 
 unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedMem, cudaStream_t stream) {
+  serve_caller();
   try {
     this_thread().configurations.push(gridDim, blockDim, sharedMem, stream);
     return 0;
@@ -37,6 +38,7 @@ unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedM
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* gridDim, dim3* blockDim, size_t* sharedMem, void* stream) {
+  serve_caller();
   ConfigurationStack& stack = this_thread().configurations;
   if (stack.empty()) return set_last_error(cudaErrorMissingConfiguration);
   stack.pop(*gridDim, *blockDim, *sharedMem, *static_cast<cudaStream_t*>(stream));
@@ -46,6 +48,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* gridDim, dim3* blockDim, size_t* sh
 // A kernel's stub asks once and keeps the answer for good. It gets the registry's own record, which needs no
 // driver, serves every context, and spares each launch a look-up.
 cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* hostFun) {
+  serve_caller();
   Symbol* record = registered_kernel(hostFun);
   *kernel = reinterpret_cast<cudaKernel_t>(record);
   return record != nullptr ? cudaSuccess : cudaErrorInvalidDeviceFunction;

@@ -14,6 +14,7 @@ namespace {
 // There is nobody to report to. If memory runs out, what went unrecorded fails when it is used.
 template <typename Note>
 void take_note(Note note) {
+  serve_caller();
   try {
     note();
   } catch (const std::bad_alloc&) {
@@ -23,14 +24,23 @@ void take_note(Note note) {
 
 template <typename Note>
 void take_note(void** handle, Note note) {
-  if (handle != nullptr) take_note([&] { note(*reinterpret_cast<FatBinary*>(handle)); });
+  take_note([&] {
+    if (handle != nullptr) note(*reinterpret_cast<FatBinary*>(handle));
+  });
 }
 
 void add_symbol(void** handle, Symbol::Kind kind, const void* host, const char* name) {
   take_note(handle, [&](FatBinary& binary) { registry().add_symbol(binary, kind, host, name); });
 }
 
+cudaError_t refuse_undeclared() {
+  serve_caller();
+  return set_last_error(cudaErrorNotSupported);
+}
+
 }  // namespace
+
+void opencudart_serve_private_runtimes(TakeCaller take_caller) { runtime::detail::take_caller = take_caller; }
 
 void** __cudaRegisterFatBinary(void* wrapper) {
   void** handle = nullptr;
@@ -80,10 +90,10 @@ char __cudaInitModule(void** handle) {
 // No header declares these three, and nvcc emits no call to them, so what they must do is unknown. They touch
 // no argument, and leave an error rather than pretend.
 
-OPENCUDART_EXPORT void __cudaRegisterHostVar() { set_last_error(cudaErrorNotSupported); }
+OPENCUDART_EXPORT void __cudaRegisterHostVar() { refuse_undeclared(); }
 
-OPENCUDART_EXPORT void __cudaRegisterUnifiedTable() { set_last_error(cudaErrorNotSupported); }
+OPENCUDART_EXPORT void __cudaRegisterUnifiedTable() { refuse_undeclared(); }
 
 #if CUDART_VERSION >= 13000
-OPENCUDART_EXPORT cudaError_t __cudaGetProcAddress() { return set_last_error(cudaErrorNotSupported); }
+OPENCUDART_EXPORT cudaError_t __cudaGetProcAddress() { return refuse_undeclared(); }
 #endif

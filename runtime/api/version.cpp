@@ -31,7 +31,9 @@ cudaError_t cudaDriverGetVersion(int* driverVersion) {
 cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
   return enter<Needs::nothing>(OPENCUDART_CALL(Out{runtimeVersion}), [&]() -> Status {
     if (runtimeVersion == nullptr) return null_argument("runtimeVersion");
-    *runtimeVersion = CUDART_VERSION;
+    // A file that was taken over may pick its libraries and headers by the release that it was linked to.
+    const int linked = this_thread().caller.runtime.release;
+    *runtimeVersion = linked != 0 ? linked : CUDART_VERSION;
     return ok;
   });
 }

@@ -49,11 +49,11 @@ Status bind_primary_context(const Driver& cu, ThreadState& thread, int device) {
 }
 
 int candidate(const ThreadState& thread, int index) {
-  return thread.candidate_count == 0 ? index : thread.candidates[index];
+  return thread.caller.candidate_count == 0 ? index : thread.caller.candidates[index];
 }
 
 int candidate_count(const ThreadState& thread) {
-  return thread.candidate_count == 0 ? process().device_count : thread.candidate_count;
+  return thread.caller.candidate_count == 0 ? process().device_count : thread.caller.candidate_count;
 }
 
 bool is_prohibited(const Driver& cu, int device) {
@@ -64,7 +64,8 @@ bool is_prohibited(const Driver& cu, int device) {
 // A thread that never chose takes the first device that will have it: some may be prohibited, or busy in
 // exclusive mode.
 Status bind_default_device(const Driver& cu, ThreadState& thread) {
-  if (thread.chosen_device != no_device) return bind_primary_context(cu, thread, thread.chosen_device);
+  if (thread.caller.chosen_device != no_device)
+    return bind_primary_context(cu, thread, thread.caller.chosen_device);
   const int count = candidate_count(thread);
   for (int index = 0; index < count; ++index) {
     const Status bound = bind_primary_context(cu, thread, candidate(thread, index));
@@ -141,7 +142,7 @@ Status choose_device(const Driver& cu, ThreadState& thread, int device) {
       device != no_device && device == thread.primary_of && context_is_unchanged(cu, thread);
   const Status bound = bound_already ? ok : bind_primary_context(cu, thread, device);
   if (bound) [[likely]] {
-    thread.chosen_device = device;
+    thread.caller.chosen_device = device;
   } else if (bound.code() == cudaErrorDevicesUnavailable) {
     bind_known_primary(device, cu.CtxSetCurrent);  // As NVIDIA's does.
   }
@@ -158,7 +159,7 @@ Status bind_context(const Driver& cu, ThreadState& thread) {
 }
 
 int detail::default_device(const ThreadState& thread) {
-  if (thread.chosen_device != no_device) return thread.chosen_device;
+  if (thread.caller.chosen_device != no_device) return thread.caller.chosen_device;
   const int count = candidate_count(thread);
   for (int index = 0; count > 1 && index < count; ++index) {
     if (!is_prohibited(process().driver.legacy, candidate(thread, index))) return candidate(thread, index);

@@ -16,21 +16,21 @@ inline constinit std::atomic<long> unread_errors = 0;
 }  // namespace detail
 
 [[gnu::cold, gnu::noinline]] inline cudaError_t set_last_error(cudaError_t error) {
-  if (std::exchange(this_thread().last_error, error) == cudaSuccess) ++detail::unread_errors;
+  if (std::exchange(this_thread().caller.last_error, error) == cudaSuccess) ++detail::unread_errors;
   return error;
 }
 
 inline cudaError_t peek_last_error() {
   if (detail::unread_errors.load(std::memory_order_relaxed) == 0) [[likely]]
     return cudaSuccess;
-  return this_thread().last_error;
+  return this_thread().caller.last_error;
 }
 
 inline cudaError_t take_last_error() {
   if (peek_last_error() == cudaSuccess) [[likely]]
     return cudaSuccess;
   --detail::unread_errors;
-  return std::exchange(this_thread().last_error, cudaSuccess);
+  return std::exchange(this_thread().caller.last_error, cudaSuccess);
 }
 
 }  // namespace opencudart::runtime

@@ -12,10 +12,11 @@
 #include "base/binaries/fat_binary_layout.hpp"
 #include "base/binaries/image_size.hpp"
 #include "base/binaries/load_error.hpp"
+#include "base/binaries/loaded_objects.hpp"
 #include "base/threads/published.hpp"
 #include "runtime/core/locks.hpp"
+#include "runtime/core/thread_state.hpp"
 #include "runtime/registry/displaced_runtime.hpp"
-#include "runtime/registry/loaded_objects.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace opencudart::runtime {
@@ -75,6 +76,7 @@ constinit Published<KnownCallers> known_callers;
 }  // namespace
 
 int release_of_caller(const void* code) {
+  if (const int linked = this_thread().caller.runtime.release; linked != 0) return linked;
   KnownCallers& known = known_callers.get(std::make_unique<KnownCallers>);
   const unsigned long long unloads = unload_count();
   {

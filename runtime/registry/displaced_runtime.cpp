@@ -15,8 +15,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/binaries/loaded_objects.hpp"
 #include "base/files/read_file.hpp"
-#include "runtime/registry/loaded_objects.hpp"
 
 namespace opencudart::runtime {
 namespace {

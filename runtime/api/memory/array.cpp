@@ -31,6 +31,7 @@ Status describe_array(const Driver& cu, cudaArray_const_t array, cudaChannelForm
 }  // namespace
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind f) {
+  serve_caller();
   return {x, y, z, w, f};
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/registry/loaded_objects.hpp"
+#include "base/binaries/loaded_objects.hpp"
 
 #include <link.h>
 
@@ -6,7 +6,27 @@
 #include <new>
 #include <span>
 
-namespace opencudart::runtime {
+namespace opencudart {
+
+bool MappedObject::holds(const void* address) const {
+  return std::ranges::any_of(segments, [&](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_LOAD &&
+           reinterpret_cast<uintptr_t>(address) - base - segment.p_vaddr < segment.p_memsz;
+  });
+}
+
+std::optional<MappedObject> object_holding(const void* address) {
+  struct Search {
+    const void* address;
+    MappedObject object;
+  } search{address};
+  const auto visit = [](dl_phdr_info* info, size_t /*size*/, void* data) {
+    auto& [wanted, object] = *static_cast<Search*>(data);
+    object = {info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}};
+    return object.holds(wanted) ? 1 : 0;
+  };
+  return dl_iterate_phdr(visit, &search) != 0 ? std::optional{search.object} : std::nullopt;
+}
 
 std::vector<LoadedObject> loaded_objects() {
   // An exception must not pass through the loader, whose unwinder is not ours.
@@ -39,4 +59,4 @@ unsigned long long unload_count() {
   return count;
 }
 
-}  // namespace opencudart::runtime
+}  // namespace opencudart

@@ -1,55 +1,49 @@
-#include "cli/inspect/linkage.hpp"
+#include "takeover/inspect/linkage.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
 
-namespace opencudart::cli {
+#include "base/binaries/nvidias_libraries.hpp"
+
+namespace opencudart::takeover {
 namespace {
 
-constexpr std::array nvidias_libraries{
-    "libcublas", "libcudnn",    "libcufft",    "libcufile",   "libcupti",
-    "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
-    "libnpp",    "libnvblas",   "libnvinfer",  "libnvjpeg",   "libnvshmem",
-};
-
-bool contains(std::string_view bytes, std::string_view text) {
-  return !bytes.empty() && memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
-}
-
-// NVIDIA's static runtime exports nothing, and strip removes its symbols. What remains is thread-local
-// storage aligned to a page, and the names of the driver's functions, which also tell its age.
-std::optional<int> major_of_nvidias(const ElfFile& file) {
-  if (file.thread_storage_alignment() != 4096) return std::nullopt;
-  const std::string_view constants = file.section(".rodata");
-  if (!contains(constants, "cudaErrorInsufficientDriver") || !contains(constants, "libcuda.so.1")) {
-    return std::nullopt;
-  }
-  if (contains(constants, "cuMemDiscardBatchAsync")) return 13;
-  return contains(constants, "cuGetProcAddress_v2") ? 12 : 11;
-}
-
-bool is_nvidias_library(const ElfFile& file) {
-  const std::string name = file.soname();
-  return std::ranges::any_of(nvidias_libraries, [&](const char* prefix) { return name.starts_with(prefix); });
+bool contains(const std::vector<std::string_view>& constants, std::string_view text) {
+  return std::ranges::any_of(constants, [&](std::string_view bytes) {
+    return !bytes.empty() && memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+  });
 }
 
 }  // namespace
 
+// The names of the driver's functions tell its age.
+std::optional<int> major_by_texts(const std::vector<std::string_view>& constants) {
+  if (!contains(constants, "cudaErrorInsufficientDriver") || !contains(constants, "libcuda.so.1"))
+    return std::nullopt;
+  if (contains(constants, "cuMemDiscardBatchAsync")) return 13;
+  return contains(constants, "cuGetProcAddress_v2") ? 12 : 11;
+}
+
+// The static runtime exports nothing, and strip removes its symbols. These signs remain.
+std::optional<int> major_of_nvidias(const ElfFile& file) {
+  if (file.thread_storage_alignment() < nvidias_thread_storage_alignment) return std::nullopt;
+  return major_by_texts(file.constants());
+}
+
 Linkage linkage_of(const ElfFile& file) {
   using enum Linkage::Kind;
-  if (const auto major = major_of_runtime(file.soname())) return {is_a_runtime, *major};
+  const std::string name = file.soname();
+  if (const auto major = major_of_runtime(name)) return {is_a_runtime, *major};
+  if (is_nvidias_library(name)) return {nvidias_library};
   // A copy inside comes first: it serves the file's calls even if the file also needs the shared library.
   if (const auto version = version_of_ours(file)) return {ours_inside, *version / 1000};
-  if (const auto major = major_of_nvidias(file)) {
-    return {is_nvidias_library(file) ? nvidias_library : nvidias_inside, *major};
-  }
+  if (const auto major = major_of_nvidias(file)) return {nvidias_inside, *major};
   for (const std::string& library : file.needed_libraries()) {
     if (const auto major = major_of_runtime(library)) return {dynamic, *major};
   }
-  return {is_nvidias_library(file) ? nvidias_library : none};
+  return {};
 }
 
 std::optional<int> major_of_runtime(std::string_view file_name) {
@@ -63,9 +57,16 @@ std::optional<int> major_of_runtime(std::string_view file_name) {
 }
 
 bool names_the_runtime(const ElfFile& file) {
-  const std::string_view constants = file.section(".rodata");
+  const std::vector<std::string_view> constants = file.constants();
   // XLA puts the file's name together as it runs, but has those of the functions that it looks up.
   return contains(constants, "libcudart.so") || contains(constants, "__cudaRegisterFatBinary");
+}
+
+std::string_view nvidias_library_named_in(const ElfFile& file) {
+  const std::vector<std::string_view> constants = file.constants();
+  const auto* found =
+      std::ranges::find_if(nvidias_libraries, [&](auto name) { return contains(constants, name); });
+  return found != nvidias_libraries.end() ? *found : "";
 }
 
 std::optional<int> version_of_ours(const ElfFile& file) {
@@ -77,4 +78,4 @@ std::optional<int> version_of_ours(const ElfFile& file) {
   return version;
 }
 
-}  // namespace opencudart::cli
+}  // namespace opencudart::takeover
