@@ -4,7 +4,7 @@ opencudart_part(opencudart_base
   binaries/loaded_objects.cpp binaries/target.cpp
   files/output_file.cpp files/read_file.cpp files/standard_streams.cpp
   settings/kinds.cpp settings/output_formats.cpp settings/settings.cpp settings/unknown_variables.cpp
-  text/error_texts.cpp text/printable.cpp
+  text/driver_error_texts.cpp text/error_texts.cpp text/printable.cpp
   threads/container_limits.cpp)
 target_link_libraries(opencudart_base PUBLIC ${CMAKE_DL_LIBS})
 

@@ -14,9 +14,11 @@ endif()
 
 opencudart_part(opencudart_diagnostics
   observer.cpp tool_set.cpp
-  events/argument.cpp events/driver_queries.cpp events/effects.cpp events/kernel_names.cpp events/observation.cpp
-  events/resource.cpp events/stack.cpp events/text.cpp events/work.cpp
-  ledger/graph_memory.cpp ledger/graph_tracker.cpp ledger/ledger.cpp ledger/resource_tracker.cpp
+  events/argument.cpp events/calling_library.cpp events/driver_queries.cpp events/effects.cpp events/kernel_names.cpp
+  events/observation.cpp events/printer.cpp events/python_stack.cpp events/resource.cpp events/sizes.cpp
+  events/stack.cpp events/text.cpp events/work.cpp
+  ledger/graph_memory.cpp ledger/graph_tracker.cpp ledger/ledger.cpp ledger/mapping_tracker.cpp
+  ledger/resource_tracker.cpp
   output/crash_handler.cpp output/output.cpp output/report.cpp output/size_limit.cpp output/timeline_file.cpp
   tools/blame.cpp tools/device_clock.cpp tools/injector.cpp tools/leaks.cpp tools/stats.cpp tools/timeline.cpp
   tools/trace.cpp

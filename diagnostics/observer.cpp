@@ -133,6 +133,17 @@ void open_tools() {
   arrange_to_finish_at_once();
 }
 
+// Null if there was no memory to open them with.
+const ToolSet* tools() {
+  if (the_tools == nullptr) ignoring_failure(open_tools);
+  return the_tools;
+}
+
+int this_thread_id() {
+  if (thread_id == 0) thread_id = static_cast<int>(syscall(SYS_gettid));  // glibc 2.28 has no gettid.
+  return thread_id;
+}
+
 class ToolChain final : public Next {
  public:
   ToolChain(const ToolSet& set, Observation& call, Continuation proceed)
@@ -170,17 +181,35 @@ class ToolChain final : public Next {
 }  // namespace
 
 std::optional<cudaError_t> observe(const Call& call, Continuation proceed) {
-  if (the_tools == nullptr) ignoring_failure(open_tools);
-  const ToolSet* set = the_tools;
+  const ToolSet* set = tools();
   if (set != nullptr && set->tools().empty()) return std::nullopt;
 
-  if (thread_id == 0) thread_id = static_cast<int>(syscall(SYS_gettid));  // glibc 2.28 has no gettid.
-  Observation observed{call, thread_id};
+  Observation observed{call, this_thread_id()};
   if (set == nullptr) return proceed(observed.reason);
   ToolChain{*set, observed, proceed}();
   if (observed.succeeded()) ignoring_failure([&] { note_kernel_handle(observed); });
   note_driver(*call.api);
   return observed.result;
+}
+
+std::optional<cudaError_t> observe_for_process(const Call& call, Continuation proceed) {
+  if (opencudart_observe_1 == nullptr) return observe(call, proceed);
+  static constinit std::atomic<bool> is_kept = false;
+  if (!is_kept && !is_kept.exchange(true)) stay_loaded();  // The tools keep the names of its functions.
+  std::optional<cudaError_t> result;
+  opencudart_observe_1(call, proceed, result);
+  return result;
+}
+
+void annotate(const Annotation& note) {
+  if (tools() != nullptr) for_each_tool([&](Tool& tool) { tool.annotate(note, this_thread_id()); });
+}
+
+std::optional<LimitedMemory> limited_memory_of(int device) {
+  const ToolSet* set = tools();
+  const std::optional<size_t> limit = set != nullptr ? set->memory_limit() : std::nullopt;
+  if (!limit) return std::nullopt;
+  return LimitedMemory{*limit, device != no_device ? set->ledger().use_of(device).now : 0};
 }
 
 }  // namespace opencudart::diagnostics

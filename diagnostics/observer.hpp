@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "diagnostics/events/description.hpp"
+#include "diagnostics/events/tool.hpp"
 
 namespace opencudart::diagnostics {
 
@@ -26,4 +26,24 @@ class Continuation {
 // returns nothing.
 [[gnu::cold]] std::optional<cudaError_t> observe(const Call& call, Continuation proceed);
 
+// The same, for an API in another library than the interposer. If that is in the process, its tools see the
+// call, so that there is one account of all that the program does.
+[[gnu::cold]] std::optional<cudaError_t> observe_for_process(const Call& call, Continuation proceed);
+
+void annotate(const Annotation& note);
+
+struct LimitedMemory {
+  size_t limit;
+  size_t in_use;
+};
+
+// Nothing unless there is a memory limit.
+std::optional<LimitedMemory> limited_memory_of(int device);
+
 }  // namespace opencudart::diagnostics
+
+// The interposer's `observe`. A program may have been relinked against another opencudart than the one that
+// runs it, so the number changes whenever Call, an effect, Api or Continuation does.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void opencudart_observe_1(
+    const opencudart::diagnostics::Call& call, opencudart::diagnostics::Continuation proceed,
+    std::optional<cudaError_t>& result);

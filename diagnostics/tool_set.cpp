@@ -12,7 +12,7 @@
 namespace opencudart::diagnostics {
 
 // Those that only record come first, so that they see what the others refuse, and the reasons that they find.
-ToolSet::ToolSet(const Options& options) {
+ToolSet::ToolSet(const Options& options) : memory_limit_{options.memory_limit} {
   const settings::Destination::Value to_stderr;
   std::vector<FileId> files;
   const auto reporter = [&]() -> const Reporter& {

@@ -32,8 +32,11 @@ class ToolSet {
   explicit ToolSet(const Options& options);
 
   [[nodiscard]] const std::vector<std::unique_ptr<Tool>>& tools() const { return tools_; }
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] std::optional<size_t> memory_limit() const { return memory_limit_; }
 
  private:
+  std::optional<size_t> memory_limit_;
   std::optional<Reporter> reporter_;
   Ledger ledger_;
   std::vector<std::unique_ptr<Tool>> tools_;

@@ -19,14 +19,19 @@ inline bool names_function(std::string_view typed, std::string_view exported) {
   return folded(manual_name(typed)) == folded(manual_name(exported));
 }
 
-// "cudaErrorInvalidValue", "InvalidValue" or "1", in any letter case. Success is no error.
+// "cudaErrorInvalidValue", "InvalidValue", "CUDA_ERROR_INVALID_VALUE" or "1", in any letter case. Success is
+// no error.
 inline std::optional<cudaError_t> error_named(std::string_view typed) {
   const std::string word = folded(typed);
   for (int number = 1; number <= cudaErrorUnknown; ++number) {
     const auto code = static_cast<cudaError_t>(number);
     const std::string name = folded(text_of(code).name);
-    if (!name.starts_with("cudaerror")) continue;
-    if (word == name || "cudaerror" + word == name || word == std::to_string(number)) return code;
+    if (name.starts_with("cudaerror") &&
+        (word == name || "cudaerror" + word == name || word == std::to_string(number)))
+      return code;
+    const std::optional<ErrorText> drivers = text_of(static_cast<CUresult>(number));
+    if (drivers && (word == folded(drivers->name) || "cuda_error_" + word == folded(drivers->name)))
+      return code;
   }
   return std::nullopt;
 }

@@ -1,7 +1,10 @@
 // The name and the description of each error code. Both are part of CUDA's interface: programs match on them.
 #pragma once
 
+#include <cuda.h>
 #include <driver_types.h>
+
+#include <optional>
 
 namespace opencudart {
 
@@ -11,5 +14,6 @@ struct ErrorText {
 };
 
 ErrorText text_of(cudaError_t code);
+std::optional<ErrorText> text_of(CUresult code);
 
 }  // namespace opencudart

@@ -97,8 +97,7 @@ constexpr std::optional<Resource> resource_named_by() {
   return std::nullopt;
 }
 
-// `Printer` is the API's. Printer::show appends a value, and Printer::shows_output<T> says whether a T that
-// the call has written is worth showing.
+// `Printer` is the API's: see printer.hpp.
 template <typename Printer>
 struct Types {
   template <typename Marked>
@@ -118,8 +117,10 @@ struct Types {
   template <typename T>
   static constexpr Argument::Type of(const T* /*unmarked*/) {
     static_assert(!WritablePointer<T>, "Mark this parameter as Out, In or Elements.");
+    constexpr bool is_address = Printer::template is_address<T>;
     return {[](std::string& line, const void* it) { Printer::show(line, *static_cast<const T*>(it)); },
-            nullptr, std::is_pointer_v<T>, resource_named_by<T>()};
+            nullptr, std::is_pointer_v<T> || is_address,
+            is_address ? Resource::device_memory : resource_named_by<T>()};
   }
 
   template <typename T>

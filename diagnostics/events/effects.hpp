@@ -133,6 +133,7 @@ struct Acquires {
   Handle given;                   // In place of an output, where the program names the thing itself.
   bool clears_output = false;     // A failure leaves null there.
   bool outlives_context = false;  // Although others of its kind do not.
+  std::optional<int> device;      // Whose memory it is, if the call says: no_device for the host's.
 };
 
 struct Releases {
@@ -142,7 +143,27 @@ struct Releases {
   [[nodiscard]] ResourceKey key() const { return key_of(kind, handle.value); }
 };
 
-struct ResetsDevice {};
+// The current one, unless it names another. A primary context that is released may live on.
+struct EndsContext {
+  CUcontext context = nullptr;
+  std::optional<int> primary_of;
+};
+
+// Physical memory lasts until its handle has been released as often as it was given, and nothing maps it.
+
+struct MapsMemory {
+  CUdeviceptr address;
+  Handle physical;
+};
+
+struct UnmapsMemory {
+  CUdeviceptr address;
+  size_t bytes;
+};
+
+struct RetainsMemory {
+  HandleOutput physical;
+};
 
 // Figures that a memory limit must lower. Either may be null.
 struct ReportsMemory {
@@ -181,6 +202,12 @@ struct FindsKernel {
   const void* kernel = nullptr;
 };
 
+// Gives the address of a driver function, for which the interposer substitutes its own.
+struct FindsDriverFunction {
+  const char* name;
+  void** address;
+};
+
 // Errors.
 
 struct ReadsLastError {};
@@ -196,10 +223,11 @@ struct InvalidIf {
   const char* reason;
 };
 
-using Effect = std::variant<std::monostate, LaunchesKernel, LaunchesGraph, Copies, CopiesBatch, Sets,
-                            RecordsEvent, Waits, TimesEvents, Acquires, Releases, ResetsDevice, ReportsMemory,
-                            AddsAllocationNode, CapturesInto, Instantiates, ConcernsKernel, FindsKernel,
-                            ReadsLastError, FailsWith, InvalidIf>;
+using Effect =
+    std::variant<std::monostate, LaunchesKernel, LaunchesGraph, Copies, CopiesBatch, Sets, RecordsEvent,
+                 Waits, TimesEvents, Acquires, Releases, EndsContext, MapsMemory, UnmapsMemory, RetainsMemory,
+                 ReportsMemory, AddsAllocationNode, CapturesInto, Instantiates, ConcernsKernel, FindsKernel,
+                 FindsDriverFunction, ReadsLastError, FailsWith, InvalidIf>;
 
 // An Effect itself serves a call whose effect depends on its arguments.
 template <typename T, typename Variant = Effect>

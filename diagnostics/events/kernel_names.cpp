@@ -4,16 +4,13 @@
 
 #include "base/threads/published.hpp"
 #include "diagnostics/events/locks.hpp"
-#include "driver_layer/loader/loader.hpp"
 
 namespace opencudart::diagnostics {
 namespace {
 
-constexpr int first_release_with_names = 12030;
-
 // Guarded by Lock::tools.
-std::map<const void*, std::string_view>& noted_names() {
-  using Names = std::map<const void*, std::string_view>;
+std::map<const void*, std::string>& noted_symbols() {
+  using Names = std::map<const void*, std::string>;
   static constinit Published<Names> names;
   return names.get(std::make_unique<Names>);
 }
@@ -24,6 +21,12 @@ const void* kernel_of(const Observation& call) {
   return concern != nullptr ? concern->kernel : nullptr;
 }
 
+std::string_view noted_name(const void* handle) {
+  const auto lock = locked(Lock::tools);
+  const auto noted = noted_symbols().find(handle);
+  return noted != noted_symbols().end() ? readable_name(noted->second.c_str()) : "";
+}
+
 // Of a CUkernel or a CUfunction.
 std::string_view name_of_handle(const Driver& cu, const void* handle) {
   void* raw = const_cast<void*>(handle);
@@ -31,10 +34,8 @@ std::string_view name_of_handle(const Driver& cu, const void* handle) {
   if (!name)
     name = Result<const char*>::from(OPENCUDART_FIND(cu, FuncGetName, 12030), static_cast<CUfunction>(raw));
   if (name) return readable_name(*name);
-
-  const auto lock = locked(Lock::tools);
-  const auto noted = noted_names().find(handle);
-  return noted != noted_names().end() ? noted->second : "an unnamed kernel";
+  const std::string_view noted = noted_name(handle);
+  return noted.empty() ? "an unnamed kernel" : noted;
 }
 
 }  // namespace
@@ -43,17 +44,17 @@ std::string_view kernel_name(const Observation& call) {
   const void* kernel = kernel_of(call);
   if (kernel == nullptr) return {};
   if (const char* symbol = call.api.symbol_of(kernel)) return readable_name(symbol);
-  return call.answered && call.succeeded() ? name_of_handle(*call.api.started_driver(), kernel) : "";
+  return call.answered && call.succeeded() ? name_of_handle(*call.api.started_driver(), kernel)
+                                           : noted_name(kernel);
 }
 
 void note_kernel_handle(const Observation& call) {
   const auto* found = call.effect<FindsKernel>();
-  if (found == nullptr || driver::load().version >= first_release_with_names) return;
+  if (found == nullptr) return;
   const char* symbol = found->name != nullptr ? found->name : call.api.symbol_of(found->kernel);
   if (symbol == nullptr) return;
-  const std::string_view name = readable_name(symbol);
   const auto lock = locked(Lock::tools);
-  noted_names()[found->output.read()] = name;
+  noted_symbols()[found->output.read()] = symbol;
 }
 
 }  // namespace opencudart::diagnostics

@@ -9,8 +9,8 @@ namespace opencudart::diagnostics {
 // asked for its name only once the driver has accepted it.
 std::string_view kernel_name(const Observation& call);
 
-// For every call that has succeeded. A driver from before CUDA 12.3 cannot name a handle, so the name is kept
-// when the program gets it.
+// For every call that has succeeded. A handle's name is kept when the program gets it, for a call that fails,
+// and for a driver from before CUDA 12.3, which cannot name one.
 void note_kernel_handle(const Observation& call);
 
 }  // namespace opencudart::diagnostics

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "diagnostics/events/api.hpp"
+#include "diagnostics/events/calling_library.hpp"
 #include "diagnostics/events/description.hpp"
 #include "diagnostics/events/stack.hpp"
 #include "diagnostics/events/text.hpp"
@@ -52,11 +53,13 @@ class Observation {
   [[nodiscard]] std::string outputs_text() const;    // "*devPtr=0x7f00", once the call has succeeded.
 
   [[nodiscard]] const Stack& stack() const;
+  [[nodiscard]] CallingLibrary library() const { return library_at(call_.caller); }
 
   // Fails the call in place of making it.
   void refuse(cudaError_t code, std::string why);
 
   [[nodiscard]] bool succeeded() const { return result == cudaSuccess; }
+  [[nodiscard]] ErrorText error_text() const { return api.text_of(result); }
   [[nodiscard]] bool failed() const { return is_error(result) && !has<ReadsLastError>(); }
 
   const Api& api;

@@ -24,7 +24,11 @@ enum class Resource {
   texture_object,
   surface_object,
   memory_pool,
+  physical_memory,
+  address_range,
+  context,
   library,
+  module,
   external_memory,
   external_semaphore,
   graphics_resource,
@@ -45,7 +49,7 @@ constexpr bool comes_from_outside(Resource kind) {
 
 constexpr bool survives_reset(Resource kind) {
   return kind == Resource::pool_memory || kind == Resource::graph || kind == Resource::memory_pool ||
-         kind == Resource::library;
+         kind == Resource::physical_memory || kind == Resource::address_range || kind == Resource::library;
 }
 
 // "2 device allocations"

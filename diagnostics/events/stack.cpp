@@ -42,10 +42,10 @@ backtrace_state* symbols() {
   return state;
 }
 
-Frame frame_at(const char* function, std::string_view path, std::string_view within) {
+Frame frame_at(Frame::Kind kind, const char* function, std::string_view path, std::string_view within) {
   const size_t name_start = path.rfind('/') + 1;
   return {std::string{function != nullptr ? readable_name(function) : ""},
-          quotable(path.substr(0, name_start)), quotable(path.substr(name_start)).append(within)};
+          quotable(path.substr(0, name_start)), quotable(path.substr(name_start)).append(within), kind};
 }
 
 // One address is several frames where calls were inlined.
@@ -53,7 +53,8 @@ void look_up(backtrace_state* state, std::uintptr_t address, std::vector<Frame>&
   const size_t before = frames.size();
   const auto add_line = [](void* out, std::uintptr_t, const char* file, int line, const char* function) {
     if (file != nullptr)
-      static_cast<std::vector<Frame>*>(out)->push_back(frame_at(function, file, fmt::format(":{}", line)));
+      static_cast<std::vector<Frame>*>(out)->push_back(
+          frame_at(Frame::Kind::source, function, file, fmt::format(":{}", line)));
     return 0;
   };
   backtrace_pcinfo(state, address, add_line, ignore_error, &frames);
@@ -70,7 +71,8 @@ void look_up(backtrace_state* state, std::uintptr_t address, std::vector<Frame>&
               RTLD_DL_LINKMAP) == 0) {
     return frames.push_back({.place = fmt::format("{:#x}, since unloaded", address)});
   }
-  frames.push_back(frame_at(function, module.dli_fname, fmt::format("+{:#x}", address - loaded->l_addr)));
+  frames.push_back(frame_at(Frame::Kind::address, function, module.dli_fname,
+                            fmt::format("+{:#x}", address - loaded->l_addr)));
 }
 
 bool is_plumbing(const Frame& frame, std::string_view kernel) {
@@ -84,6 +86,13 @@ bool is_plumbing(const Frame& frame, std::string_view kernel) {
          function.starts_with("cudaError cuda") || function.ends_with("_ptsz") ||
          function.ends_with("_ptds") || frame.place.starts_with("cuda_runtime.h:") ||
          frame.folder.ends_with("/crt/");
+}
+
+bool is_interpreters(const Frame& frame) {
+  const std::string_view function = frame.function;
+  return function.starts_with("Py") || function.starts_with("_Py") || function.starts_with("ffi_call") ||
+         frame.place.starts_with("libffi") || frame.place.starts_with("libpython") ||
+         frame.place.starts_with("python3");
 }
 
 }  // namespace
@@ -104,6 +113,7 @@ Stack Stack::capture(const void* caller) {
         return found < addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &walk);
+  stack.python_ = python_stack();
   return stack;
 }
 
@@ -128,7 +138,25 @@ std::vector<Frame> Stack::frames(std::string_view kernel) const {
   const auto own = std::find_if_not(frames.begin(), frames.end() - 1,
                                     [&](const Frame& frame) { return is_plumbing(frame, kernel); });
   frames.erase(frames.begin(), own);
+  if (python_ == nullptr) return frames;
+
+  // Past the first few, the frames are the interpreter's own.
+  constexpr size_t most_native_frames = 3;
+  const auto interpreters = std::find_if(frames.begin() + 1, frames.end(), is_interpreters);
+  frames.resize(std::min<size_t>(interpreters - frames.begin(), most_native_frames));
+  for (const auto& [function, file, line] : *python_) {
+    frames.push_back(frame_at(Frame::Kind::python, nullptr, narrowed(file), fmt::format(":{}", line)));
+    frames.back().function = quotable(narrowed(function));
+  }
   return frames;
+}
+
+std::string place_of(std::span<const Frame> frames) {
+  const Frame& first = frames.front();
+  const auto python = std::ranges::find(frames, Frame::Kind::python, &Frame::kind);
+  if (python == frames.end()) return first.place;
+  const bool is_telling = first.kind == Frame::Kind::source && !is_interpreters(first);
+  return is_telling ? fmt::format("{}, from {}", first.place, python->place) : python->place;
 }
 
 }  // namespace opencudart::diagnostics

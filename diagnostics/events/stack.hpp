@@ -4,16 +4,25 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
+
+#include "diagnostics/events/python_stack.hpp"
 
 namespace opencudart::diagnostics {
 
 struct Frame {
+  enum class Kind { address, source, python };
+
   std::string function;  // Empty if unknown.
   std::string folder;
   std::string place;  // "main.cu:31" or, without debug information, "app+0x1a2b".
+  Kind kind = Kind::address;
 };
+
+// Where a call was made, for a headline: "main.cu:31", "train.py:12" or "ops.cu:31, from train.py:12".
+std::string place_of(std::span<const Frame> frames);
 
 class Stack {
  public:
@@ -21,13 +30,15 @@ class Stack {
   static Stack capture(const void* caller);
 
   // The program's own frames, up to main: without the wrappers in CUDA's headers, and without the stubs
-  // through which it launched `kernel`. Never empty. It may need the dynamic loader, so hold no lock.
+  // through which it launched `kernel`. Under Python, the innermost few and then Python's. Never empty. It
+  // may need the dynamic loader, so hold no lock.
   [[nodiscard]] std::vector<Frame> frames(std::string_view kernel = {}) const;
 
   auto operator<=>(const Stack&) const = default;
 
  private:
   std::array<std::uintptr_t, 16> addresses_{};  // Zero after the last.
+  const std::vector<PythonFrame>* python_ = nullptr;
 };
 
 // Whether a signal has interrupted any of the thread's callers.

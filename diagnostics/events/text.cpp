@@ -1,5 +1,7 @@
 #include "diagnostics/events/text.hpp"
 
+#include <iconv.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,6 +24,19 @@ void detail::append(std::string& text, fmt::string_view format, fmt::format_args
 }
 
 std::string quotable(std::string_view text) { return escaped(text, "\"\\"); }
+
+std::string narrowed(std::wstring_view text) {
+  std::string bytes(text.size() * sizeof(wchar_t), '\0');
+  char* from = reinterpret_cast<char*>(const_cast<wchar_t*>(text.data()));
+  char* to = bytes.data();
+  size_t unread = bytes.size();
+  size_t room = bytes.size();
+  iconv_t converter = iconv_open("UTF-8", "WCHAR_T");
+  if (reinterpret_cast<intptr_t>(converter) == -1) throw std::bad_alloc{};
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  return {bytes.data(), to};
+}
 
 std::string_view readable_name(const char* mangled) {
   using Names = std::map<std::string, std::string, std::less<>>;

@@ -24,6 +24,9 @@ void append(std::string& text, fmt::format_string<const Values&...> format, cons
 // Text from the program, escaped so that it can stand between quotes in a line.
 std::string quotable(std::string_view text);
 
+// As UTF-8, whatever the locale. It ends before a character that is none.
+std::string narrowed(std::wstring_view text);
+
 // A symbol's name, demangled and printable. The text lasts as long as the process, though the symbol may not.
 std::string_view readable_name(const char* mangled);
 

@@ -16,6 +16,16 @@ class Next {
   ~Next() = default;
 };
 
+// What a program says of itself through NVTX.
+struct Annotation {
+  enum class Kind { mark, start, end };
+
+  Kind kind;
+  std::string_view name;
+  std::string_view domain;
+  uint64_t range = 0;  // The same at its start and its end. 0 for one that nests within its thread's others.
+};
+
 // Any thread may call a tool at any time. They share Lock::tools.
 class Tool {
  public:
@@ -23,6 +33,8 @@ class Tool {
 
   // Either passes the call on, once, or refuses it.
   virtual void watch(Observation& call, Next& next) = 0;
+
+  virtual void annotate(const Annotation& /*note*/, int /*thread*/) {}
 
   // The process is exiting, and the driver still works.
   virtual void before_driver_exits(const Driver& /*cu*/) {}

@@ -5,6 +5,7 @@
 
 #include "diagnostics/events/driver_queries.hpp"
 #include "diagnostics/events/kernel_names.hpp"
+#include "diagnostics/events/sizes.hpp"
 
 namespace opencudart::diagnostics {
 namespace {
@@ -19,19 +20,20 @@ std::string_view name_of(Direction direction) {
   return names[static_cast<size_t>(direction)];
 }
 
-size_t bytes_in(const Driver& cu, const Api& api, Extent extent, CUarray elements_of) {
+size_t bytes_in(const Driver& cu, Extent extent, CUarray elements_of) {
   if (extent.is_empty() || elements_of == nullptr) return extent.volume();
-  return api.bytes_in(cu, elements_of, extent.volume());
+  return bytes_of_elements(*Result<CUDA_ARRAY3D_DESCRIPTOR>::from(cu.Array3DGetDescriptor, elements_of),
+                           static_cast<double>(extent.volume()));
 }
 
-size_t bytes_in(const Driver& cu, const Api& api, const CopiesBatch& batch) {
+size_t bytes_in(const Driver& cu, const CopiesBatch& batch) {
   size_t bytes = std::reduce(batch.sizes.begin(), batch.sizes.end());
   for (const CUDA_MEMCPY3D_BATCH_OP& copy : batch.volumes) {
     CUarray array = nullptr;
     for (const CUmemcpy3DOperand* end : {&copy.dst, &copy.src}) {
       if (end->type == CU_MEMCPY_OPERAND_TYPE_ARRAY) array = end->op.array.array;
     }
-    bytes += bytes_in(cu, api, {copy.extent.width, copy.extent.height, copy.extent.depth}, array);
+    bytes += bytes_in(cu, {copy.extent.width, copy.extent.height, copy.extent.depth}, array);
   }
   return bytes;
 }
@@ -57,11 +59,10 @@ Work Work::of(const Driver& cu, const Observation& call) {
   if (const auto* launch = call.effect<LaunchesKernel>())
     return {Kind::kernel, kernel_name(call), 0, *launch};
   if (const auto* copy = call.effect<Copies>()) {
-    return {Kind::transfer, name_of(direction_of(cu, *copy)),
-            bytes_in(cu, call.api, copy->extent, copy->elements_of)};
+    return {Kind::transfer, name_of(direction_of(cu, *copy)), bytes_in(cu, copy->extent, copy->elements_of)};
   }
   if (const auto* batch = call.effect<CopiesBatch>())
-    return {Kind::transfer, "batched", bytes_in(cu, call.api, *batch)};
+    return {Kind::transfer, "batched", bytes_in(cu, *batch)};
   if (const auto* set = call.effect<Sets>()) return {Kind::transfer, "set", set->extent.volume()};
   return {Kind::graph, "graph"};
 }

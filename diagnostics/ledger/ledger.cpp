@@ -17,7 +17,7 @@ const ResourceRecord* around(const std::map<ResourceKey, ResourceRecord>& record
 
 const Site* Ledger::site_of(const Observation& call) {
   if (!keeps_history_) return nullptr;
-  const Site site{call.function, call.stack()};
+  const Site site{call.function, call.stack(), call.library()};
   const auto lock = locked(Lock::tools);
   return &*sites_.insert(site).first;
 }
@@ -41,7 +41,7 @@ void Ledger::add(const ResourceRecord& record, bool reserved) {
   if (const auto stale = held_.find(record.key); stale != held_.end()) remove(stale);
   released_.erase(record.key);
   held_.emplace(record.key, record);
-  count_ = held_.size();
+  if (!record.is_librarys_own()) ++count_;
 
   Use& use = uses_[record.device];
   if (reserved) use.reserved -= record.bytes;
@@ -51,7 +51,7 @@ void Ledger::add(const ResourceRecord& record, bool reserved) {
 
 ResourceRecord Ledger::remove(Records::iterator held) {
   const ResourceRecord record = held_.extract(held).mapped();
-  count_ = held_.size();
+  if (!record.is_librarys_own()) --count_;
   uses_[record.device].now -= record.bytes;
   return record;
 }

@@ -16,6 +16,7 @@ namespace opencudart::diagnostics {
 struct Site {
   Function function;
   Stack stack;
+  CallingLibrary library;
 
   auto operator<=>(const Site&) const = default;
 };
@@ -28,6 +29,8 @@ struct ResourceRecord {
   ContextId context = ContextId::none;  // The one that it dies with.
   const Site* acquired = nullptr;
   const Site* released = nullptr;
+
+  [[nodiscard]] bool is_librarys_own() const { return acquired != nullptr && acquired->library.is_nvidias; }
 };
 
 class Ledger {
@@ -65,8 +68,11 @@ class Ledger {
 
   [[nodiscard]] std::optional<ResourceRecord> held(ResourceKey key) const;
   [[nodiscard]] std::vector<ResourceRecord> records() const;
-  [[nodiscard]] size_t count() const { return count_; }  // It takes no lock, for a signal handler's sake.
-  [[nodiscard]] Use use_of(int device) const;            // For no_device, of the host's pinned memory.
+
+  // Of what the program itself holds. It takes no lock, for a signal handler's sake.
+  [[nodiscard]] size_t count() const { return count_; }
+
+  [[nodiscard]] Use use_of(int device) const;  // For no_device, of the host's pinned memory.
 
  private:
   using Records = std::map<ResourceKey, ResourceRecord>;

@@ -3,6 +3,8 @@
 #include "diagnostics/events/driver_queries.hpp"
 #include "diagnostics/events/locks.hpp"
 #include "diagnostics/ledger/graph_tracker.hpp"
+#include "diagnostics/ledger/mapping_tracker.hpp"
+#include "driver_layer/loader/primary_contexts.hpp"
 
 namespace opencudart::diagnostics {
 namespace {
@@ -10,15 +12,15 @@ namespace {
 class ResourceTracker final : public Tool {
  public:
   ResourceTracker(Ledger& ledger, std::optional<size_t> limit)
-      : ledger_{ledger}, limit_{limit}, graphs_{ledger, limit} {
+      : ledger_{ledger}, limit_{limit}, graphs_{ledger, limit}, mappings_{ledger} {
     for (auto& context : primaries_) context = ContextId::none;
   }
 
   void watch(Observation& call, Next& next) override {
-    if (graphs_.take_over(call, next)) return;
+    if (graphs_.take_over(call, next) || mappings_.take_over(call, next)) return;
     if (const auto* acquires = call.effect<Acquires>()) return acquire(*acquires, call, next);
     if (const auto* releases = call.effect<Releases>()) return release(*releases, call, next);
-    if (call.has<ResetsDevice>()) return reset(call, next);
+    if (const auto* ends = call.effect<EndsContext>()) return end_context(*ends, call, next);
 
     next();
     if (!call.succeeded()) return;
@@ -33,23 +35,22 @@ class ResourceTracker final : public Tool {
   int device_in_use(const Observation& call, Resource kind = Resource::device_memory) {
     // A stream-ordered allocation needs no context, and must not be given one.
     if (kind == Resource::pool_memory) {
-      const Driver* cu = call.api.start_driver();
-      return cu != nullptr ? call.api.current_device(*cu) : no_device;
+      return call.api.start_driver() != nullptr ? call.api.current_device() : no_device;
     }
-    const Driver* cu = call.api.bind_context();
-    if (cu == nullptr) return no_device;
+    if (call.api.bind_context() == nullptr) return no_device;
     const ThreadContext context = call.api.last_context();
     if (context.primary_of != no_device && context.id != ContextId::none) {
       const ContextId before = primaries_[context.primary_of].exchange(context.id);
       if (before != context.id && before != ContextId::none) ledger_.drop(before, nullptr);
     }
-    return call.api.current_device(*cu);
+    return call.api.current_device();
   }
 
   void acquire(const Acquires& acquires, Observation& call, Next& next) {
     const Resource kind = acquires.kind;
     ResourceRecord record{.kind = kind, .bytes = acquires.bytes};
-    const int device = record.bytes != 0 ? device_in_use(call, kind) : no_device;
+    int device = acquires.device.value_or(no_device);
+    if (!acquires.device && record.bytes != 0) device = device_in_use(call, kind);
     record.device = is_on_host(kind) ? no_device : device;
 
     const size_t limit = limit_.value_or(0);
@@ -82,14 +83,22 @@ class ResourceTracker final : public Tool {
     ledger_.note_release(*record, ledger_.site_of(call));
   }
 
-  void reset(Observation& call, Next& next) {
+  void end_context(const EndsContext& ends, Observation& call, Next& next) {
     const Driver* cu = call.api.start_driver();
-    const auto current = [&] { return cu != nullptr ? id_of(*cu) : ContextId::none; };
-    // A context that has faulted hides its id, but it is then the one that the thread last used.
-    const ContextId asked = current();
-    const ContextId before = asked != ContextId::none ? asked : call.api.last_context().id;
+    if (cu == nullptr) return next();
+    const auto id_now = [&] {
+      CUcontext context =
+          ends.primary_of ? driver::active_primary_context(*cu, *ends.primary_of) : ends.context;
+      return context != nullptr || !ends.primary_of ? id_of(*cu, context) : ContextId::none;
+    };
+    // A context that has faulted hides its id, but the thread knows that of the one that it last used.
+    const ThreadContext last = call.api.last_context();
+    const bool is_last = ends.primary_of ? ends.primary_of == last.primary_of
+                                         : ends.context == nullptr || ends.context == current_context(*cu);
+    const ContextId asked = id_now();
+    const ContextId before = asked == ContextId::none && is_last ? last.id : asked;
     next();
-    if (call.succeeded() && before != ContextId::none && current() != before)
+    if (call.succeeded() && before != ContextId::none && (ends.context != nullptr || id_now() != before))
       ledger_.drop(before, ledger_.site_of(call));
   }
 
@@ -117,6 +126,7 @@ class ResourceTracker final : public Tool {
   Ledger& ledger_;
   const std::optional<size_t> limit_;
   GraphTracker graphs_;
+  MappingTracker mappings_;
   std::array<std::atomic<ContextId>, max_devices> primaries_;
   std::set<const void*> lent_graphs_;
 };

@@ -45,8 +45,8 @@ class Blame final : public Tool {
     if (has_told_.exchange(true)) return;
     const std::vector<Frame> frames = call.stack().frames(kernel_name(call));
     Report report{Report::Tone::fault,
-                  fmt::format("{} with {}: {}, {} {}", what, text_of(fault).name, text_of(fault).description,
-                              relation, frames.front().place)};
+                  fmt::format("{} with {}: {}, {} {}", what, call.api.text_of(fault).name,
+                              call.api.text_of(fault).description, relation, place_of(frames))};
     report.stack(frames);
     reporter_.send(report);
   }

@@ -44,7 +44,7 @@ class DeviceClock final : public Tool {
   explicit DeviceClock(std::vector<WorkListener> listeners) : listeners_{std::move(listeners)} {}
 
   void watch(Observation& call, Next& next) override {
-    if (const Driver* cu = call.has<ResetsDevice>() ? call.api.started_driver() : nullptr)
+    if (const Driver* cu = call.has<EndsContext>() ? call.api.started_driver() : nullptr)
       before_driver_exits(*cu);
     const Driver* cu = queues_work(call) ? call.api.bind_context() : nullptr;
     if (cu != nullptr && runs_work(*cu, call.stream())) return time(*cu, call, next);
@@ -128,7 +128,7 @@ class DeviceClock final : public Tool {
 
   void time(const Driver& cu, Observation& call, Next& next) {
     // Loading a kernel for its first launch is not part of its run.
-    if (const auto* launch = call.effect<LaunchesKernel>()) std::ignore = call.api.load(cu, launch->kernel);
+    if (const auto* launch = call.effect<LaunchesKernel>()) std::ignore = call.api.load(launch->kernel);
 
     Track& track = current_track(cu, call);
     if (has_backlog(track)) collect(cu, track);
@@ -144,7 +144,7 @@ class DeviceClock final : public Tool {
       pending.after = stamp(cu, track, call.stream());
 
     pending.timed = {.work = Work::of(cu, call),
-                     .device = call.api.current_device(cu),
+                     .device = call.api.current_device(),
                      .stream = stream_id,
                      .thread = call.thread,
                      .asked = call.start};

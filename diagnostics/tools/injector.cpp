@@ -44,11 +44,10 @@ class Injector final : public Tool {
       call.refuse(rule.error.value_or(fitting_error(call)), fmt::format("call {} was made to fail", number));
       call.reported = true;
       if (number > rule.asked.nth) continue;
-      reporter_.send(
-          {Report::Tone::notice,
-           fmt::format("failing call {} of {}{} with {}, as asked, at {}", number, call.function.name,
-                       rule.asked.onward ? " and all later ones" : "", text_of(call.result).name,
-                       call.stack().frames(kernel_name(call)).front().place)});
+      reporter_.send({Report::Tone::notice,
+                      fmt::format("failing call {} of {}{} with {}, as asked, at {}", number,
+                                  call.function.name, rule.asked.onward ? " and all later ones" : "",
+                                  call.error_text().name, place_of(call.stack().frames(kernel_name(call))))});
     }
     if (!call.answered) next();
   }

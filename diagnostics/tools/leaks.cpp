@@ -1,6 +1,7 @@
 #include "diagnostics/tools/leaks.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "diagnostics/events/driver_queries.hpp"
 #include "diagnostics/events/locks.hpp"
@@ -16,7 +17,7 @@ struct Group {
 };
 
 // The largest first.
-std::vector<Group> by_site(const std::vector<ResourceRecord>& records) {
+std::vector<Group> by_site(std::span<const ResourceRecord> records) {
   std::map<const Site*, Group> sites;
   for (const ResourceRecord& record : records) {
     Group& group = sites.try_emplace(record.acquired, Group{record.acquired, record.kind}).first->second;
@@ -50,6 +51,25 @@ std::string totals_of(const std::vector<Group>& groups) {
   return text;
 }
 
+void add_sites(Report& report, std::span<const Group> groups) {
+  constexpr size_t most_groups = 100;
+  for (const Group& group : groups.first(std::min(groups.size(), most_groups))) {
+    const std::vector<Frame> frames = group.site->stack.frames();
+    report.line("{}, from {} at {}", amount_of(group), group.site->function.name, place_of(frames));
+    report.stack(frames);
+  }
+  if (groups.size() > most_groups)
+    report.line("and from {} more", counted(groups.size() - most_groups, "call stack"));
+}
+
+// NVIDIA's libraries keep much until the process ends, and the program can do nothing about most of it.
+void add_libraries(Report& report, const std::vector<Group>& groups) {
+  std::map<std::string_view, std::vector<Group>> by_library;
+  for (const Group& group : groups) by_library[group.site->library.name].push_back(group);
+  for (const auto& [library, held] : by_library)
+    report.line("not counted, since {} holds them: {}", library, totals_of(held));
+}
+
 class LeakCheck final : public Tool {
  public:
   LeakCheck(const Reporter& reporter, const Ledger& ledger, int exit_code)
@@ -68,26 +88,21 @@ class LeakCheck final : public Tool {
     if (!is_new_double_free(call.stack())) return;
     const std::vector<Frame> frames = call.stack().frames();
     Report report{Report::Tone::fault, fmt::format("double free in {}: {}, at {}", call.function.name,
-                                                   call.reason, frames.front().place)};
+                                                   call.reason, place_of(frames))};
     report.stack(frames);
     add_history(report, *first);
     reporter_.send(report);
   }
 
   int finish() override {
-    const std::vector<Group> groups = by_site(ledger_.records());
+    std::vector<ResourceRecord> records = ledger_.records();
+    const auto libraries = std::ranges::partition(records, std::not_fn(&ResourceRecord::is_librarys_own));
+    const std::vector<Group> groups = by_site({records.begin(), libraries.begin()});
     Report report{Report::Tone::notice, "no leaks"};
     if (!groups.empty()) report = {Report::Tone::fault, "never released: " + totals_of(groups)};
     if (double_frees_ != 0) append(report.headline, "; {}", counted(double_frees_, "double free"));
-
-    constexpr size_t most_groups = 100;
-    for (const Group& group : std::span{groups}.first(std::min(groups.size(), most_groups))) {
-      const std::vector<Frame> frames = group.site->stack.frames();
-      report.line("{}, from {} at {}", amount_of(group), group.site->function.name, frames.front().place);
-      report.stack(frames);
-    }
-    if (groups.size() > most_groups)
-      report.line("and from {} more", counted(groups.size() - most_groups, "call stack"));
+    add_sites(report, groups);
+    add_libraries(report, by_site(libraries));
     reporter_.send(report);
     return groups.empty() && double_frees_ == 0 ? 0 : exit_code_;
   }
@@ -124,7 +139,7 @@ void add_history(Report& report, const ResourceRecord& released) {
   for (const auto& [verb, site] :
        {std::pair{"first released", released.released}, {"made", released.acquired}}) {
     const std::vector<Frame> frames = site->stack.frames();
-    report.line("{} by {} at {}", verb, site->function.name, frames.front().place);
+    report.line("{} by {} at {}", verb, site->function.name, place_of(frames));
     report.stack(frames);
   }
 }

@@ -8,9 +8,10 @@ namespace opencudart::diagnostics {
 
 void Stats::watch(Observation& call, Next& next) {
   next();
+  if (!has_devices_ && call.api.started_driver() != nullptr) has_devices_ = true;
+  const Name name{call.function.name, call.library().name};
   const auto lock = locked(Lock::tools);
-  if (call.api.started_driver() != nullptr) has_devices_ = true;
-  Totals& totals = calls_[call.function.name];
+  Totals& totals = calls_[name];
   ++totals.count;
   ++totals.timed;
   totals.failures += call.failed() ? 1 : 0;
@@ -20,7 +21,7 @@ void Stats::watch(Observation& call, Next& next) {
 void Stats::add(const TimedWork& timed) {
   const bool moves_bytes = timed.work.kind == Work::Kind::transfer;
   const auto lock = locked(Lock::tools);
-  Totals& totals = (moves_bytes ? transfers_ : launches_)[timed.work.name];
+  Totals& totals = (moves_bytes ? transfers_ : launches_)[{timed.work.name}];
   ++totals.count;
   totals.bytes += timed.work.bytes;
   if (!timed.start) return;
@@ -31,7 +32,11 @@ void Stats::add(const TimedWork& timed) {
 
 Stats::Rows Stats::longest_first(const TotalsByName& by_name) {
   const auto lock = locked(Lock::tools);
-  Rows rows{by_name.begin(), by_name.end()};
+  Rows rows;
+  for (const auto& [name, totals] : by_name)
+    rows.emplace_back(
+        name.library.empty() ? std::string{name.own} : fmt::format("{} [{}]", name.own, name.library),
+        totals);
   std::ranges::sort(rows, std::greater{}, [](const auto& row) { return row.second.time; });
   return rows;
 }

@@ -1,9 +1,9 @@
 // --stats: where the time and the memory went.
 #pragma once
 
+#include <atomic>
 #include <map>
 
-#include <atomic>
 #include "diagnostics/events/tool.hpp"
 #include "diagnostics/ledger/ledger.hpp"
 #include "diagnostics/output/report.hpp"
@@ -28,8 +28,14 @@ class Stats final : public Tool {
     size_t timed_bytes = 0;  // and their bytes.
     Microseconds time{};
   };
-  using TotalsByName = std::map<std::string_view, Totals>;
-  using Rows = std::vector<std::pair<std::string_view, Totals>>;
+  struct Name {
+    std::string_view own;
+    std::string_view library;  // The one that made the calls, unless the program did.
+
+    auto operator<=>(const Name&) const = default;
+  };
+  using TotalsByName = std::map<Name, Totals>;
+  using Rows = std::vector<std::pair<std::string, Totals>>;
 
   static Rows longest_first(const TotalsByName& by_name);
   void add_peaks(Report& report) const;

@@ -83,8 +83,10 @@ bool Timeline::claim(unsigned long long row, Microseconds& start, Microseconds d
 void Timeline::watch(Observation& call, Next& next) {
   std::string details = fmt::format(R"("arguments":{})", in_quotes(call.arguments_text()));
   next();
-  append(details, R"(,"result":"{}")", text_of(call.result).name);
+  append(details, R"(,"result":"{}")", call.error_text().name);
   if (!call.reason.empty()) append(details, R"(,"reason":{})", in_quotes(call.reason));
+  if (const std::string_view library = call.library().name; !library.empty())
+    append(details, R"(,"library":{})", in_quotes(library));
 
   Microseconds start = since_origin(call.start);
   if (claim(call.thread, start, call.duration)) put_name("thread_name", call.thread, thread_name());
@@ -92,6 +94,19 @@ void Timeline::watch(Observation& call, Next& next) {
   // The program has just waited anyway, and may not reach its exit handlers.
   const auto* wait = call.effect<Waits>();
   if ((wait != nullptr && !wait->polls) || call.failed()) flush();
+}
+
+// Only the default domain's ranges are sure to nest, as those of a thread's own row must.
+void Timeline::annotate(const Annotation& note, int thread) {
+  using enum Annotation::Kind;
+  Microseconds now = since_origin(Clock::now());
+  if (claim(thread, now, {})) put_name("thread_name", thread, thread_name());
+  std::string members = fmt::format(
+      R"("cat":{},"ts":{})", in_quotes(note.domain.empty() ? "NVTX" : note.domain), to_nanosecond(now));
+  if (note.kind == mark) return put('i', note.name, thread, members);
+  if (note.range == 0) return put(note.kind == start ? 'B' : 'E', note.name, thread, members);
+  append(members, R"(,"id2":{{"local":"{:#x}"}})", note.range);
+  put(note.kind == start ? 'b' : 'e', note.name, thread, members);
 }
 
 void Timeline::add(const TimedWork& timed) {

@@ -14,6 +14,7 @@ class Timeline final : public Tool {
   explicit Timeline(std::unique_ptr<Output> file);
 
   void watch(Observation& call, Next& next) override;
+  void annotate(const Annotation& note, int thread) override;
   void add(const TimedWork& timed);
   int finish() override;
 

@@ -27,9 +27,11 @@ class Trace final : public Tool {
       next();
     }
     const auto tenths = static_cast<long long>(call.duration.count() * 10);  // Formatting a float is slow.
-    append(line, " = {} ({}.{} us)", text_of(call.result).name, tenths / 10, tenths % 10);
+    append(line, " = {} ({}.{} us)", call.error_text().name, tenths / 10, tenths % 10);
     if (const std::string outputs = call.outputs_text(); !outputs.empty()) append(line, " -> {}", outputs);
     if (!call.reason.empty()) append(line, ": {}", call.reason);
+    if (const std::string_view library = call.library().name; !library.empty())
+      append(line, " [{}]", library);
     log_.write(line);
   }
 

@@ -18,7 +18,8 @@ target_sources(opencudart_driver PRIVATE
   ../loader/loader.cpp ../loader/locate.cpp ${base}/binaries/elf_image.cpp ${base}/binaries/image_size.cpp
   ${base}/files/standard_streams.cpp ${base}/settings/kinds.cpp ${base}/settings/settings.cpp)
 opencudart_precompile(opencudart_driver)
-target_compile_definitions(opencudart_driver PRIVATE fmt=opencudart_fmt ${install_dir_definition})
+target_compile_definitions(opencudart_driver PRIVATE fmt=opencudart_fmt ${install_dir_definition}
+  OPENCUDART_CALLS_ARE_THE_PROGRAMS=true)
 target_link_libraries(opencudart_driver PRIVATE "$<BUILD_INTERFACE:opencudart_conventions;fmt::fmt-header-only>")
 target_compile_options(opencudart_driver PRIVATE -ffunction-sections -fdata-sections)
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <type_traits>
 
+#include "base/files/preload.hpp"
 #include "base/settings/settings.hpp"
 #include "base/threads/published.hpp"
 #include "driver_layer/loader/locate.hpp"
@@ -14,6 +15,14 @@ namespace opencudart::driver {
 namespace {
 
 constinit Published<const Loaded> the_driver;
+
+// The C++ layer's calls are the program's own. The runtime's have been seen already, as the calls that it
+// serves, and those of the diagnostics must not be.
+void* find_in(void* library, const char* name) {
+  constexpr bool is_for_the_program = OPENCUDART_CALLS_ARE_THE_PROGRAMS;
+  if (is_for_the_program || opencudart_find_past_interposer == nullptr) return dlsym(library, name);
+  return opencudart_find_past_interposer(library, name);
+}
 
 void fill_tables(Loaded& loaded, PFN_cuGetProcAddress_v12000 get_proc_address) {
   Driver& legacy = loaded.legacy;
@@ -51,7 +60,7 @@ std::string open(Loaded& loaded, const std::string& path) {
 
   int version = 0;
   const auto get_version =
-      reinterpret_cast<PFN_cuDriverGetVersion_v2020>(dlsym(library, "cuDriverGetVersion"));
+      reinterpret_cast<PFN_cuDriverGetVersion_v2020>(find_in(library, "cuDriverGetVersion"));
   const CUresult answer = get_version != nullptr ? get_version(&version) : CUDA_ERROR_NOT_FOUND;
   if (answer == CUDA_ERROR_STUB_LIBRARY) {
     loaded.outcome = Loaded::Outcome::stub;
@@ -60,7 +69,7 @@ std::string open(Loaded& loaded, const std::string& path) {
   if (answer != CUDA_SUCCESS) return fmt::format("{} is not a CUDA driver", path);
 
   // A driver from before CUDA 12 has no such function, and leaves every entry missing.
-  if (void* get_proc_address = dlsym(library, "cuGetProcAddress_v2")) {
+  if (void* get_proc_address = find_in(library, "cuGetProcAddress_v2")) {
     fill_tables(loaded, reinterpret_cast<PFN_cuGetProcAddress_v12000>(get_proc_address));
   }
   loaded.version = version;

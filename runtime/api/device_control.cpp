@@ -92,7 +92,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceReset() {
-  return enter<Needs::driver>(OPENCUDART_CALL(ResetsDevice{}),
+  return enter<Needs::driver>(OPENCUDART_CALL(EndsContext{}),
                               [&](const Driver& cu) { return reset_primary_context(cu); });
 }
 

@@ -25,13 +25,15 @@ Status get_entry_point(const char* symbol, void** function, int version, unsigne
 cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** funcPtr, unsigned long long flags,
                                     cudaDriverEntryPointQueryResult* driverStatus) {
   const void* caller = __builtin_return_address(0);
-  return enter<Needs::driver>(
-      OPENCUDART_CALL(symbol, Out{funcPtr}, Flags{flags, entry_point_flags}, Out{driverStatus}),
-      [&](const Driver&) {
-        // The caller expects the signatures of its own release. The driver refuses a version past its own.
-        const int version = std::min(release_of_caller(caller), process().driver.version);
-        return get_entry_point(symbol, funcPtr, version, flags, driverStatus);
-      });
+  return enter<Needs::driver>(OPENCUDART_CALL(symbol, Out{funcPtr}, Flags{flags, entry_point_flags},
+                                              Out{driverStatus}, FindsDriverFunction{symbol, funcPtr}),
+                              [&](const Driver&) {
+                                // The caller expects the signatures of its own release. The driver refuses a
+                                // version past its own.
+                                const int version =
+                                    std::min(release_of_caller(caller), process().driver.version);
+                                return get_entry_point(symbol, funcPtr, version, flags, driverStatus);
+                              });
 }
 OPENCUDART_PER_THREAD(cudaGetDriverEntryPoint, _ptsz, 4)
 
@@ -39,7 +41,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr,
                                              unsigned long long flags,
                                              cudaDriverEntryPointQueryResult* driverStatus) {
   return enter<Needs::driver>(
-      OPENCUDART_CALL(symbol, Out{funcPtr}, cudaVersion, Flags{flags, entry_point_flags}, Out{driverStatus}),
+      OPENCUDART_CALL(symbol, Out{funcPtr}, cudaVersion, Flags{flags, entry_point_flags}, Out{driverStatus},
+                      FindsDriverFunction{symbol, funcPtr}),
       [&](const Driver&) {
         return get_entry_point(symbol, funcPtr, static_cast<int>(cudaVersion), flags, driverStatus);
       });

@@ -1,83 +1,15 @@
 #include "runtime/convert/formats.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace opencudart::runtime {
 namespace {
 
-using Bits = std::array<int, 4>;
-
-struct FormatEntry {
-  cudaChannelFormatKind kind;
-  Bits bits;
-  CUarray_format type;
-  size_t compressed_bytes = 0;
-};
-
-// These come with any number of equal channels.
-constexpr auto plain_formats = std::to_array<FormatEntry>({
-    {cudaChannelFormatKindUnsigned, {8}, CU_AD_FORMAT_UNSIGNED_INT8},
-    {cudaChannelFormatKindUnsigned, {16}, CU_AD_FORMAT_UNSIGNED_INT16},
-    {cudaChannelFormatKindUnsigned, {32}, CU_AD_FORMAT_UNSIGNED_INT32},
-    {cudaChannelFormatKindSigned, {8}, CU_AD_FORMAT_SIGNED_INT8},
-    {cudaChannelFormatKindSigned, {16}, CU_AD_FORMAT_SIGNED_INT16},
-    {cudaChannelFormatKindSigned, {32}, CU_AD_FORMAT_SIGNED_INT32},
-    {cudaChannelFormatKindFloat, {16}, CU_AD_FORMAT_HALF},
-    {cudaChannelFormatKindFloat, {32}, CU_AD_FORMAT_FLOAT},
-});
-
-// These fix their channels.
-constexpr auto special_formats = std::to_array<FormatEntry>({
-    {cudaChannelFormatKindNV12, {8, 8, 8}, CU_AD_FORMAT_NV12},
-    {cudaChannelFormatKindUnsignedNormalized8X1, {8}, CU_AD_FORMAT_UNORM_INT8X1},
-    {cudaChannelFormatKindUnsignedNormalized8X2, {8, 8}, CU_AD_FORMAT_UNORM_INT8X2},
-    {cudaChannelFormatKindUnsignedNormalized8X4, {8, 8, 8, 8}, CU_AD_FORMAT_UNORM_INT8X4},
-    {cudaChannelFormatKindUnsignedNormalized16X1, {16}, CU_AD_FORMAT_UNORM_INT16X1},
-    {cudaChannelFormatKindUnsignedNormalized16X2, {16, 16}, CU_AD_FORMAT_UNORM_INT16X2},
-    {cudaChannelFormatKindUnsignedNormalized16X4, {16, 16, 16, 16}, CU_AD_FORMAT_UNORM_INT16X4},
-    {cudaChannelFormatKindSignedNormalized8X1, {8}, CU_AD_FORMAT_SNORM_INT8X1},
-    {cudaChannelFormatKindSignedNormalized8X2, {8, 8}, CU_AD_FORMAT_SNORM_INT8X2},
-    {cudaChannelFormatKindSignedNormalized8X4, {8, 8, 8, 8}, CU_AD_FORMAT_SNORM_INT8X4},
-    {cudaChannelFormatKindSignedNormalized16X1, {16}, CU_AD_FORMAT_SNORM_INT16X1},
-    {cudaChannelFormatKindSignedNormalized16X2, {16, 16}, CU_AD_FORMAT_SNORM_INT16X2},
-    {cudaChannelFormatKindSignedNormalized16X4, {16, 16, 16, 16}, CU_AD_FORMAT_SNORM_INT16X4},
-    {cudaChannelFormatKindUnsignedNormalized1010102, {10, 10, 10, 2}, CU_AD_FORMAT_UNORM_INT_101010_2},
-    {cudaChannelFormatKindUnsignedBlockCompressed1, {8, 8, 8, 8}, CU_AD_FORMAT_BC1_UNORM, 8},
-    {cudaChannelFormatKindUnsignedBlockCompressed1SRGB, {8, 8, 8, 8}, CU_AD_FORMAT_BC1_UNORM_SRGB, 8},
-    {cudaChannelFormatKindUnsignedBlockCompressed2, {8, 8, 8, 8}, CU_AD_FORMAT_BC2_UNORM, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed2SRGB, {8, 8, 8, 8}, CU_AD_FORMAT_BC2_UNORM_SRGB, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed3, {8, 8, 8, 8}, CU_AD_FORMAT_BC3_UNORM, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed3SRGB, {8, 8, 8, 8}, CU_AD_FORMAT_BC3_UNORM_SRGB, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed4, {8}, CU_AD_FORMAT_BC4_UNORM, 8},
-    {cudaChannelFormatKindSignedBlockCompressed4, {8}, CU_AD_FORMAT_BC4_SNORM, 8},
-    {cudaChannelFormatKindUnsignedBlockCompressed5, {8, 8}, CU_AD_FORMAT_BC5_UNORM, 16},
-    {cudaChannelFormatKindSignedBlockCompressed5, {8, 8}, CU_AD_FORMAT_BC5_SNORM, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed6H, {16, 16, 16}, CU_AD_FORMAT_BC6H_UF16, 16},
-    {cudaChannelFormatKindSignedBlockCompressed6H, {16, 16, 16}, CU_AD_FORMAT_BC6H_SF16, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed7, {8, 8, 8, 8}, CU_AD_FORMAT_BC7_UNORM, 16},
-    {cudaChannelFormatKindUnsignedBlockCompressed7SRGB, {8, 8, 8, 8}, CU_AD_FORMAT_BC7_UNORM_SRGB, 16},
-});
-
-constexpr unsigned channels_of(const Bits& bits) { return bits.size() - std::ranges::count(bits, 0); }
-
-// Every descriptor that has a format.
-constexpr auto known_formats = [] {
-  std::array<FormatEntry, plain_formats.size() * 3 + special_formats.size()> all{};
-  auto* next = std::ranges::copy(special_formats, all.data()).out;
-  for (FormatEntry format : plain_formats) {
-    for (const int channels : {1, 2, 4}) {
-      std::fill_n(format.bits.begin(), channels, int{format.bits[0]});
-      *next++ = format;
-    }
-  }
-  return all;
-}();
+using driver::Bits;
+using driver::channels_of;
+using driver::FormatEntry;
+using driver::known_formats;
 
 Result<FormatEntry> look_up(Format format) {
-  for (const FormatEntry& known : known_formats) {
-    if (format == Format{known.type, channels_of(known.bits)}) return known;
-  }
+  if (const auto known = driver::find_format(format.type, format.channels)) return *known;
   return refuse(cudaErrorInvalidChannelDescriptor,
                 "the driver's format {:#x} with {} channels has no descriptor",
                 static_cast<unsigned>(format.type), format.channels);
@@ -127,9 +59,7 @@ Result<CUDA_ARRAY3D_DESCRIPTOR> to_driver(const cudaChannelFormatDesc& descripto
 Result<Block> block_of(Format format) {
   const auto known = look_up(format);
   if (!known) return known.status();
-  if (known->compressed_bytes != 0) return Block{known->compressed_bytes, 4};
-  const auto [x, y, z, w] = known->bits;
-  return Block{static_cast<size_t>(x + y + z + w) / 8};
+  return driver::block_of(*known);
 }
 
 Result<ArrayShape> shape_of(const Driver& cu, CUarray array) {

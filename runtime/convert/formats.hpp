@@ -1,6 +1,7 @@
 // Channel descriptors, against the driver's format and channel count.
 #pragma once
 
+#include "driver_layer/loader/array_formats.hpp"
 #include "runtime/core/process.hpp"
 
 namespace opencudart::runtime {
@@ -18,12 +19,7 @@ Result<cudaChannelFormatDesc> to_runtime(Format format);
 Result<CUDA_ARRAY3D_DESCRIPTOR> to_driver(const cudaChannelFormatDesc& descriptor, cudaExtent extent,
                                           unsigned flags);
 
-// The unit in which an array is stored and copied: one element, or a compressed block of 4 x 4.
-struct Block {
-  size_t bytes = 1;
-  size_t side = 1;
-};
-
+using driver::Block;
 Result<Block> block_of(Format format);
 
 // An array as the driver describes it.

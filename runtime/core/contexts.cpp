@@ -12,15 +12,8 @@ using detail::PrimaryContext;
 
 // The device whose primary context the current one is, though someone else may have retained and bound it.
 int identify_primary(const Driver& cu, CUcontext current) {
-  if (const int device = known_primary(current); device != no_device) return device;
-
-  // Only retaining a primary context reveals its address, and retaining an inactive one would create it.
-  const auto device = Result<CUdevice>::from(cu.CtxGetDevice);
-  if (!device || !*primary_is_active(cu, *device)) return no_device;
-  const auto primary = Result<CUcontext>::from(cu.DevicePrimaryCtxRetain, *device);
-  if (!primary) return no_device;
-  cu.DevicePrimaryCtxRelease(*device);
-  return *primary == current ? *device : no_device;
+  const int device = known_primary(current);
+  return device != no_device ? device : driver::device_of_primary(cu, current);
 }
 
 // A context that has faulted hides its id behind the fault, but is still there to be used.
@@ -100,13 +93,6 @@ Result<CUcontext> primary_context(const Driver& cu, int device) {
 
 void bind_known_primary(int device, CUresult (*bind)(CUcontext)) {
   if (CUcontext known = primaries[device].handle) bind(known);
-}
-
-Result<bool> primary_is_active(const Driver& cu, int device) {
-  unsigned flags = 0;
-  int active = 0;
-  if (Status known = cu.DevicePrimaryCtxGetState(device, &flags, &active); !known) return known;
-  return active != 0;
 }
 
 int devices_in_use() {

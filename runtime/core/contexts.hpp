@@ -4,6 +4,7 @@
 // or reset a device at any time, so nothing here is trusted without asking the driver for the context's id.
 #pragma once
 
+#include "driver_layer/loader/primary_contexts.hpp"
 #include "runtime/core/process.hpp"
 #include "runtime/core/thread_state.hpp"
 
@@ -51,8 +52,6 @@ Status choose_device(const Driver& cu, ThreadState& thread, int device);
 
 // For calls that make sense only on a primary context. The thread's context must be bound.
 Status check_context_is_primary(const ThreadState& thread);
-
-Result<bool> primary_is_active(const Driver& cu, int device);
 
 // The device's primary context, created or revived if need be, but not made current.
 Result<CUcontext> primary_context(const Driver& cu, int device);

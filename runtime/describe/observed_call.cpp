@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "diagnostics/events/api.hpp"
-#include "runtime/convert/formats.hpp"
 #include "runtime/core/contexts.hpp"
 #include "runtime/core/last_error.hpp"
 #include "runtime/registry/resolve.hpp"
@@ -13,43 +12,46 @@ namespace {
 
 class RuntimeApi final : public diagnostics::Api {
  public:
-  [[nodiscard]] const Driver* started_driver() const override { return runtime::started_driver(); }
-
-  [[nodiscard]] const Driver* start_driver() const override {
-    return process().status ? &process().driver.legacy : nullptr;
-  }
-
-  [[nodiscard]] const Driver* bind_context() const override {
-    const Driver* cu = start_driver();
-    if (cu == nullptr || context_is_unchanged(*cu, this_thread())) return cu;
-    return runtime::bind_context(*cu, this_thread()) ? cu : nullptr;
-  }
-
   [[nodiscard]] diagnostics::ThreadContext last_context() const override {
     return {this_thread().context, this_thread().primary_of};
   }
 
-  [[nodiscard]] int current_device(const Driver& cu) const override { return *runtime::current_device(cu); }
+  [[nodiscard]] int current_device() const override {
+    return *runtime::current_device(process().driver.legacy);
+  }
 
   [[nodiscard]] const char* symbol_of(const void* kernel) const override {
     const Symbol* record = registered_kernel(kernel);
     return record != nullptr ? record->name : nullptr;
   }
 
-  [[nodiscard]] CUfunction load(const Driver& cu, const void* kernel) const override {
+  [[nodiscard]] CUfunction load(const void* kernel) const override {
     Symbol* record = registered_kernel(kernel);
-    return record != nullptr ? *function_of(cu, *record) : nullptr;
+    return record != nullptr ? *function_of(process().driver.legacy, *record) : nullptr;
   }
 
-  [[nodiscard]] size_t bytes_in(const Driver& cu, CUarray array, size_t elements) const override {
-    const auto block = block_of(shape_of(cu, array)->format);
-    return elements * block->bytes / (block->side * block->side);
+  [[nodiscard]] ErrorText text_of(cudaError_t code) const override { return opencudart::text_of(code); }
+
+  // Private runtimes are numbered across the process, and each shared one is known by its address.
+  [[nodiscard]] std::optional<uint64_t> last_error_owner() const override {
+    const uint64_t load = this_thread().caller.runtime.load;
+    return load != 0 ? load : reinterpret_cast<uintptr_t>(this);
   }
 
   // What the gate would have done.
   void note_refusal(cudaError_t code) const override {
     this_thread().per_thread_suffix = nullptr;
     if (code != cudaSuccess) set_last_error(code);
+  }
+
+ private:
+  [[nodiscard]] bool has_started() const override { return runtime::started_driver() != nullptr; }
+
+  [[nodiscard]] bool start() const override { return static_cast<bool>(process().status); }
+
+  [[nodiscard]] bool bind() const override {
+    const Driver& cu = process().driver.legacy;
+    return start() && (context_is_unchanged(cu, this_thread()) || runtime::bind_context(cu, this_thread()));
   }
 };
 
@@ -69,7 +71,7 @@ std::optional<cudaError_t> observe(diagnostics::Call call, const void* caller, C
     this_thread().reason = &reason;
     return body();
   };
-  return diagnostics::observe(call, diagnostics::Continuation{&collecting_reason});
+  return diagnostics::observe_for_process(call, diagnostics::Continuation{&collecting_reason});
 }
 
 }  // namespace opencudart::runtime

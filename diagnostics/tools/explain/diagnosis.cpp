@@ -39,7 +39,7 @@ std::string why_not_launched(const Driver& cu, const Observation& call, const La
   if (std::string why = past_device_limits(cu, launch); !why.empty())
     return fmt::format("{} for {}", why, name);
 
-  CUfunction function = call.api.load(cu, launch.kernel);
+  CUfunction function = call.api.load(launch.kernel);
   if (function == nullptr) return {};
   const auto attribute = [&](CUfunction_attribute which) -> size_t {
     return *Result<int>::from(cu.FuncGetAttribute, which, function);
@@ -85,7 +85,7 @@ std::string why_no_memory(const Driver& cu, const Observation& call) {
   size_t total = 0;
   if (cu.MemGetInfo(&free, &total) != CUDA_SUCCESS) return {};
   return fmt::format("{} was asked for, and device {} has {} free of {}", size_text(bytes),
-                     call.api.current_device(cu), size_text(free), size_text(total));
+                     call.api.current_device(), size_text(free), size_text(total));
 }
 
 std::string why_not_released(ResourceKey key, const Observation& call, const Ledger& ledger) {

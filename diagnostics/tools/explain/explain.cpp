@@ -50,6 +50,13 @@ class DriverLog {
   bool has_start_ = false;
 };
 
+// Code learns what a driver offers by trying, and NVIDIA's libraries try much else that they can do without.
+bool is_probe(const Observation& call) {
+  if (call.api.last_error_owner() || is_device_fault(call.result)) return false;
+  return call.has<FindsDriverFunction>() ||
+         (call.library().is_nvidias && !call.launches() && call.result != cudaErrorMemoryAllocation);
+}
+
 class Explainer final : public Tool {
  public:
   Explainer(const Reporter& reporter, const Ledger& ledger) : reporter_{reporter}, ledger_{ledger} {}
@@ -61,7 +68,7 @@ class Explainer final : public Tool {
     unread_.note(call);
     if (const Driver* cu = call.api.started_driver(); cu != nullptr && call.succeeded())
       history_.note(*cu, call, start);
-    if (call.failed() && !call.reported && is_news(call)) explain(call, log.lines());
+    if (call.failed() && !call.reported && !is_probe(call) && is_news(call)) explain(call, log.lines());
   }
 
   // A program that exits without waiting never hears of a fault. Waiting outright could hang one that leaves
@@ -122,13 +129,13 @@ class Explainer final : public Tool {
           "the driver ends before the destructors of statics that are older than the first CUDA call";
     }
 
-    const ErrorText error = text_of(call.result);
+    const ErrorText error = call.error_text();
     const std::vector<Frame> frames = call.stack().frames(kernel_name(call));
     Report report{
         Report::Tone::fault,
         fmt::format("{} {} {}: {}, at {}", call.function.title,
                     is_fault ? "met an earlier device fault," : "failed with", error.name,
-                    call.reason.empty() || is_fault ? error.description : call.reason, frames.front().place)};
+                    call.reason.empty() || is_fault ? error.description : call.reason, place_of(frames))};
     report.line("{}({})", call.function.exported, call.arguments_text());
     report.stack(frames);
     for (const std::string& line : driver_log) report.line("the driver says: {}", line);

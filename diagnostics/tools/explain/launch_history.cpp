@@ -9,7 +9,7 @@ namespace opencudart::diagnostics {
 
 LaunchHistory::Queue LaunchHistory::queue_of(const Driver& cu, const Observation& call) {
   CUstream stream = call.stream();
-  Queue queue{.device = call.api.current_device(cu)};
+  Queue queue{.device = call.api.current_device()};
   unsigned flags = 0;
   cu.StreamGetId(stream, &queue.id);
   cu.StreamGetFlags(stream, &flags);
@@ -27,6 +27,7 @@ LaunchHistory::Start LaunchHistory::begin(const Observation& call) const {
 void LaunchHistory::note(const Driver& cu, const Observation& call, const Start& start) {
   const auto* releases = call.effect<Releases>();
   const auto* copy = call.effect<Copies>();
+  const auto* ends = call.effect<EndsContext>();
   if (start.queue && call.launches()) {
     add({*start.queue, call.stack(), Work::of(cu, call), 1, ++clock_});
   } else if (start.queue) {
@@ -35,7 +36,7 @@ void LaunchHistory::note(const Driver& cu, const Observation& call, const Start&
   } else if (releases != nullptr && releases->kind == Resource::event) {
     const auto lock = locked(Lock::tools);
     recorded_.erase(releases->handle.value);
-  } else if (call.has<Waits, ResetsDevice>() ||
+  } else if (call.has<Waits>() || (ends != nullptr && !ends->primary_of) ||
              (copy != nullptr && !call.names_stream() && queues_work(call) &&
               direction_of(cu, *copy) == Direction::device_to_host)) {
     wait_ended(cu, call, start.moment);
@@ -63,7 +64,7 @@ void LaunchHistory::wait_ended(const Driver& cu, const Observation& call, long b
   const std::optional<CUevent> event = wait != nullptr ? wait->event : std::nullopt;
   // Such a call waited for nothing, and to ask for the stream's id could break the capture.
   if (on_stream && !runs_work(cu, call.stream())) return;
-  const Queue waited = on_stream ? queue_of(cu, call) : Queue{.device = call.api.current_device(cu)};
+  const Queue waited = on_stream ? queue_of(cu, call) : Queue{.device = call.api.current_device()};
   const bool on_legacy = on_stream && call.stream() == CU_STREAM_LEGACY;
 
   const auto lock = locked(Lock::tools);
@@ -99,7 +100,7 @@ void LaunchHistory::describe(Report& report) const {
   if (has_forgotten) report.line("  (earlier ones are left out)");
   for (const Entry& entry : entries) {
     report.line("  {} at {}, in stream {}{}", entry.last.title(),
-                entry.site.frames(entry.last.name).front().place, entry.queue.id,
+                place_of(entry.site.frames(entry.last.name)), entry.queue.id,
                 entry.count > 1 ? fmt::format(", {} times", entry.count) : "");
   }
   if (entries.size() > 1 || entries.front().count > 1)

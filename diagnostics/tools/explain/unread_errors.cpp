@@ -7,9 +7,12 @@
 namespace opencudart::diagnostics {
 
 void UnreadErrors::note(const Observation& call) {
+  const std::optional<uint64_t> owner = call.api.last_error_owner();
+  if (!owner) return;
+  const std::pair thread{call.thread, *owner};
   if (call.has<ReadsLastError>() && !call.succeeded()) {
     const auto lock = locked(Lock::tools);
-    last_of_thread_.erase(call.thread);
+    last_of_thread_.erase(thread);
   }
   if (!call.failed() || call.result == cudaErrorCudartUnloading) return;
 
@@ -20,9 +23,9 @@ void UnreadErrors::note(const Observation& call) {
                     call.launches(),
                     launch != nullptr && launch->by_chevrons};
   const auto lock = locked(Lock::tools);
-  const auto last = last_of_thread_.find(call.thread);
+  const auto last = last_of_thread_.find(thread);
   if (last == last_of_thread_.end()) {
-    if (last_of_thread_.size() < most_kept) last_of_thread_.emplace(call.thread, error);
+    if (last_of_thread_.size() < most_kept) last_of_thread_.emplace(thread, error);
     return;
   }
   // Reading the same error later is as good, and the first call to meet it is the one to name.
@@ -41,7 +44,7 @@ void UnreadErrors::report_to(const Reporter& reporter) const {
     const Function& function = error.site.function;
     Report report{Report::Tone::fault, fmt::format("{} from {} at {} was never read with cudaGetLastError",
                                                    text_of(error.code).name, function.title,
-                                                   error.site.stack.frames(error.kernel).front().place)};
+                                                   place_of(error.site.stack.frames(error.kernel)))};
     report.line("{}", error.is_of_chevrons
                           ? "a launch reports in no other way"
                           : "unless the program checked the call's result, it went unnoticed");

@@ -27,7 +27,7 @@ class UnreadErrors {
     bool is_of_chevrons;
   };
 
-  std::map<int, Error> last_of_thread_;
+  std::map<std::pair<int, uint64_t>, Error> last_of_thread_;  // By thread and owner.
   std::vector<Error> overwritten_;  // Only those of launches, whose result <<<>>> throws away.
 };
 

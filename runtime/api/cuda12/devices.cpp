@@ -21,7 +21,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
 
 // Unlike cudaDeviceReset, it also leaves the thread without the context that it ended.
 cudaError_t cudaThreadExit() {
-  return enter<Needs::driver>(OPENCUDART_CALL(ResetsDevice{}), [&](const Driver& cu) -> Status {
+  return enter<Needs::driver>(OPENCUDART_CALL(EndsContext{}), [&](const Driver& cu) -> Status {
     if (Status reset = reset_primary_context(cu); !reset) return reset;
     unsigned long long id = 0;
     return cu.CtxGetId(nullptr, &id) == CUDA_ERROR_CONTEXT_IS_DESTROYED ? cu.CtxSetCurrent(nullptr) : ok;
