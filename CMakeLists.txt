@@ -37,6 +37,7 @@ if(OPENCUDART_IS_SECOND_BUILD)
 endif()
 
 if(OPENCUDART_BUILD_COMMAND)
+  add_subdirectory(driver_layer/interposer)
   add_subdirectory(takeover)
   add_subdirectory(cli)
 endif()

@@ -18,7 +18,7 @@ set_target_properties(opencudart_command PROPERTIES
   OUTPUT_NAME opencudart RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(preload)
-add_dependencies(opencudart_command opencudart_preload opencudart_takeover)
+add_dependencies(opencudart_command opencudart_interposer opencudart_preload opencudart_takeover)
 
 if(OPENCUDART_BUILD_TESTS AND TARGET opencudart_cpu_driver)
   add_subdirectory(tests)

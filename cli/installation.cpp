@@ -63,6 +63,8 @@ fs::path Installation::preload_library() const { return folder_ / preload::libra
 
 fs::path Installation::takeover_library() const { return folder_ / "libopencudart_takeover.so"; }
 
+fs::path Installation::interposer() const { return folder_ / "libopencudart_interposer.so"; }
+
 std::set<std::string> Installation::functions(int major) const {
   const std::optional<ElfFile> library = ElfFile::open(runtime(major));
   if (!library)

@@ -22,6 +22,7 @@ class Installation {
   [[nodiscard]] std::filesystem::path cpu_driver() const;
   [[nodiscard]] std::filesystem::path preload_library() const;
   [[nodiscard]] std::filesystem::path takeover_library() const;
+  [[nodiscard]] std::filesystem::path interposer() const;
 
   // The functions that a runtime exports.
   [[nodiscard]] std::set<std::string> functions(int major) const;

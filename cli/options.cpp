@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/binaries/elf_file.hpp"
 #include "base/settings/cuda_names.hpp"
 #include "base/settings/settings.hpp"
 #include "cli/failure.hpp"
@@ -28,6 +29,8 @@ constexpr const char* placeholder(const Failures&) { return "CALL:N"; }
 std::string unknown_name_in(const Installation& installation, const Failures::Value& failures) {
   std::set<std::string> functions;
   for (const int major : installation.majors()) functions.merge(installation.functions(major));
+  if (const auto interposer = ElfFile::open(installation.interposer()))
+    functions.merge(interposer->exports());
   for (const Failures::Failure& failure : failures) {
     const auto is_named = [&](const std::string& name) {
       return settings::names_function(failure.function, name);
@@ -130,6 +133,17 @@ bool parse_switch(const std::string& flag, const std::string& value) {
 bool cpu_driver_is_chosen() {
   const auto choice = read(settings::driver);
   return choice && choice->is_keyword;
+}
+
+bool diagnostics_are_on() {
+  const auto is_on = [](const auto& setting) { return peek(setting).value_or(0) != 0; };
+  const auto goes_somewhere = [](const Setting<Destination>& setting) {
+    const auto destination = peek(setting);
+    return destination && destination->place != Destination::Place::nowhere;
+  };
+  return is_on(explain) || is_on(blame) || is_on(stats) || is_on(leaks) || is_on(leaks_exit_code) ||
+         goes_somewhere(trace) || goes_somewhere(timeline) || peek(trace_filter) || peek(memory_limit) ||
+         peek(fail);
 }
 
 int parse_major(const Installation& installation, const std::string& text) {

@@ -35,6 +35,9 @@ bool parse_switch(const std::string& flag, const std::string& value);
 
 bool cpu_driver_is_chosen();
 
+// Whether the settings ask for any diagnostic.
+bool diagnostics_are_on();
+
 // 12 for "12", "12.9" and "cu12". Throws Failure unless that version is installed.
 int parse_major(const Installation& installation, const std::string& text);
 

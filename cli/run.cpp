@@ -75,6 +75,19 @@ Majors choose(const Installation& installation, std::optional<int> chosen, const
   return served.empty() ? installation.majors() : served;
 }
 
+// NVTX serves one tool.
+void ask_for_nvtx_ranges(const Installation& installation) {
+  constexpr const char* tool = "NVTX_INJECTION64_PATH";
+  const fs::path other = variable(tool);
+  if (!diagnostics_are_on() || !exists(installation.interposer())) return;
+  if (other.empty() || other.filename() == installation.interposer().filename()) {
+    setenv(tool, installation.interposer().c_str(), 1);
+  } else {
+    warn(fmt::format("the timeline will have no NVTX ranges, since {} gives them to {}", tool,
+                     other.native()));
+  }
+}
+
 [[noreturn]] void become(std::vector<std::string> command) {
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -103,11 +116,12 @@ void run(const Installation& installation, const Request& request) {
 
   check_is_within_reach(installation, *program);
   const Majors needed = majors_needed_by(*program);
-  direct_the_loader(installation.for_the_loader(),
-                    choose(installation, chosen_major, needed, command.front()));
+  const Installation for_the_loader = installation.for_the_loader();
+  direct_the_loader(for_the_loader, choose(installation, chosen_major, needed, command.front()));
   // For a program whose own default options hide those of the preloaded library.
   if (variable("ASAN_OPTIONS").find(preload::address_sanitizer_option) == std::string::npos)
     prepend_to_variable("ASAN_OPTIONS", preload::address_sanitizer_option);
+  if (settings::peek(settings::timeline)) ask_for_nvtx_ranges(for_the_loader);
   std::ranges::for_each(outputs, start_afresh);
   become(command);
 }

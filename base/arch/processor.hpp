@@ -11,6 +11,7 @@ namespace opencudart::arch {
 
 inline constexpr std::string_view name = "x86-64";
 inline constexpr uint16_t elf_machine = EM_X86_64;
+inline constexpr const char* first_glibc_version = "GLIBC_2.2.5";  // That of its oldest symbols.
 
 inline constexpr size_t cache_line_size = 64;
 inline constexpr size_t page_size = 4096;

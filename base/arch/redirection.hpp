@@ -18,6 +18,12 @@ struct Redirection {
   void* target;
 };
 
+// Where a call goes on to.
+struct Detour {
+  void* function;
+  const void* first_argument;  // The second stays as it is.
+};
+
 inline constexpr size_t jump_size = 13;
 
 // movabs $redirection, %r11; jmp *(%r11)
@@ -43,17 +49,18 @@ inline bool calls(std::string_view code, uint64_t offset) {
 
 }  // namespace opencudart::arch
 
-#define OPENCUDART_ASSEMBLY_FUNCTION(name, instructions)                                     \
-  asm(".pushsection .text\n.p2align 4\n.globl " #name "\n.type " #name ", @function\n" #name \
-      ":\n"                                                                                  \
-      ".cfi_startproc\nendbr64\n" instructions ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection")
+// In these, `name` is a string.
+#define OPENCUDART_ASSEMBLY_FUNCTION(name, instructions)                                  \
+  asm(".pushsection .text\n.p2align 4\n.globl " name "\n.type " name ", @function\n" name \
+      ":\n"                                                                               \
+      ".cfi_startproc\nendbr64\n" instructions ".cfi_endproc\n.size " name ", . - " name "\n.popsection")
 
 // Defines a thunk that stores its Redirection's address in an initial-exec thread-local variable.
 #define OPENCUDART_NOTING_THUNK(name, variable) \
   OPENCUDART_ASSEMBLY_FUNCTION(                 \
       name, "mov " #variable "@gottpoff(%rip), %r10\nmov %r11, %fs:(%r10)\njmp *8(%r11)\n")
 
-// Defines a function that goes on to the one that a hidden variable points to.
+// Defines a function that goes on to the one that a variable of this library points to.
 #define OPENCUDART_FORWARDER(name, pointer) OPENCUDART_ASSEMBLY_FUNCTION(name, "jmp *" #pointer "(%rip)\n")
 
 // Defines a function of two arguments that asks `decide`, with the same and its return address, for a Detour.
@@ -64,12 +71,3 @@ inline bool calls(std::string_view code, uint64_t offset) {
                                "call " #decide                                           \
                                "\npop %rsi\n.cfi_adjust_cfa_offset -8\n"                 \
                                "mov %rdx, %rdi\njmp *%rax\n")
-
-namespace opencudart::arch {
-
-struct Detour {
-  void* function;
-  const void* first_argument;  // The second stays as it is.
-};
-
-}  // namespace opencudart::arch

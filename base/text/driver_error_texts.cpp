@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include "base/text/error_texts.hpp"
 
@@ -145,7 +146,7 @@ constexpr DriverError driver_errors[] = {
 
 std::optional<ErrorText> text_of(CUresult code) {
   const DriverError* found = std::ranges::find(driver_errors, code, &DriverError::code);
-  return found != std::end(driver_errors) ? std::optional{found->text} : std::nullopt;
+  return found != std::ranges::end(driver_errors) ? std::optional{found->text} : std::nullopt;
 }
 
 }  // namespace opencudart

@@ -56,6 +56,13 @@ T* exported(const char* name) {
   return reinterpret_cast<T*>(symbol);
 }
 
+template <typename Function>
+struct Import {
+  explicit Import(const char* name) : function{exported<Function>(name)} {}
+  auto operator()(auto... arguments) const { return function(arguments...); }
+  Function* function;
+};
+
 class Interpreter {
  public:
   Interpreter() {
@@ -107,13 +114,6 @@ class Interpreter {
     return line_at_(code,
                     static_cast<int>(pointer_in(frame, layout_->instruction) - (code + layout_->bytecode)));
   }
-
-  template <typename Function>
-  struct Import {
-    explicit Import(const char* name) : function{exported<Function>(name)} {}
-    auto operator()(auto... arguments) const { return function(arguments...); }
-    Function* function;
-  };
 
   const Layout* layout_ = nullptr;
   const char* code_type_ = exported<const char>("PyCode_Type");

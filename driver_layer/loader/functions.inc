@@ -10,6 +10,8 @@
 X(Init, 2000)
 X(DriverGetVersion, 2020)
 X(GetExportTable, 3000)
+X(GetErrorName, 6000)
+X(GetErrorString, 6000)
 
 // Devices
 X(DeviceGetCount, 2000)

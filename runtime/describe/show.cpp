@@ -43,7 +43,7 @@ void RuntimeValues::show(std::string& line, cudaMemcpy3DParms value) {
 }
 
 void RuntimeValues::show(std::string& line, cudaMemLocation value) {
-  show_fields(line, OPENCUDART_FIELD(type), OPENCUDART_FIELD(id));
+  Printer::show_fields(line, OPENCUDART_FIELD(type), OPENCUDART_FIELD(id));
 }
 
 void RuntimeValues::show(std::string& line, cudaPitchedPtr value) {

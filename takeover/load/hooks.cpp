@@ -78,4 +78,4 @@ extern "C" [[gnu::used]] arch::Detour takeover_before_dlopen(const char* path, i
   look_at(object_holding(caller), before_driver_is_opened_by);
   return {next, driver_to_open(path)};
 }
-OPENCUDART_DETOUR(dlopen, takeover_before_dlopen);
+OPENCUDART_DETOUR("dlopen", takeover_before_dlopen);

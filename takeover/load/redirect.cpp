@@ -20,7 +20,7 @@ extern "C" {
     takeover_entered_through = nullptr;
 [[gnu::visibility("hidden")]] void takeover_thunk();
 }
-OPENCUDART_NOTING_THUNK(takeover_thunk, takeover_entered_through);
+OPENCUDART_NOTING_THUNK("takeover_thunk", takeover_entered_through);
 
 namespace opencudart::takeover {
 namespace {
