@@ -38,3 +38,11 @@ function(opencudart_python_test name folder)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};CUDA_INCLUDE=${include};SANITIZER=${opencudart_sanitizer}")
 endfunction()
+
+# opencudart_command_test(NAME FOLDER): the same, for tests that build their own programs with cli/tests/workbench.py.
+function(opencudart_command_test name folder)
+  opencudart_python_test(${name} ${folder})
+  string(JOIN : compilers ${CMAKE_CUDA_COMPILER} ${second_nvcc})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    CUDACXX=${CMAKE_CUDA_COMPILER} NVCC_OF_EACH_MAJOR=${compilers} PYTHONPATH=${PROJECT_SOURCE_DIR}/cli/tests)
+endfunction()

@@ -42,7 +42,7 @@ target_link_libraries(compat_spy PRIVATE opencudart_conventions ${CMAKE_DL_LIBS}
 
 add_subdirectory(cases/runtime)
 add_subdirectory(programs)
-add_dependencies(opencudart_for_one_toolkit compat_programs compat_spy runtime_cases runtime_cases_static)
+add_dependencies(opencudart_for_one_toolkit compat_programs compat_spy runtime_cases)
 
 # No runtime takes part in these, and the CPU driver is CUDA 13's.
 if(CUDAToolkit_VERSION_MAJOR EQUAL 13 AND NOT OPENCUDART_IS_SECOND_BUILD)

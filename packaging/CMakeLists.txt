@@ -69,11 +69,6 @@ a program uses it only through `opencudart run`, or after relinking.]])
 endif()
 
 if(OPENCUDART_BUILD_TESTS AND OPENCUDART_BUILD_COMMAND AND TARGET opencudart_cpu_driver)
-  opencudart_python_test(install_tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
-  set(compilers ${CMAKE_CUDA_COMPILER})
-  if(second_nvcc)
-    string(APPEND compilers :${second_nvcc})
-  endif()
-  set_property(TEST install_tests APPEND PROPERTY ENVIRONMENT NVCC_OF_EACH_MAJOR=${compilers})
+  opencudart_command_test(install_tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
   set_property(TEST install_tests PROPERTY COST 100)  # The longest test starts first.
 endif()

@@ -2,6 +2,7 @@
 // sees the caller's own arguments and return address.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -31,6 +32,15 @@ inline void write_jump(char* place, const Redirection* redirection) {
   const auto address = reinterpret_cast<uintptr_t>(redirection);
   std::string_view{"\x49\xbb........\x41\xff\x23"}.copy(place, jump_size);
   std::memcpy(place + 2, &address, sizeof address);
+}
+
+// Null unless that jump is there.
+inline const Redirection* read_jump(const char* place) {
+  const Redirection* redirection = nullptr;
+  std::memcpy(static_cast<void*>(&redirection), place + 2, sizeof(uintptr_t));
+  std::array<char, jump_size> expected{};
+  write_jump(expected.data(), redirection);
+  return std::memcmp(place, expected.data(), jump_size) == 0 ? redirection : nullptr;
 }
 
 // Whether any bytes of the code read as a direct call or jump to that offset in it.

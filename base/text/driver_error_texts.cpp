@@ -26,7 +26,9 @@ constexpr DriverError driver_errors[] = {
     RESULT(CUDA_ERROR_PROFILER_ALREADY_STARTED, "profiler already started"),
     RESULT(CUDA_ERROR_PROFILER_ALREADY_STOPPED, "profiler already stopped"),
     RESULT(CUDA_ERROR_STUB_LIBRARY, "CUDA driver is a stub library"),
+#if CUDA_VERSION >= 13000
     RESULT(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, "API call is not supported in the installed CUDA driver"),
+#endif
     RESULT(CUDA_ERROR_DEVICE_UNAVAILABLE, "CUDA-capable device(s) is/are busy or unavailable"),
     RESULT(CUDA_ERROR_NO_DEVICE, "no CUDA-capable device is detected"),
     RESULT(CUDA_ERROR_INVALID_DEVICE, "invalid device ordinal"),

@@ -75,12 +75,12 @@ class Programs(Doctor):
         self.assertRegex(
             self.findings("--cpu", our_static_saxpy()), r"opencudart for CUDA 13\.\d, linked statically"
         )
-        report = self.findings("--cpu", nvidias_static_saxpy(), problems=1)
+        report = self.findings("--cpu", nvidias_static_saxpy())
         self.assertIn("NVIDIA's for CUDA 13, linked statically", report)
-        self.assertIn(f"nvcc -L {LIBRARIES}/13 -o {nvidias_static_saxpy()} ...", report)
+        self.assertRegex(report, r"takeover opencudart run takes its place, and knows it as release 13\.\d")
 
     def test_the_libraries_that_it_loads(self):
-        report = self.findings("--cpu", program_with_static_library(), problems=1)
+        report = self.findings("--cpu", program_with_static_library())
         self.assertRegex(report, r"not linked by this file .*libinner.so, which it loads runtime NVIDIA's")
 
     def test_one_of_nvidias_libraries_is_not_to_be_relinked(self):

@@ -133,36 +133,10 @@ print(full.cudaGetDeviceCount(byref(count)), driver.cuDeviceGetCount(byref(count
 
 
 class WhatCannotBeReached(Case):
-    def test_nvidias_static_runtime_is_told_of_first_with_a_line_that_mends_it(self):
-        program = self.folder / "my app"
-        program.write_bytes(nvidias_static_saxpy().read_bytes())
-        program.chmod(0o755)
-        said = opencudart("run", "--cpu", program).stderr.splitlines()
-        self.assertIn(f"{program} has NVIDIA's CUDA 13 runtime linked in statically", said[0])
-
-        name, *flags, rest = shlex.split(said[2].removeprefix("opencudart:"))
-        self.assertEqual((name, rest), ("nvcc", "..."))
-        self.check(execute(NVCC, *flags, saxpy_object("-arch=sm_80")), "")
-        self.check(opencudart("run", "--cpu", program), SAXPY_SAYS)
-
-    def test_so_is_one_behind_a_wrapper_or_in_a_library(self):
-        result = opencudart("run", "--cpu", "nice", "-n", "1", nvidias_static_saxpy())
-        self.assertIn(f"{nvidias_static_saxpy()} has NVIDIA's", result.stderr)
-        result = opencudart("run", "--cpu", program_with_static_library())
-        self.assertRegex(result.stderr, r"(?s)libinner.so has NVIDIA's.* -shared .*CMAKE_SHARED_LINKER_FLAGS")
-
-    def test_so_is_cupy_unless_python_has_another_framework(self):
-        cupy = ("cupy_backends/cuda/api/runtime.cpython.so", nvidias_static_saxpy())
-        jax = ("jax_plugins/xla_cuda13/xla_cuda_plugin.so", asker(13))
-        result = opencudart("run", self.python_with(cupy), "-c", "")
-        self.assertRegex(
-            result.stderr, r"runtime.cpython.so has NVIDIA's.*\n.*Build that package from its source"
-        )
-        self.check(opencudart("run", self.python_with(cupy, jax), "-c", ""), "")
-
     def test_a_setuid_program_is_told_of(self):
         result = opencudart("run", self.setuid_copy(asker(13)))
         self.assertRegex(result.stderr, "^opencudart: .* runs with raised privileges")
+        self.check_refused(opencudart("run", "--cpu", self.folder / asker(13).name), "raised privileges.* --cpu", 125)
 
     def test_a_version_that_is_not_served_is_told_of_and_runs_on_its_own_runtime(self):
         for command, major, advice in (

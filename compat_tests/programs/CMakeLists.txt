@@ -1,5 +1,6 @@
-# Whole programs, built by plain nvcc as a user would build them. Each is linked twice: NAME.shared takes a
-# runtime from the loader, for preloading, and NAME.static has ours inside, by nothing more than -L.
+# Whole programs, built by plain nvcc as a user would build them. Each is linked three times: NAME.shared takes a
+# runtime from the loader, for preloading, NAME.static has ours inside, by nothing more than -L, and NAME.default has
+# NVIDIA's inside, to be taken over.
 
 cmake_path(GET OPENCUDART_STATIC_LIBRARY PARENT_PATH our_libraries)
 set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++20 -Wno-deprecated-gpu-targets -I${PROJECT_SOURCE_DIR})
@@ -20,9 +21,10 @@ function(compat_program name)
       COMMAND ${CMAKE_CUDA_COMPILER_LAUNCHER} ${nvcc} ${arg_FLAGS} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object})
     list(APPEND objects ${object})
   endforeach()
-  add_custom_command(OUTPUT ${name}.shared ${name}.static DEPENDS ${objects} ${OPENCUDART_STATIC_LIBRARY}
+  add_custom_command(OUTPUT ${name}.shared ${name}.static ${name}.default DEPENDS ${objects} ${OPENCUDART_STATIC_LIBRARY}
     COMMAND ${nvcc} ${arg_FLAGS} ${objects} ${arg_LIBRARIES} -cudart shared -o ${name}.shared
-    COMMAND ${nvcc} ${arg_FLAGS} ${objects} ${arg_LIBRARIES} -L${our_libraries} -o ${name}.static)
+    COMMAND ${nvcc} ${arg_FLAGS} ${objects} ${arg_LIBRARIES} -L${our_libraries} -o ${name}.static
+    COMMAND ${nvcc} ${arg_FLAGS} ${objects} ${arg_LIBRARIES} -o ${name}.default)
   set_property(DIRECTORY APPEND PROPERTY outputs ${name}.shared)
   set_property(DIRECTORY APPEND PROPERTY listing "${name}\t${arg_NEEDS}\n")
 endfunction()

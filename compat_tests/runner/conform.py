@@ -19,17 +19,18 @@ class CaseRunner:
     """Decides what each case is held to, and runs it."""
 
     build: Build
-    runtime: Path | None  # None means our static library.
+    runtime: Path | None  # None means a static one, as `linked` says.
     gpus: int  # Zero means the CPU driver.
     live: bool
     seconds: float
     logs: Path | None = None
     spying: bool = False
     only_recording: bool = False
+    linked: str = "static"
     recorded: dict[Case, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.tested = Stack(self.build, self.runtime, None if self.gpus else self.build.cpu_driver)
+        self.tested = Stack(self.build, self.runtime, None if self.gpus else self.build.cpu_driver, self.linked)
         self.nvidia = Stack(self.build, self.build.nvidia_runtime)
         self.host = Stack(
             self.build, self.build.nvidia_runtime, self.tested.driver
@@ -87,7 +88,7 @@ class CaseRunner:
             if nvidias.trouble:
                 return compare(f"{case} (under NVIDIA's)", None, nvidias)
             expected += nvidias.transcript
-            seen.append(self._run(case, Stack(self.build, self.runtime, driver)))
+            seen.append(self._run(case, Stack(self.build, self.runtime, driver, self.linked)))
         troubled = next((run for run in seen if run.trouble), seen[0])
         transcript = [line for run in seen for line in run.transcript]
         return compare(str(case), expected, Run(transcript, troubled.errors, troubled.trouble))
@@ -100,7 +101,7 @@ class CaseRunner:
         elif stack is self.nvidia:
             run = programs.run_without_ours([case.binary], stack.environment, self.seconds)
         else:
-            run = programs.run_both_ways(case, self.build.runtime, self.host.environment, self.seconds)
+            run = programs.run_every_way(case, self.build, self.host.environment, self.seconds)
         if self.logs is not None:
             side = "nvidia" if stack.runtime == self.build.nvidia_runtime else "tested"
             log = self.logs / side / (re.sub(r"\W+", "-", str(case))[:200] + ".txt")
@@ -129,7 +130,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         metavar="VERSION",
         help="12, 13, or a release such as 13.2 (default: the library's, or the build's first)",
     )
-    add("--static", action="store_true", help="check the build's libcudart_static.a, with the runtime suite")
+    for flag, folder, what in (
+        ("--static", "static", "the build's libcudart_static.a"),
+        ("--takeover", "default", "the takeover of NVIDIA's static runtime"),
+        ("--takeover-stripped", "stripped", "the same in stripped files"),
+    ):
+        add(flag, action="store_const", dest="linked", const=folder, help=f"check {what}, with the runtime suite")
     add("--only", action="append", default=[], metavar="PREFIX", help="cases that start so: runtime/memory")
     add("--build", type=Path, default=default_build(), metavar="DIR", help="the build tree with the cases")
     add("--cpu", action="store_true", help="use the CPU driver even where there is a GPU")
@@ -161,8 +167,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--record writes whole chapters: give --only a suite or a chapter")
     if options.record_only and not options.record:
         parser.error("--record-only needs --record DIR")
-    if options.static and (options.runtime or options.coverage):
-        parser.error("--static takes no library, and cannot count calls for --coverage")
+    if options.linked and (options.runtime or options.coverage):
+        parser.error("--static and --takeover take no library, and cannot count calls for --coverage")
     if options.runtime and not options.cuda:
         named = re.search(r"\.so\.(1[23])\b", options.runtime.resolve().name)
         options.cuda = named[1] if named else None
@@ -179,16 +185,17 @@ def check(options: argparse.Namespace) -> list[Verdict]:
         raise SystemExit(f"{build.cpu_driver} is missing: it is built only where there are CUDA 13's headers")
     examiner = CaseRunner(
         build,
-        None if options.static else options.runtime or build.runtime,
+        None if options.linked else options.runtime or build.runtime,
         gpus,
         live,
         options.timeout,
         options.logs,
         options.coverage is not None,
         options.record_only,
+        options.linked or "static",
     )
     cases = discover(build.folder, options.only, examiner.host.environment)
-    if options.static:
+    if options.linked:
         cases = [case for case in cases if case.has_runtime]
     elif options.runtime is None:  # The programs have our static library inside.
         cases += select(programs.discover(build.folder), options.only)
@@ -197,7 +204,7 @@ def check(options: argparse.Namespace) -> list[Verdict]:
             raise SystemExit(f"no case in {build.folder} matches {pattern!r}; has scripts/build run?")
     if not cases:
         raise SystemExit(f"no case in {build.folder} matches; has scripts/build run?")
-    subject = examiner.runtime or build.runtime.with_name("libcudart_static.a")
+    subject = examiner.runtime or build.folder / "compat_tests" / examiner.linked
     against = (
         f"NVIDIA's {build.release}" if live else f"the references of {references.nearest(build.release)}"
     )

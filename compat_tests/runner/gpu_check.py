@@ -45,6 +45,12 @@ def check_static(options: argparse.Namespace) -> list[Verdict]:
     return conform.check(conform.parse(["--static", *suite_arguments(options, "runtime")]))
 
 
+def check_takeover(options: argparse.Namespace) -> list[Verdict]:
+    """The runtime suite again, with NVIDIA's static runtime inside, stripped and not."""
+    ways = (conform.parse([flag, *suite_arguments(options, "runtime")]) for flag in ("--takeover", "--takeover-stripped"))
+    return [verdict for way in ways for verdict in conform.check(way)]
+
+
 def check_long(options: argparse.Namespace) -> list[Verdict]:
     """These keep no references."""
     return check_suite("runtime/long")(argparse.Namespace(**{**vars(options), "references": False}))
@@ -148,6 +154,7 @@ def check_benchmarks(options: argparse.Namespace) -> list[Verdict]:
 PARTS = {
     **{suite: check_suite(suite) for suite in ("runtime", "program", "driver", "kernel")},
     "static": check_static,
+    "takeover": check_takeover,
     "clients": check_clients,
     "layer": check_layer,
     "bench": check_benchmarks,

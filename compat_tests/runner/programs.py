@@ -1,11 +1,13 @@
-"""Runs whole programs on opencudart, preloaded and relinked, and proves by the trace that it served them."""
+"""Runs whole programs on opencudart, preloaded, relinked and taken over, and proves by the trace that it served them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from .cases import Case, Need, Run, execute
+from .stack import Build
 
 SUITE = "program"
 
@@ -33,17 +35,20 @@ def run_traced(
 ) -> tuple[Run, str]:
     """Runs a command that should reach opencudart. Being mapped proves nothing: only a trace does."""
     run, trace = _trace(command, environment, seconds)
-    if not trace and not run.trouble:
-        run = replace(run, trouble="the trace is empty, so opencudart served no call")
+    if not re.search(r"\] (__)?cuda[A-Z]", trace) and not run.trouble:
+        run = replace(run, trouble="the trace has no call to the runtime, so opencudart served none")
     return run, trace
 
 
-def run_both_ways(case: Case, runtime: Path, environment: Mapping[str, str], seconds: float) -> Run:
-    """The program's output when preloaded, which it must repeat when relinked."""
-    preloaded, _ = run_traced([case.binary], {**environment, "LD_PRELOAD": str(runtime.resolve())}, seconds)
-    relinked, _ = run_traced([case.binary.with_suffix(".static")], environment, seconds)
-    if preloaded.trouble or (relinked.transcript == preloaded.transcript and not relinked.trouble):
-        return preloaded
-    return replace(
-        relinked, trouble=f"relinked: {relinked.trouble or 'the output differs from the preloaded run'}"
-    )
+def run_every_way(case: Case, build: Build, environment: Mapping[str, str], seconds: float) -> Run:
+    """The program's output when preloaded, which it must repeat when relinked and when taken over."""
+    preloaded, _ = run_traced([case.binary], {**environment, "LD_PRELOAD": str(build.runtime.resolve())}, seconds)
+    others: dict[str, list[str | Path]] = {
+        "relinked": [case.binary.with_suffix(".static")],
+        "taken over": [build.command, "run", "--", case.binary.with_suffix(".default")],
+    }
+    for way, command in others.items():
+        other, _ = run_traced(command, environment, seconds)
+        if not preloaded.trouble and (other.trouble or other.transcript != preloaded.transcript):
+            return replace(other, trouble=f"{way}: {other.trouble or 'the output differs from the preloaded run'}")
+    return preloaded

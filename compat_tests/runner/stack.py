@@ -41,6 +41,12 @@ class Build:
         return self.folder / "lib/opencudart" / self.major / self.runtime_name
 
     @property
+    def command(self) -> Path:
+        """A second toolkit's tree has none, and lies inside the one that has."""
+        own = self.folder / "bin/opencudart"
+        return own if own.exists() else self.folder.parent / "bin/opencudart"
+
+    @property
     def cpu_driver(self) -> Path:
         return self.folder / "lib/opencudart/cpu" / DRIVER_NAME
 
@@ -78,12 +84,19 @@ def choose_build(folder: Path, cuda: str | None) -> Build:
 class Stack:
     """Puts links to the chosen libraries first on the loader's path.
 
-    No driver means the system's. No runtime means the cases that have our static library inside.
+    No driver means the system's. No runtime means the cases that were linked statically, in the folder `linked`:
+    "static" has our library inside, and the others have NVIDIA's, for the command to take over.
     """
 
-    def __init__(self, build: Build, runtime: Path | None, driver: Path | None = None) -> None:
+    def __init__(self, build: Build, runtime: Path | None, driver: Path | None = None, linked: str = "static") -> None:
+        self.linked = linked
+        self._launcher: list[str | Path] = []
         self.runtime = runtime
         self.driver = driver
+        self._answering = runtime
+        if runtime is None and linked != "static":
+            self._launcher = [build.command, "run", "--"]
+            self._answering = build.command.parents[1] / build.runtime.relative_to(build.folder)
         self._links = TemporaryDirectory(prefix="conform-")
         for name, target in ((build.runtime_name, runtime), (DRIVER_NAME, driver)):
             if target is not None:
@@ -99,10 +112,10 @@ class Stack:
 
     def run(self, case: Case, seconds: float, more: Mapping[str, str]) -> Run:
         if self.runtime is None:
-            case = replace(case, binary=case.binary.parent / "static" / case.binary.name)
+            case = replace(case, binary=case.binary.parent / self.linked / case.binary.name)
         devices = "2" if case.need is Need.TWO_DEVICES else "1"
         run = execute(
-            [case.binary, case.name], {**self.environment, **more, "OPENCUDART_CPU_DEVICES": devices}, seconds
+            [*self._launcher, case.binary, case.name], {**self.environment, **more, "OPENCUDART_CPU_DEVICES": devices}, seconds
         )
         transcript = [line for line in run.transcript if line]
         return replace(run, transcript=transcript, trouble=run.trouble or self._impostor(case, run))
@@ -112,7 +125,7 @@ class Stack:
         if not run.loaded:
             return "the case did not say which libraries it loaded"
         for path in run.loaded:
-            chosen = self.driver if path.name.startswith("libcuda.") else self.runtime or case.binary
+            chosen = self.driver if path.name.startswith("libcuda.") else self._answering or case.binary
             if chosen is not None and not path.samefile(chosen):
                 return f"{path} answered instead of {chosen}"
         return ""

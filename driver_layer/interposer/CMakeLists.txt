@@ -13,3 +13,7 @@ target_include_directories(opencudart_interposer SYSTEM PRIVATE
   ${OPENCUDART_GL_INCLUDE_DIR} ${OPENCUDART_EGL_INCLUDE_DIR} ${OPENCUDART_VDPAU_INCLUDE_DIR})
 opencudart_guest_library(opencudart_interposer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(opencudart_interposer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OPENCUDART_LIBRARY_DIR})
+
+if(OPENCUDART_BUILD_TESTS AND TARGET opencudart_cpu_driver)
+  opencudart_command_test(interposer_tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+endif()

@@ -29,16 +29,25 @@ set_target_properties(compat_plugin PROPERTIES
   SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests)
 add_dependencies(runtime_cases compat_plugin)
 
-# The same two files in compat_tests/static, each with a copy of our static library inside.
-add_executable(runtime_cases_static support/static_symbols.cpp)
-target_include_directories(runtime_cases_static PRIVATE ${PROJECT_BINARY_DIR}/compat_tests)
-target_compile_options(runtime_cases_static PRIVATE -O0)
-target_link_libraries(runtime_cases_static PRIVATE runtime_case_objects ${OPENCUDART_STATIC_LIBRARY})
-set_target_properties(runtime_cases_static PROPERTIES
-  OUTPUT_NAME runtime_cases RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests/static)
-add_library(compat_plugin_static MODULE)
-target_link_libraries(compat_plugin_static PRIVATE compat_plugin_objects ${OPENCUDART_STATIC_LIBRARY})
-set_target_properties(compat_plugin_static PROPERTIES
-  OUTPUT_NAME compat_plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests/static)
+# The same two files in compat_tests/FOLDER, each with a copy of a static runtime inside.
+add_library(static_symbols OBJECT support/static_symbols.cpp)
+target_include_directories(static_symbols PRIVATE ${PROJECT_BINARY_DIR}/compat_tests)
+target_compile_options(static_symbols PRIVATE -O0)
+target_link_libraries(static_symbols PRIVATE opencudart_conventions)
+
+function(link_statically folder)
+  set(place ${PROJECT_BINARY_DIR}/compat_tests/${folder})
+  add_executable(runtime_cases_${folder})
+  target_link_libraries(runtime_cases_${folder} PRIVATE static_symbols runtime_case_objects ${ARGN})
+  set_target_properties(runtime_cases_${folder} PROPERTIES OUTPUT_NAME runtime_cases RUNTIME_OUTPUT_DIRECTORY ${place})
+  add_library(compat_plugin_${folder} MODULE)
+  target_link_libraries(compat_plugin_${folder} PRIVATE compat_plugin_objects ${ARGN})
+  set_target_properties(compat_plugin_${folder} PROPERTIES OUTPUT_NAME compat_plugin LIBRARY_OUTPUT_DIRECTORY ${place})
+  add_dependencies(runtime_cases_${folder} compat_plugin_${folder})
+  add_dependencies(opencudart_for_one_toolkit runtime_cases_${folder})
+endfunction()
+
+link_statically(static ${OPENCUDART_STATIC_LIBRARY})
 add_dependencies(compat_plugin_static opencudart_cudart_static)
-add_dependencies(runtime_cases_static compat_plugin_static)
+link_statically(default CUDA::cudart_static)
+link_statically(stripped CUDA::cudart_static -s)

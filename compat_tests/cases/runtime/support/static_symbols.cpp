@@ -1,16 +1,16 @@
-// runtime_symbol for our static runtime, whose names the dynamic loader never sees.
+// runtime_symbol for a static runtime, whose names the dynamic loader never sees.
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <map>
 
+#include "base/arch/redirection.hpp"
 #include "compat_tests/cases/runtime/support/runtime_symbols.hpp"
 
 // Only their addresses are taken. So the link also proves that the archive has every function of NVIDIA's.
 #define X(function) extern "C" void function();
 #include "functions.inc"
-X(opencudart_version)
 #undef X
 
 void* compat::runtime_symbol(const std::string& name) {
@@ -24,12 +24,14 @@ void* compat::runtime_symbol(const std::string& name) {
 
 namespace {
 
-// As harness/main.cpp does for shared libraries, tells the runner which file holds the runtime.
+// As harness/main.cpp does for shared libraries, tells the runner which file holds the runtime that answers.
 [[gnu::constructor]] void report_runtime() {
   Dl_info place{};
-  dladdr(reinterpret_cast<void*>(opencudart_version), &place);
-  dprintf(STDOUT_FILENO, "# loaded %s\n",
-          place.dli_fname);  // main must be the first to touch stdout's buffer.
+  void* function = reinterpret_cast<void*>(cudaMalloc);
+  const auto* taken_over = opencudart::arch::read_jump(static_cast<const char*>(function));
+  dladdr(taken_over != nullptr ? taken_over->target : function, &place);
+  // main must be the first to touch stdout's buffer.
+  dprintf(STDOUT_FILENO, "# loaded %s\n", place.dli_fname);
 }
 
 }  // namespace
