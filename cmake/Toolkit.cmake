@@ -12,7 +12,7 @@ set(OPENCUDART_TOOLKIT "" CACHE STRING
 set(OPENCUDART_SECOND_TOOLKIT "" CACHE STRING "Likewise, a toolkit of the other major version, to serve as well")
 
 set(opencudart_oldest_release 12.9)
-set(opencudart_newest_release 13.2)
+set(opencudart_newest_release 13.5)
 set(opencudart_how_to_get_one
   "`scripts/toolkit ${opencudart_newest_release}` (or ${opencudart_oldest_release}) fetches NVIDIA's headers and prints a folder for -DOPENCUDART_TOOLKIT.")
 
@@ -24,10 +24,10 @@ macro(opencudart_find_package name package)
   endif()
 endmacro()
 
-# opencudart_release_sources(TARGET CUDA12 ... CUDA13_0 ... CUDA13_1 ... CUDA13_2 ...): adds the files that are for
+# opencudart_release_sources(TARGET CUDA12 ... CUDA13_0 ... CUDA13_1 ...): adds the files that are for
 # CUDA 12 alone, or for a release of 13 and those after it.
 function(opencudart_release_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 for "" "" "CUDA12;CUDA13_0;CUDA13_1;CUDA13_2")
+  cmake_parse_arguments(PARSE_ARGV 1 for "" "" "CUDA12;CUDA13_0;CUDA13_1;CUDA13_2;CUDA13_3;CUDA13_4")
   if(CUDAToolkit_VERSION_MAJOR EQUAL 12)
     target_sources(${target} PRIVATE ${for_CUDA12})
   else()
@@ -61,7 +61,7 @@ function(opencudart_read_toolkit prefix folders)
       "${opencudart_oldest_release} or 13.x. ${opencudart_how_to_get_one}")
   elseif(${major}.${minor} VERSION_GREATER opencudart_newest_release)
     message(WARNING "CUDA ${major}.${minor} is newer than ${opencudart_newest_release}, so the runtime will lack its "
-      "new functions. scripts/missing-exports lists them.")
+      "new functions. scripts/new-in-release lists them.")
   endif()
   set(${prefix}_includes ${includes} PARENT_SCOPE)
   set(${prefix}_major ${major} PARENT_SCOPE)

@@ -7,7 +7,7 @@ add_subdirectory(ptx)  # It needs no toolkit.
 
 if(NOT OPENCUDART_CPU_DRIVER_INCLUDE_DIRS)
   message(WARNING "The CPU driver is left out, for it needs CUDA 13's headers. "
-    "`scripts/toolkit 13.2` fetches them and prints a folder for -DOPENCUDART_SECOND_TOOLKIT.")
+    "`scripts/toolkit ${opencudart_newest_release}` fetches them and prints a folder for -DOPENCUDART_SECOND_TOOLKIT.")
   return()
 elseif(CUDAToolkit_VERSION_MAJOR LESS 13)
   include_directories(BEFORE SYSTEM ${OPENCUDART_CPU_DRIVER_INCLUDE_DIRS})

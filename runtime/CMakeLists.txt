@@ -21,7 +21,9 @@ opencudart_release_sources(opencudart_runtime
     api/cuda12/memory.cpp
   CUDA13_0 api/cuda13_0/atomics.cpp api/cuda13_0/logs.cpp api/cuda13_0/memory.cpp
   CUDA13_1 api/cuda13_1/execution_contexts.cpp api/cuda13_1/graphs.cpp api/cuda13_1/resources.cpp
-  CUDA13_2 api/cuda13_2/additions.cpp)
+  CUDA13_2 api/cuda13_2/additions.cpp api/cuda13_2/node_parameters.cpp
+  CUDA13_3 api/cuda13_3/additions.cpp
+  CUDA13_4 api/cuda13_4/additions.cpp)
 opencudart_hide_symbols(opencudart_runtime)
 target_link_libraries(opencudart_runtime PUBLIC opencudart_diagnostics)
 opencudart_precompile(opencudart_runtime)

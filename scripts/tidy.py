@@ -73,7 +73,7 @@ def flags_for(source: str, commands: str, toolkit: str) -> list[str]:
         toolkit_flags = [f"--cuda-path={toolkit}", "-isystem", f"{toolkit}/include/cccl"]
         return [f"--checks={OFF_FOR_DEVICE_CODE}", "--", *flags.split(), *toolkit_flags]
     as_built = ["-p", commands, "--extra-arg=-Wno-unknown-warning-option"]
-    for folder, release in (("/cuda12/", "12.9"), ("/cuda13_[12]/", "13.2")):
+    for folder, release in (("/cuda12/", "12.9"), ("/cuda13_[1-9]/", "13.5")):
         if re.search(folder, source):
             return [*as_built, f"--extra-arg-before=-isystem{headers_of(release)}"]
     return as_built

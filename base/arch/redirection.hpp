@@ -43,18 +43,19 @@ inline const Redirection* read_jump(const char* place) {
   return std::memcmp(place, expected.data(), jump_size) == 0 ? redirection : nullptr;
 }
 
-// Whether any bytes of the code read as a direct call or jump to that offset in it.
-inline bool calls(std::string_view code, uint64_t offset) {
+// Gives `visit` the offset that each direct call or jump in the code leads to. Other bytes may read as one
+// too.
+template <typename Visit>
+void for_each_call(std::string_view code, Visit visit) {
   constexpr size_t length = 5;
   for (const char opcode : {'\xe8', '\xe9'}) {
     for (size_t at = code.find(opcode); at < code.size() && at + length <= code.size();
          at = code.find(opcode, at + 1)) {
       int32_t distance = 0;
       std::memcpy(&distance, &code[at + 1], sizeof distance);
-      if (at + length + distance == offset) return true;
+      visit(at + length + distance);
     }
   }
-  return false;
 }
 
 }  // namespace opencudart::arch

@@ -168,6 +168,15 @@ ErrorText text_of(cudaError_t code) {
     X(cudaErrorVersionTranslation,
       "Driver is newer than runtime and returned parameters the runtime cannot process")
 #endif
+#if CUDART_VERSION >= 13030
+    X(cudaErrorGraphRecaptureFailure, "recapturing to the source graph failed and had to be terminated")
+#endif
+#if CUDART_VERSION >= 13040
+    X(cudaErrorInsufficientLoaderVersion, "Loader version is insufficient for fatbin")
+    X(cudaErrorFabricNotReady,
+      "GPU fabric is not ready within the probe wait budget; application may retry (see "
+      "CUDA_FABRIC_INIT_TIMEOUT_MS)")
+#endif
   }
 #undef X
   return {"unrecognized error code", "unrecognized error code"};

@@ -61,6 +61,22 @@ inline constexpr auto special_formats = std::to_array<FormatEntry>({
     {cudaChannelFormatKindSignedBlockCompressed6H, {16, 16, 16}, CU_AD_FORMAT_BC6H_SF16, 16},
     {cudaChannelFormatKindUnsignedBlockCompressed7, {8, 8, 8, 8}, CU_AD_FORMAT_BC7_UNORM, 16},
     {cudaChannelFormatKindUnsignedBlockCompressed7SRGB, {8, 8, 8, 8}, CU_AD_FORMAT_BC7_UNORM_SRGB, 16},
+#if CUDA_VERSION >= 13030
+    {cudaChannelFormatKindUnsigned8Packed422, {8, 8, 8, 8}, CU_AD_FORMAT_UINT8_PACKED_422},
+    {cudaChannelFormatKindUnsigned8Packed444, {8, 8, 8, 8}, CU_AD_FORMAT_UINT8_PACKED_444},
+    {cudaChannelFormatKindUnsigned8SemiPlanar420, {8, 8, 8}, CU_AD_FORMAT_UINT8_SEMIPLANAR_420},
+    {cudaChannelFormatKindUnsigned16SemiPlanar420, {16, 16, 16}, CU_AD_FORMAT_UINT16_SEMIPLANAR_420},
+    {cudaChannelFormatKindUnsigned8SemiPlanar422, {8, 8, 8}, CU_AD_FORMAT_UINT8_SEMIPLANAR_422},
+    {cudaChannelFormatKindUnsigned16SemiPlanar422, {16, 16, 16}, CU_AD_FORMAT_UINT16_SEMIPLANAR_422},
+    {cudaChannelFormatKindUnsigned8SemiPlanar444, {8, 8, 8}, CU_AD_FORMAT_UINT8_SEMIPLANAR_444},
+    {cudaChannelFormatKindUnsigned16SemiPlanar444, {16, 16, 16}, CU_AD_FORMAT_UINT16_SEMIPLANAR_444},
+    {cudaChannelFormatKindUnsigned8Planar420, {8, 8, 8}, CU_AD_FORMAT_UINT8_PLANAR_420},
+    {cudaChannelFormatKindUnsigned16Planar420, {16, 16, 16}, CU_AD_FORMAT_UINT16_PLANAR_420},
+    {cudaChannelFormatKindUnsigned8Planar422, {8, 8, 8}, CU_AD_FORMAT_UINT8_PLANAR_422},
+    {cudaChannelFormatKindUnsigned16Planar422, {16, 16, 16}, CU_AD_FORMAT_UINT16_PLANAR_422},
+    {cudaChannelFormatKindUnsigned8Planar444, {8, 8, 8}, CU_AD_FORMAT_UINT8_PLANAR_444},
+    {cudaChannelFormatKindUnsigned16Planar444, {16, 16, 16}, CU_AD_FORMAT_UINT16_PLANAR_444},
+#endif
 });
 
 constexpr unsigned channels_of(const Bits& bits) { return bits.size() - std::ranges::count(bits, 0); }

@@ -44,3 +44,11 @@ X(GraphNodeGetParams, 13020)
 X_PER_THREAD(MemcpyWithAttributesAsync, 13020, 13020_ptsz)
 X_PER_THREAD(Memcpy3DWithAttributesAsync, 13020, 13020_ptsz)
 #endif
+
+#if CUDA_VERSION >= 13030
+X_PER_THREAD(StreamBeginRecaptureToGraph, 13030, 13030_ptsz)
+#endif
+
+#if CUDA_VERSION >= 13040
+X(MemGetLocationInfo, 13040)
+#endif

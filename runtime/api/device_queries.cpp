@@ -54,7 +54,7 @@ bool has_slot(cudaDeviceAttr attribute, int device) {
   return answer.known ? answer.value : learn_attribute(cu, attribute, device);
 }
 
-// How many of the wishes that cudaChooseDevice considers a device meets. A zeroed field is no wish.
+// How many of the criteria that cudaChooseDevice considers a device meets. A zeroed field is none.
 int criteria_met(const cudaDeviceProp& device, const cudaDeviceProp& wanted) {
   const std::string_view name{wanted.name, strnlen(wanted.name, sizeof wanted.name)};
   return static_cast<int>(name == device.name) +

@@ -75,9 +75,9 @@ cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int v
         return as_last_error(configure(
             cu, func,
             [&](CUkernel kernel, int device) {
-              return cu.KernelSetAttribute(as_driver(attr), value, kernel, device);
+              return cu.KernelSetAttribute(to_driver(attr), value, kernel, device);
             },
-            [&](CUfunction function) { return cu.FuncSetAttribute(function, as_driver(attr), value); }));
+            [&](CUfunction function) { return cu.FuncSetAttribute(function, to_driver(attr), value); }));
       });
 }
 

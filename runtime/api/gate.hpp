@@ -27,6 +27,15 @@
 #define OPENCUDART_NOT_NULL(...) \
   [&] { return ::opencudart::runtime::check_not_null(#__VA_ARGS__, __VA_ARGS__); }
 
+// Defines an export that no header declares, so that what it must do is unknown. It touches no argument, and
+// leaves an error rather than pretend. Takeover leaves alone a file that calls one: list it in plan.cpp
+// there.
+#define OPENCUDART_UNDECLARED(name)                                      \
+  OPENCUDART_EXPORT cudaError_t name() {                                 \
+    ::opencudart::runtime::serve_caller();                               \
+    return ::opencudart::runtime::set_last_error(cudaErrorNotSupported); \
+  }
+
 namespace opencudart::runtime {
 
 // What must be in place for a body to run. Programs can see which calls create a context, so the conformance

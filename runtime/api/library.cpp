@@ -1,5 +1,6 @@
 // Library management: device code that the program loads for itself.
 #include "runtime/api/gate.hpp"
+#include "runtime/convert/attributes.hpp"
 #include "runtime/core/release.hpp"
 
 using namespace opencudart;
@@ -77,6 +78,6 @@ cudaError_t cudaLibraryGetUnifiedFunction(void** fptr, cudaLibrary_t library, co
 cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attr, int value,
                                             int device) {
   return enter<Needs::driver>(OPENCUDART_CALL(kernel, attr, value, device), [&](const Driver& cu) {
-    return cu.KernelSetAttribute(as_driver(attr), value, kernel, device);
+    return cu.KernelSetAttribute(to_driver(attr), value, kernel, device);
   });
 }

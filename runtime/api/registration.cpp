@@ -33,11 +33,6 @@ void add_symbol(void** handle, Symbol::Kind kind, const void* host, const char* 
   take_note(handle, [&](FatBinary& binary) { registry().add_symbol(binary, kind, host, name); });
 }
 
-cudaError_t refuse_undeclared() {
-  serve_caller();
-  return set_last_error(cudaErrorNotSupported);
-}
-
 }  // namespace
 
 void opencudart_serve_private_runtimes(TakeCaller take_caller) { runtime::detail::take_caller = take_caller; }
@@ -87,13 +82,9 @@ char __cudaInitModule(void** handle) {
   return static_cast<char>(result == cudaSuccess);
 }
 
-// No header declares these three, and nvcc emits no call to them, so what they must do is unknown. They touch
-// no argument, and leave an error rather than pretend.
-
-OPENCUDART_EXPORT void __cudaRegisterHostVar() { refuse_undeclared(); }
-
-OPENCUDART_EXPORT void __cudaRegisterUnifiedTable() { refuse_undeclared(); }
-
+// nvcc emits no call to these.
+OPENCUDART_UNDECLARED(__cudaRegisterHostVar)
+OPENCUDART_UNDECLARED(__cudaRegisterUnifiedTable)
 #if CUDART_VERSION >= 13000
-OPENCUDART_EXPORT cudaError_t __cudaGetProcAddress() { return refuse_undeclared(); }
+OPENCUDART_UNDECLARED(__cudaGetProcAddress)
 #endif

@@ -9,6 +9,8 @@
 namespace opencudart::runtime {
 namespace {
 
+[[maybe_unused]] constexpr int no_locality_domain = -1;
+
 // Reads integer attributes into fields of any width, and stops at the first failure.
 template <typename Attribute, typename Subject>
 struct FieldReader {
@@ -78,6 +80,15 @@ Status query_function_attributes(const Driver& cu, CUfunction function, cudaFunc
   read(all.requiredClusterDepth, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
   read(all.clusterSchedulingPolicyPreference, CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE);
   read(all.nonPortableClusterSizeAllowed, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
+#if CUDART_VERSION >= 13030
+  all.deviceNodeUpdateStatus = 0;
+  if (process().driver.version >= 13030)
+    read(all.deviceNodeUpdateStatus, CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED);
+#endif
+#if CUDART_VERSION >= 13040
+  all.sharedMemoryMode = cudaSharedMemoryModeDefault;
+  if (process().driver.version >= 13040) read(all.sharedMemoryMode, CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE);
+#endif
   return read.status;
 }
 
@@ -102,7 +113,31 @@ Status query_pointer_attributes(const Driver& cu, const void* pointer, cudaPoint
   } else {
     all.type = cudaMemoryTypeUnregistered;
   }
+#if CUDART_VERSION >= 13040
+  all.localityDomainOrdinal = no_locality_domain;
+  if (process().driver.version >= 13040 && type == CU_MEMORYTYPE_DEVICE) {
+    auto attribute = CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL;
+    void* output = &all.localityDomainOrdinal;
+    return cu.PointerGetAttributes(1, &attribute, &output, as_driver(pointer));
+  }
+#endif
   return ok;
+}
+
+cudaPointerAttributes attributes_of_unregistered(const void* pointer) {
+  cudaPointerAttributes all{cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr,
+                            const_cast<void*>(pointer)};
+#if CUDART_VERSION >= 13040
+  all.localityDomainOrdinal = no_locality_domain;
+#endif
+  return all;
+}
+
+CUfunction_attribute to_driver(cudaFuncAttribute attribute) {
+#if CUDART_VERSION >= 13040
+  if (attribute == cudaFuncAttributeSharedMemoryMode) return CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE;
+#endif
+  return static_cast<CUfunction_attribute>(attribute);
 }
 
 }  // namespace opencudart::runtime

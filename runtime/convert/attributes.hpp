@@ -15,4 +15,9 @@ Status write_properties(const Driver& cu, int device, cudaDeviceProp& out, size_
 Status query_function_attributes(const Driver& cu, CUfunction function, cudaFuncAttributes& all);
 Status query_pointer_attributes(const Driver& cu, const void* pointer, cudaPointerAttributes& all);
 
+cudaPointerAttributes attributes_of_unregistered(const void* pointer);
+
+// The two APIs number these alike only up to CUDA 13.2.
+CUfunction_attribute to_driver(cudaFuncAttribute attribute);
+
 }  // namespace opencudart::runtime

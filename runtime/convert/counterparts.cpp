@@ -94,5 +94,30 @@ SAME_OFFSET(cudaDevResource, sm.flags, sm.flags);
 SAME_OFFSET(cudaDevSmResourceGroupParams, flags, flags);
 #endif
 
+#if CUDART_VERSION >= 13030
+static_assert(same(cudaDevAttrCigStreamsSupported, CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED));
+static_assert(same(cudaGraphRecaptureError, CU_GRAPH_RECAPTURE_ERROR));
+static_assert(same(cudaErrorGraphRecaptureFailure, CUDA_ERROR_GRAPH_RECAPTURE_FAILURE));
+#endif
+
+#if CUDART_VERSION >= 13040
+static_assert(same(cudaLimitPerBlockMemorySize, CU_LIMIT_PER_BLOCK_MEMORY_SIZE));
+static_assert(same(cudaMemLocationTypeDeviceLocalityDomain, CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN));
+static_assert(same(cudaMemPoolAttrLocalityDomainId, CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID));
+static_assert(same(cudaSharedMemoryModePreferOversizedSharedMemory,
+                   CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY));
+SAME_OFFSET(cudaDevSmResourceGroupParams, localityDomainId, localityDomainId);
+static_assert(offsetof(cudaGraphNodeParams, host.ctx) == offsetof(CUgraphNodeParams, host.ctx));
+static_assert(offsetof(cudaGraphNodeParams, eventRecord.ctx) == offsetof(CUgraphNodeParams, eventRecord.ctx));
+static_assert(offsetof(cudaGraphNodeParams, extSemWait.ctx) == offsetof(CUgraphNodeParams, extSemWait.ctx));
+#endif
+
+#if CUDART_VERSION >= 13050
+static_assert(same(cudaDevAttrTensorMapLargeTensorMinSize,
+                   CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE));
+static_assert(same(cudaGraphNodeTypeMemcpyBatch, CU_GRAPH_NODE_TYPE_MEMCPY_BATCH));
+static_assert(offsetof(cudaGraphNodeParams, memcpyBatch.ctx) == offsetof(CUgraphNodeParams, memcpyBatch.ctx));
+#endif
+
 }  // namespace
 }  // namespace opencudart::runtime

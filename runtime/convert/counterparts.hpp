@@ -70,7 +70,6 @@ OPENCUDART_COUNTERPART(cudaDeviceP2PAttr, CUdevice_P2PAttribute);
 OPENCUDART_COUNTERPART(cudaDriverEntryPointQueryResult, CUdriverProcAddressQueryResult);
 OPENCUDART_COUNTERPART(cudaFlushGPUDirectRDMAWritesScope, CUflushGPUDirectRDMAWritesScope);
 OPENCUDART_COUNTERPART(cudaFlushGPUDirectRDMAWritesTarget, CUflushGPUDirectRDMAWritesTarget);
-OPENCUDART_COUNTERPART(cudaFuncAttribute, CUfunction_attribute);
 OPENCUDART_COUNTERPART(cudaFuncCache, CUfunc_cache);
 OPENCUDART_COUNTERPART(cudaGraphConditionalNodeType, CUgraphConditionalNodeType);
 OPENCUDART_COUNTERPART(cudaGraphMemAttributeType, CUgraphMem_attribute);

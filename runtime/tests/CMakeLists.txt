@@ -13,7 +13,7 @@ foreach(version 12080 13000)
   target_compile_definitions(bare_driver_${version} PRIVATE DRIVER_VERSION=${version})
 endforeach()
 
-foreach(version 12000 12010 12020 12030 12040 12050 12060 13020)
+foreach(version 12000 12010 12020 12030 12040 12050 12060 13050)
   add_library(dated_driver_${version} MODULE dated_driver.cpp)
   target_link_libraries(dated_driver_${version} PRIVATE opencudart_conventions ${CMAKE_DL_LIBS})
   target_compile_options(dated_driver_${version} PRIVATE -O0)

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #define CPU(name) reinterpret_cast<decltype(&(name))>(dlsym(dlopen(CPU_DRIVER, RTLD_NOW), #name))
 
@@ -67,6 +69,56 @@ CUresult describe_node(CUgraphNode node, CUgraphNodeParams* out) {
   }
 }
 
+// The newer functions take structures and attributes by their numbers, since this builds with CUDA 13.0 too.
+
+using RecaptureCallback = CUresult(void*, CUgraphNode, const CUgraphNodeParams*, const CUgraphNodeParams*,
+                                   int);
+std::function<void()> at_end_of_recapture;
+
+// It reports the graph's first node when the capture ends.
+CUresult begin_recapture(CUstream stream, CUstreamCaptureMode mode, CUgraph graph,
+                         RecaptureCallback* callback, void* data) {
+  CUgraphNode node = nullptr;
+  size_t count = 1;
+  if (const CUresult known = CPU(cuGraphGetNodes)(graph, &node, &count); known != CUDA_SUCCESS) return known;
+  at_end_of_recapture = [=] {
+    CUgraphNodeParams described{};
+    describe_node(node, &described);
+    callback(data, node, &described, &described, 1);
+  };
+  return CPU(cuStreamBeginCapture_v2)(stream, mode);
+}
+
+CUresult end_capture(CUstream stream, CUgraph* graph) {
+  if (at_end_of_recapture) std::exchange(at_end_of_recapture, nullptr)();
+  return CPU(cuStreamEndCapture)(stream, graph);
+}
+
+constexpr int shared_memory_mode = 17;
+int the_shared_memory_mode = 0;
+
+CUresult set_kernel_attribute(CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device) {
+  if (attribute != shared_memory_mode) return CPU(cuKernelSetAttribute)(attribute, value, kernel, device);
+  the_shared_memory_mode = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult get_function_attribute(int* value, CUfunction_attribute attribute, CUfunction function) {
+  if (attribute < shared_memory_mode - 1) return CPU(cuFuncGetAttribute)(value, attribute, function);
+  *value = attribute == shared_memory_mode ? the_shared_memory_mode : 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* attributes, void** data,
+                                CUdeviceptr pointer) {
+  constexpr int locality_domain = 22;
+  if (attributes[0] != locality_domain) return CPU(cuPointerGetAttributes)(count, attributes, data, pointer);
+  *static_cast<int*>(data[0]) = 3;
+  return CUDA_SUCCESS;
+}
+
+CUresult refuse_as_not_permitted() { return CUDA_ERROR_NOT_PERMITTED; }
+
 struct Addition {
   template <typename Function>
   Addition(int release, Function* it) : since{release}, function{reinterpret_cast<void*>(it)} {}
@@ -96,11 +148,24 @@ CUresult cuGetProcAddress(const char* symbol, void** pfn, int cudaVersion, cuuin
       {"cuGraphNodeGetParams", {13020, describe_node}},
       {"cuMemcpyWithAttributesAsync", {13020, copy}},
       {"cuMemcpy3DWithAttributesAsync", {13020, copy_volume}},
+      {"cuStreamBeginRecaptureToGraph", {13030, begin_recapture}},
+      {"cuGraphAddNode", {13040, refuse_as_not_permitted}},
+  };
+  static const std::map<std::string_view, Addition> changes{
+      {"cuStreamEndCapture", {13030, end_capture}},
+      {"cuKernelSetAttribute", {13040, set_kernel_attribute}},
+      {"cuFuncGetAttribute", {13030, get_function_attribute}},
+      {"cuPointerGetAttributes", {13040, get_pointer_attributes}},
   };
   if (cudaVersion > DRIVER_VERSION) return CUDA_ERROR_INVALID_VALUE;
   if (const auto added = additions.find(symbol);
       added != additions.end() && cudaVersion >= added->second.since) {
     *pfn = added->second.function;
+    return CUDA_SUCCESS;
+  }
+  if (const auto changed = changes.find(symbol);
+      changed != changes.end() && DRIVER_VERSION >= changed->second.since) {
+    *pfn = changed->second.function;
     return CUDA_SUCCESS;
   }
   return CPU(cuGetProcAddress_v2)(symbol, pfn, std::min(cudaVersion, 13000), flags, symbolStatus);

@@ -78,7 +78,7 @@ class Cuda13OnANewerDriver(unittest.TestCase):
             BUILD / "compat_tests/runtime_cases",
             case,
             LD_PRELOAD=str(SHARED),
-            OPENCUDART_DRIVER=dated_driver(13020),
+            OPENCUDART_DRIVER=dated_driver(13050),
         )
         self.assertEqual(result.returncode, 0, result.stderr)
         lines = (line for line in result.stdout.splitlines() if " -> " in line)
@@ -103,6 +103,19 @@ class Cuda13OnANewerDriver(unittest.TestCase):
     def test_each_id_comes_from_its_own_function(self):
         answers = self.answers("graph/graphs and nodes have ids, where the driver gives them")
         self.assertEqual(answers[2:], ["ok", "ok", "true", "ok", "3", "ok", "true"])
+
+    @unittest.skipUnless(RELEASE >= (13, 4), "the build's toolkit is older than 13.4")
+    def test_what_came_with_13_3_and_13_4(self):
+        for case, expected in (
+            ("capture/a recapture reports a node that differs, where the driver lets it", ["ok", "ok", "ok", "1 true true", "cudaErrorInvalidValue"]),
+            ("function/a kernel says whether the device may update its node", ["ok", "1"]),
+            ("function/a kernel has a mode for its shared memory, where the driver keeps one", ["ok", "ok", "1"]),
+            ("memory/a pointer names its locality domain", ["ok", "3", "ok", "-1", "ok", "-1"]),
+            # The stand-in refuses every call of the newer form.
+            ("graph/a host node may name its context, where the driver lets it", ["ok", "cudaErrorNotPermitted"]),
+        ):
+            with self.subTest(case):
+                self.assertEqual(self.answers(case), expected)
 
 
 class ChoosingToolkits(unittest.TestCase):
@@ -144,9 +157,9 @@ class ChoosingToolkits(unittest.TestCase):
                 self.assertIn(advice, said)
 
 
-class MissingExports(unittest.TestCase):
+class NewInRelease(unittest.TestCase):
     def test_nvidias_own_release_lacks_nothing(self):
-        result = run(ROOT / "scripts/missing-exports", BUILD / "compat_tests/nvidia/libcudart.so.13")
+        result = run(ROOT / "scripts/new-in-release", BUILD / "compat_tests/nvidia/libcudart.so.13")
         self.assertEqual((result.returncode, result.stdout), (0, ""))
 
     def test_a_hollow_runtime_lacks_all_but_one(self):
@@ -154,13 +167,13 @@ class MissingExports(unittest.TestCase):
             folder = Path(build, "lib/opencudart/13")
             folder.mkdir(parents=True)
             shutil.copy(BUILD / "compat_tests/tests/libcudart.so.13", folder)
-            result = run(ROOT / "scripts/missing-exports", SHARED, BUILD_DIR=build)
+            result = run(ROOT / "scripts/new-in-release", SHARED, BUILD_DIR=build)
         self.assertEqual(result.returncode, 1)
         self.assertIn("cudaMalloc", result.stdout.split())
         self.assertNotIn("cudaGetLastError", result.stdout.split())
 
     def test_anything_else_is_refused_by_name(self):
         for argument, said in ((__file__, "is not a libcudart"), ("11.8", "RELEASE is 12.9")):
-            result = run(ROOT / "scripts/missing-exports", argument)
+            result = run(ROOT / "scripts/new-in-release", argument)
             self.assertEqual(result.returncode, 2)
             self.assertIn(said, result.stderr)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/arch/redirection.hpp"
 #include "base/settings/cuda_names.hpp"
@@ -25,20 +26,41 @@ bool announces_its_start(const ElfFile& file) {
   return first != 0 && (usual == 0 || usual == first);
 }
 
-// cuBLAS and its like get at the runtime's private tables with this function, also from their archives.
-std::optional<Obstacle> need_of_private_tables(const ElfFile& file, const FoundRuntime& runtime) {
-  const auto entry = std::ranges::find(runtime.entry_points, "cudaGetExportTable", &EntryPoint::name);
-  const auto calls_it = [&](const ElfFile::Segment& code) {
-    return arch::calls(code.bytes, entry->address - code.address);
-  };
-  if (entry == runtime.entry_points.end() || file.section(".nv_fatbin").empty() ||
-      std::ranges::none_of(file.code(), calls_it)) {
-    return std::nullopt;
+// The entry points whose use NVIDIA has not published, that the file calls. Bindings for other languages call
+// them only if their users do, and have no GPU code.
+std::set<std::string_view> private_functions_called(const ElfFile& file, const FoundRuntime& runtime) {
+  constexpr auto undeclared =
+      std::to_array<std::string_view>({"cudaGetExportTable", "__cudaGetProcAddress", "__cudaRegisterHostVar",
+                                       "__cudaRegisterUnifiedTable", "cudaSubgrid"});
+  std::vector<const EntryPoint*> wanted;
+  for (const EntryPoint& entry : runtime.entry_points) {
+    if (std::ranges::any_of(undeclared, [&](std::string_view name) { return entry.name.starts_with(name); }))
+      wanted.push_back(&entry);
   }
-  const std::string_view library = nvidias_library_named_in(file);
-  if (library.empty()) return std::nullopt;
-  return Obstacle{fmt::format("it holds NVIDIA's lib{}, which needs that runtime's private tables", library),
-                  "Link it to the shared forms of NVIDIA's libraries."};
+  std::set<std::string_view> called;
+  if (file.section(".nv_fatbin").empty()) return called;
+  for (const ElfFile::Segment& code : file.code()) {
+    arch::for_each_call(code.bytes, [&](uint64_t offset) {
+      for (const EntryPoint* entry : wanted) {
+        if (entry->address == code.address + offset) called.insert(entry->name);
+      }
+    });
+  }
+  return called;
+}
+
+// cudaGetExportTable also gives the driver's tables, which ours passes on. cuBLAS and its like ask it for the
+// runtime's own, also from their archives.
+std::optional<Obstacle> need_of_private_parts(const ElfFile& file, const FoundRuntime& runtime) {
+  constexpr const char* advice = "Link it to the shared forms of NVIDIA's libraries.";
+  std::set<std::string_view> called = private_functions_called(file, runtime);
+  const std::string_view library =
+      called.erase("cudaGetExportTable") != 0 ? nvidias_library_named_in(file) : "";
+  if (!library.empty())
+    return Obstacle{
+        fmt::format("it holds NVIDIA's lib{}, which needs that runtime's private tables", library), advice};
+  if (called.empty()) return std::nullopt;
+  return Obstacle{fmt::format("it calls {}, which is private to NVIDIA", *called.begin()), advice};
 }
 
 std::optional<Obstacle> lack_of_functions(const ElfFile& ours, const FoundRuntime& runtime) {
@@ -72,7 +94,7 @@ std::optional<Obstacle> find_obstacle(const ElfFile& file, const fs::path& insta
                                 link_shared)};
   }
   for (const FoundRuntime& runtime : plan.runtimes) {
-    if (auto obstacle = need_of_private_tables(file, runtime)) return obstacle;
+    if (auto obstacle = need_of_private_parts(file, runtime)) return obstacle;
     // Few programs call the newest functions, so where the run would have to stop, it stops only at one.
     if (auto obstacle = flag.empty() ? lack_of_functions(*ours, runtime) : std::nullopt) return obstacle;
   }

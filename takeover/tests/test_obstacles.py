@@ -78,6 +78,11 @@ class Obstacles(Case):
         source.write_text('int cudaGetExportTable(void*, const void*);\nint start(void* table) { return cudaGetExportTable(table, "cublas"); }')
         self.check_left(saxpy("with-blas", STRIP, source), "libcublas, which needs that runtime's private tables")
 
+    def test_a_call_that_no_header_declares(self):
+        source = self.folder / "private.c"
+        source.write_text("int __cudaGetProcAddress(void);\nint start(void) { return __cudaGetProcAddress(); }")
+        self.check_left(saxpy("with-private", STRIP, source), "__cudaGetProcAddress, which is private")
+
     def test_nvidias_own_library_keeps_its_runtime_and_is_told_of_only_if_it_is_used_with_no_gpu(self):
         library = plugin("cublas", "-Xlinker=-soname=libcublas.so.13")
         self.check(opencudart("run", "--cpu", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"), "")

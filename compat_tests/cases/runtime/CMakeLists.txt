@@ -14,7 +14,9 @@ opencudart_release_sources(runtime_case_objects
   CUDA12 cuda12/calls.cpp cuda12/older_forms.cpp cuda12/semaphores.cpp
   CUDA13_0 cuda13_0/additions.cpp cuda13_0/calls.cpp cuda13_0/effects.cpp
   CUDA13_1 cuda13_1/calls.cpp cuda13_1/execution_contexts.cpp
-  CUDA13_2 cuda13_2/additions.cpp)
+  CUDA13_2 cuda13_2/additions.cpp
+  CUDA13_3 cuda13_3/additions.cpp
+  CUDA13_4 cuda13_4/additions.cpp)
 target_compile_definitions(runtime_case_objects PRIVATE CUDA_ENABLE_DEPRECATED)
 target_compile_options(runtime_case_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 opencudart_precompile(runtime_case_objects doctest/doctest.h)

@@ -1,10 +1,32 @@
 // Graph management: nodes that run code, and the calls that serve nodes of any type.
 #include "runtime/api/gate.hpp"
+#include "runtime/api/other_forms.hpp"
 #include "runtime/convert/launches.hpp"
 #include "runtime/core/release.hpp"
 
 using namespace opencudart;
 using namespace opencudart::runtime;
+
+namespace {
+
+// From CUDA 13.4 more kinds of node may name their context, which only the driver's newer forms read.
+#if CUDART_VERSION >= 13040
+bool needs_newer_form(const CUgraphNodeParams& node) {
+  switch (node.type) {
+    case CU_GRAPH_NODE_TYPE_HOST: return node.host.ctx != nullptr;
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD: return node.eventRecord.ctx != nullptr;
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL: return node.extSemSignal.ctx != nullptr;
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT: return node.extSemWait.ctx != nullptr;
+    default: return node.type > CU_GRAPH_NODE_TYPE_CONDITIONAL && process().driver.version >= 13040;
+  }
+}
+#define OPENCUDART_FORM_FOR(node, cu, name) \
+  (needs_newer_form(node) ? OPENCUDART_FORM(cu, name, 13040) : (cu).name)
+#else
+#define OPENCUDART_FORM_FOR(node, cu, name) (cu).name
+#endif
+
+}  // namespace
 
 cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
                                                      const cudaGraphNode_t* pDependencies,
@@ -15,8 +37,9 @@ cudaError_t OPENCUDART_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* pGraphNode
                                                numDependencies, Out{nodeParams}, adds_node(nodeParams)),
                                OPENCUDART_NOT_NULL(nodeParams), [&](const Driver& cu) {
                                  return add_node(cu, nodeParams, [&](CUgraphNodeParams* node) {
-                                   return cu.GraphAddNode(pGraphNode, graph, pDependencies,
-                                                          as_driver(dependencyData), numDependencies, node);
+                                   return OPENCUDART_FORM_FOR(*node, cu, GraphAddNode)(
+                                       pGraphNode, graph, pDependencies, as_driver(dependencyData),
+                                       numDependencies, node);
                                  });
                                });
 }
@@ -25,7 +48,7 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* no
   return enter<Needs::context>(OPENCUDART_CALL(node, In{nodeParams}), OPENCUDART_NOT_NULL(nodeParams),
                                [&](const Driver& cu) -> Status {
                                  return to_driver(cu, *nodeParams).then([&](auto params) {
-                                   return cu.GraphNodeSetParams(node, &params);
+                                   return OPENCUDART_FORM_FOR(params, cu, GraphNodeSetParams)(node, &params);
                                  });
                                });
 }

@@ -140,7 +140,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   return enter<Needs::driver>(OPENCUDART_CALL(Out{attributes}, ptr), [&](const Driver& cu) -> Status {
     if (attributes == nullptr) return null_argument("attributes");
     if (process().fast && is_kept(cu, ptr)) {
-      *attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, const_cast<void*>(ptr)};
+      *attributes = attributes_of_unregistered(ptr);
       return ok;
     }
     return query_pointer_attributes(cu, ptr, *attributes);

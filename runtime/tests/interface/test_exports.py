@@ -17,7 +17,7 @@ def names_in(*lists):
 def runtime_names(major):
     if major == "12":
         return names_in("runtime", "cuda12")
-    return names_in("runtime", *(f"cuda13_{minor}" for minor in range(min(MINOR, 2) + 1)))
+    return names_in("runtime", *(f"cuda13_{minor}" for minor in range(min(MINOR, 4) + 1)))
 
 
 def symbols(*arguments):
