@@ -59,14 +59,14 @@ def check_long(options: argparse.Namespace) -> list[Verdict]:
 def compare_clients(
     options: argparse.Namespace, commands: Mapping[str, Sequence[str | Path]]
 ) -> list[Verdict]:
-    runtime = Build(options.build.resolve()).runtime
+    on_ours = [Build(options.build.resolve()).command, "run", "--"]
 
     def judge(name: str) -> Verdict:
         command = [sys.executable, *commands[name]]
         expected = run_without_ours(command, {}, seconds=240)
         if expected.trouble:
             return compare(f"{name} (under NVIDIA's)", None, expected)
-        seen, trace = run_traced(command, {"LD_PRELOAD": str(runtime)}, seconds=240)
+        seen, trace = run_traced([*on_ours, *command], {}, seconds=240)
         calls = re.findall(r"^\S+ \[(\d+):\d+\] (\w+)\(", trace, flags=re.MULTILINE)
         processes, functions = ({call[column] for call in calls} for column in (0, 1))
         print(
@@ -78,7 +78,7 @@ def compare_clients(
 
 
 def check_clients(options: argparse.Namespace) -> list[Verdict]:
-    return compare_clients(options, {name: [CLIENTS / f"{name}_client.py"] for name in ("pytorch", "jax")})
+    return compare_clients(options, {name: [CLIENTS / f"{name}_client.py"] for name in ("pytorch", "jax", "cupy")})
 
 
 def check_frameworks(options: argparse.Namespace) -> list[Verdict]:
@@ -120,7 +120,7 @@ def check_layer(options: argparse.Namespace) -> list[Verdict]:
 def check_diagnostics(options: argparse.Namespace) -> list[Verdict]:
     """The diagnostics under PyTorch."""
     return run_self_checking(
-        {"pytorch": [sys.executable, CLIENTS / "pytorch_diagnostics.py", options.build / "bin/opencudart"]}
+        {"pytorch": [sys.executable, CLIENTS / "diagnosed_frameworks.py", options.build / "bin/opencudart"]}
     )
 
 

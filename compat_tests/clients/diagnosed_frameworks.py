@@ -1,6 +1,7 @@
-"""Uses each of the diagnostics on PyTorch. With a scenario's name, it is that PyTorch program instead."""
+"""Uses each of the diagnostics on PyTorch, JAX and CuPy. With a scenario's name, it is that program instead."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -46,7 +47,44 @@ def misindex() -> None:
     print((picked * 2).sum().item())
 
 
-SCENARIOS: dict[str, Callable[[], None]] = {"train": train, "exhaust": exhaust, "misindex": misindex}
+def exhaust_segments() -> None:
+    os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True"
+    import torch
+
+    held = []
+    try:
+        while len(held) < 16:
+            held.append(torch.empty(256 << 20, dtype=torch.uint8, device="cuda"))
+    except torch.OutOfMemoryError:
+        print("OutOfMemoryError after", len(held))
+
+
+def exhaust_jax() -> None:
+    import jax.numpy
+
+    print("fits", jax.numpy.ones(1 << 20).sum())
+    jax.numpy.ones(3 << 28, dtype="float32").block_until_ready()
+
+
+def exhaust_cupy() -> None:
+    import cupy
+
+    print("fits", cupy.ones(1 << 20).sum())
+    cupy.empty(3 << 30, dtype="uint8")
+
+
+def compiled_step() -> None:
+    import torch
+
+    weights = torch.ones(1024, 1024, device="cuda")
+    with torch.cuda.nvtx.range("the step"):
+        print(torch.compile(lambda it: (it @ it).sin() + 1)(weights).sum().item())
+
+
+SCENARIOS: dict[str, Callable[[], None]] = {
+    scenario.__name__: scenario
+    for scenario in (train, exhaust, misindex, exhaust_segments, exhaust_jax, exhaust_cupy, compiled_step)
+}
 
 # The flags, the scenario, and what the run must print.
 TRIALS = [
@@ -71,6 +109,14 @@ TRIALS = [
         [r"trained 16\.0", r"\] cudaMemcpyAsync\(", "never released"],
     ),
     ("--fail cudaMalloc:1+", "exhaust", ["OutOfMemoryError", "failing call 1 of cudaMalloc"]),
+    ("--memory-limit 2GiB", "exhaust_segments", ["OutOfMemoryError after [678]"]),
+    ("--memory-limit 2GiB", "exhaust_jax", ["fits 1048576", "RESOURCE_EXHAUSTED"]),
+    ("--memory-limit 2GiB", "exhaust_cupy", ["fits 1048576", "OutOfMemoryError"]),
+    (
+        "--stats --leaks --timeline {timeline}",
+        "compiled_step",
+        [r"cuLaunchKernel\w* \[libcublas", "not counted, since libcublas", r"diagnosed_frameworks\.py:\d+"],
+    ),
     ("--blame", "misindex", [r"index_elementwise_kernel.* faulted with cudaErrorAssert"]),
     (
         "--explain",
@@ -95,7 +141,7 @@ def check(command: str) -> int:
                 __file__,
                 scenario,
             ]
-            run = subprocess.run(words, capture_output=True, text=True, timeout=120)
+            run = subprocess.run(words, capture_output=True, text=True, timeout=200)
             output = run.stdout + run.stderr
             missing = [f"{flags}: no {pattern!r}" for pattern in patterns if not re.search(pattern, output)]
             return [*missing, output[-4000:]] if missing else []
@@ -103,8 +149,10 @@ def check(command: str) -> int:
         faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
         events = [] if faults else json.loads(timeline.read_text())["traceEvents"]
     spans = [event for event in events if event.get("cat") == "device"]
-    faults += [] if any("at::native" in span["name"] for span in spans) else ["the timeline has no kernel"]
-    print(*faults, f"{len(TRIALS)} runs of PyTorch; {len(spans)} spans of device work", sep="\n")
+    for among, pattern in ((spans, "at::native"), (spans, "gemm|nvjet"), (spans, "triton_"), (events, "the step")):
+        if not any(re.search(pattern, event["name"]) for event in among):
+            faults.append(f"the timeline has no {pattern}")
+    print(*faults, f"{len(TRIALS)} runs; {len(spans)} spans of device work", sep="\n")
     return 1 if faults else 0
 
 
