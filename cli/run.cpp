@@ -58,20 +58,13 @@ Majors choose(const Installation& installation, std::optional<int> chosen, const
               const std::string& program) {
   if (chosen) {
     if (!needed.empty() && !needed.contains(*chosen)) {
-      warn(fmt::format("{} needs CUDA {}, so with --cuda {} its calls will not reach opencudart.", program,
+      warn(fmt::format("{} needs CUDA {}, so it will not use the runtime that --cuda {} chooses.", program,
                        *needed.begin(), *chosen));
     }
     return {*chosen};
   }
-  Majors served;
-  for (const int major : needed) {
-    if (installation.majors().contains(major)) {
-      served.insert(major);
-    } else {
-      warn(fmt::format("{} needs CUDA {}, and this opencudart serves {}. {}", program, major,
-                       installation.describe_majors(), takeover::missing_major_advice(major)));
-    }
-  }
+  Majors served = needed;  // Takeover tells of the others as they load.
+  std::erase_if(served, [&](int major) { return !installation.majors().contains(major); });
   return served.empty() ? installation.majors() : served;
 }
 

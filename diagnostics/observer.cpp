@@ -12,6 +12,7 @@
 #include "base/files/preload.hpp"
 #include "base/settings/unknown_variables.hpp"
 #include "base/threads/stay_loaded.hpp"
+#include "base/threads/unwinder.hpp"
 #include "diagnostics/events/kernel_names.hpp"
 #include "diagnostics/events/locks.hpp"
 #include "diagnostics/tool_set.hpp"
@@ -129,6 +130,7 @@ void open_tools() {
   unfinished_process = getpid();
   lock.unlock();
   if (the_tools.load()->tools().empty()) return;
+  prime_unwinder();
   stay_loaded();  // For the exit handlers.
   arrange_to_finish_at_once();
 }

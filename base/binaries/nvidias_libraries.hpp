@@ -10,9 +10,9 @@ namespace opencudart {
 
 // How their names start, after "lib".
 inline constexpr auto nvidias_libraries = std::to_array<std::string_view>(
-    {"cublas",   "cudnn",      "cudss",    "cufft",   "cufile", "cupti",  "curand", "cusolver",
-     "cusparse", "custatevec", "cutensor", "nccl",    "npp",    "nvblas", "nvcomp", "nvcuvid",
-     "nvidia-",  "nvinfer",    "nvjpeg",   "nvoptix",  "nvshmem"});
+    {"cublas",   "cudnn",    "cudss",      "cufft",    "cufile", "cupti",   "curand",
+     "cusolver", "cusparse", "custatevec", "cutensor", "nccl",   "npp",     "nvblas",
+     "nvcomp",   "nvcuvid",  "nvidia-",    "nvinfer",  "nvjpeg", "nvoptix", "nvshmem"});
 
 // For a SONAME, or a file's name without its folder.
 inline bool is_nvidias_library(std::string_view name) {

@@ -123,7 +123,8 @@ void ProgramCheck::examine_file(const ElfFile& file) {
 }
 
 void ProgramCheck::predict_takeover(const ElfFile& file) {
-  const std::string_view flag = machine_.is_cpu ? "--cpu" : flag_that_needs_our_runtime(/*has_interposer=*/true);
+  const std::string_view flag =
+      machine_.is_cpu ? "--cpu" : flag_that_needs_our_runtime(/*has_interposer=*/true);
   const std::optional<Plan> plan = plan_for(file, installation_.folder(), flag);
   if (!plan) return;
   if (const auto& obstacle = plan->obstacle) {

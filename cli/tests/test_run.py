@@ -1,7 +1,7 @@
 """opencudart run: the program stays itself, and its calls come to us."""
 
 import os
-import shlex
+import shutil
 import signal
 import sys
 import unittest
@@ -10,17 +10,13 @@ from workbench import (
     COMMAND,
     LIBRARIES,
     MAJORS,
-    NVCC,
     STAND_IN_ANSWERS,
     Case,
     asker,
     dynamic_saxpy,
     execute,
-    nvidias_static_saxpy,
     opencudart,
     our_static_saxpy,
-    program_with_static_library,
-    saxpy_object,
     stand_in,
 )
 
@@ -29,7 +25,11 @@ needs_both = unittest.skipUnless(MAJORS == [12, 13], "this build serves one majo
 
 
 def runtimes(*majors):
-    names = [*(f"{major}/libcudart.so" for major in majors), "libopencudart_preload.so"]
+    names = [
+        *(f"{major}/libcudart.so" for major in majors),
+        "libopencudart_preload.so",
+        "libopencudart_takeover.so",
+    ]
     return ":".join(str(LIBRARIES / name) for name in names)
 
 
@@ -136,16 +136,19 @@ class WhatCannotBeReached(Case):
     def test_a_setuid_program_is_told_of(self):
         result = opencudart("run", self.setuid_copy(asker(13)))
         self.assertRegex(result.stderr, "^opencudart: .* runs with raised privileges")
-        self.check_refused(opencudart("run", "--cpu", self.folder / asker(13).name), "raised privileges.* --cpu", 125)
+        self.check_refused(
+            opencudart("run", "--cpu", self.folder / asker(13).name), "raised privileges.* --cpu", 125
+        )
 
     def test_a_version_that_is_not_served_is_told_of_and_runs_on_its_own_runtime(self):
-        for command, major, advice in (
-            (COMMAND, 11, "Rebuild it"),
-            (self.installed_in("a", "13"), 12, "12's headers"),
-        ):
+        only_13 = self.installed_in("a", "13")
+        shutil.copy(LIBRARIES / "libopencudart_takeover.so", self.folder / "a/lib/opencudart")
+        for command, major, advice in ((COMMAND, 11, "Rebuild it"), (only_13, 12, "12's headers")):
             result = execute(command, "run", asker(major))
             self.assertEqual(result.stdout, STAND_IN_ANSWERS)
-            self.assertRegex(result.stderr, f"needs CUDA {major}, and this opencudart serves .*{advice}")
+            self.assertRegex(
+                result.stderr, f"^opencudart: .* stays NVIDIA's CUDA {major} runtime: .*{advice}.*\n$"
+            )
 
 
 @needs_both
@@ -184,4 +187,4 @@ class TheMajorVersion(Case):
             self.check(opencudart("run", "--cuda", typed, "printenv", "LD_PRELOAD"), runtimes(12) + "\n")
         result = opencudart("run", "--cuda", "13", asker(12))
         self.assertEqual(result.stdout, STAND_IN_ANSWERS)
-        self.assertIn("needs CUDA 12, so with --cuda 13 its calls will not reach", result.stderr)
+        self.assertIn("needs CUDA 12, so it will not use the runtime that --cuda 13 chooses", result.stderr)

@@ -1,4 +1,4 @@
-"""CuPy, whose runtimes are static: element-wise kernels, CUB, Thrust, random numbers, cuBLAS, a stream and a graph."""
+"""CuPy, whose runtimes are static: its own kernels, CUB, Thrust, random numbers, cuBLAS and a graph."""
 
 import hashlib
 

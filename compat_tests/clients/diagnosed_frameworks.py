@@ -1,4 +1,4 @@
-"""Uses each of the diagnostics on PyTorch, JAX and CuPy. With a scenario's name, it is that program instead."""
+"""Uses each diagnostic on PyTorch, JAX and CuPy. With a scenario's name, it is that program instead."""
 
 import json
 import os
@@ -51,7 +51,7 @@ def exhaust_segments() -> None:
     os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True"
     import torch
 
-    held = []
+    held: list[torch.Tensor] = []
     try:
         while len(held) < 16:
             held.append(torch.empty(256 << 20, dtype=torch.uint8, device="cuda"))
@@ -149,7 +149,12 @@ def check(command: str) -> int:
         faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
         events = [] if faults else json.loads(timeline.read_text())["traceEvents"]
     spans = [event for event in events if event.get("cat") == "device"]
-    for among, pattern in ((spans, "at::native"), (spans, "gemm|nvjet"), (spans, "triton_"), (events, "the step")):
+    for among, pattern in (
+        (spans, "at::native"),
+        (spans, "gemm|nvjet"),
+        (spans, "triton_"),
+        (events, "the step"),
+    ):
         if not any(re.search(pattern, event["name"]) for event in among):
             faults.append(f"the timeline has no {pattern}")
     print(*faults, f"{len(TRIALS)} runs; {len(spans)} spans of device work", sep="\n")

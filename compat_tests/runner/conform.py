@@ -30,7 +30,9 @@ class CaseRunner:
     recorded: dict[Case, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.tested = Stack(self.build, self.runtime, None if self.gpus else self.build.cpu_driver, self.linked)
+        self.tested = Stack(
+            self.build, self.runtime, None if self.gpus else self.build.cpu_driver, self.linked
+        )
         self.nvidia = Stack(self.build, self.build.nvidia_runtime)
         self.host = Stack(
             self.build, self.build.nvidia_runtime, self.tested.driver
@@ -135,7 +137,13 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         ("--takeover", "default", "the takeover of NVIDIA's static runtime"),
         ("--takeover-stripped", "stripped", "the same in stripped files"),
     ):
-        add(flag, action="store_const", dest="linked", const=folder, help=f"check {what}, with the runtime suite")
+        add(
+            flag,
+            action="store_const",
+            dest="linked",
+            const=folder,
+            help=f"check {what}, with the runtime suite",
+        )
     add("--only", action="append", default=[], metavar="PREFIX", help="cases that start so: runtime/memory")
     add("--build", type=Path, default=default_build(), metavar="DIR", help="the build tree with the cases")
     add("--cpu", action="store_true", help="use the CPU driver even where there is a GPU")

@@ -47,7 +47,10 @@ def check_static(options: argparse.Namespace) -> list[Verdict]:
 
 def check_takeover(options: argparse.Namespace) -> list[Verdict]:
     """The runtime suite again, with NVIDIA's static runtime inside, stripped and not."""
-    ways = (conform.parse([flag, *suite_arguments(options, "runtime")]) for flag in ("--takeover", "--takeover-stripped"))
+    ways = (
+        conform.parse([flag, *suite_arguments(options, "runtime")])
+        for flag in ("--takeover", "--takeover-stripped")
+    )
     return [verdict for way in ways for verdict in conform.check(way)]
 
 
@@ -59,10 +62,10 @@ def check_long(options: argparse.Namespace) -> list[Verdict]:
 def compare_clients(
     options: argparse.Namespace, commands: Mapping[str, Sequence[str | Path]]
 ) -> list[Verdict]:
-    on_ours = [Build(options.build.resolve()).command, "run", "--"]
+    on_ours: list[str | Path] = [Build(options.build.resolve()).command, "run", "--"]
 
     def judge(name: str) -> Verdict:
-        command = [sys.executable, *commands[name]]
+        command: list[str | Path] = [sys.executable, *commands[name]]
         expected = run_without_ours(command, {}, seconds=240)
         if expected.trouble:
             return compare(f"{name} (under NVIDIA's)", None, expected)
@@ -78,7 +81,9 @@ def compare_clients(
 
 
 def check_clients(options: argparse.Namespace) -> list[Verdict]:
-    return compare_clients(options, {name: [CLIENTS / f"{name}_client.py"] for name in ("pytorch", "jax", "cupy")})
+    return compare_clients(
+        options, {name: [CLIENTS / f"{name}_client.py"] for name in ("pytorch", "jax", "cupy")}
+    )
 
 
 def check_frameworks(options: argparse.Namespace) -> list[Verdict]:

@@ -1,4 +1,4 @@
-"""Runs whole programs on opencudart, preloaded, relinked and taken over, and proves by the trace that it served them."""
+"""Runs whole programs preloaded, relinked and taken over, and proves by the trace that we served them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -42,7 +42,9 @@ def run_traced(
 
 def run_every_way(case: Case, build: Build, environment: Mapping[str, str], seconds: float) -> Run:
     """The program's output when preloaded, which it must repeat when relinked and when taken over."""
-    preloaded, _ = run_traced([case.binary], {**environment, "LD_PRELOAD": str(build.runtime.resolve())}, seconds)
+    preloaded, _ = run_traced(
+        [case.binary], {**environment, "LD_PRELOAD": str(build.runtime.resolve())}, seconds
+    )
     others: dict[str, list[str | Path]] = {
         "relinked": [case.binary.with_suffix(".static")],
         "taken over": [build.command, "run", "--", case.binary.with_suffix(".default")],
@@ -50,5 +52,7 @@ def run_every_way(case: Case, build: Build, environment: Mapping[str, str], seco
     for way, command in others.items():
         other, _ = run_traced(command, environment, seconds)
         if not preloaded.trouble and (other.trouble or other.transcript != preloaded.transcript):
-            return replace(other, trouble=f"{way}: {other.trouble or 'the output differs from the preloaded run'}")
+            return replace(
+                other, trouble=f"{way}: {other.trouble or 'the output differs from the preloaded run'}"
+            )
     return preloaded

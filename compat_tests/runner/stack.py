@@ -84,11 +84,13 @@ def choose_build(folder: Path, cuda: str | None) -> Build:
 class Stack:
     """Puts links to the chosen libraries first on the loader's path.
 
-    No driver means the system's. No runtime means the cases that were linked statically, in the folder `linked`:
+    No driver means the system's. No runtime means the statically linked cases in the folder `linked`:
     "static" has our library inside, and the others have NVIDIA's, for the command to take over.
     """
 
-    def __init__(self, build: Build, runtime: Path | None, driver: Path | None = None, linked: str = "static") -> None:
+    def __init__(
+        self, build: Build, runtime: Path | None, driver: Path | None = None, linked: str = "static"
+    ) -> None:
         self.linked = linked
         self._launcher: list[str | Path] = []
         self.runtime = runtime
@@ -115,7 +117,9 @@ class Stack:
             case = replace(case, binary=case.binary.parent / self.linked / case.binary.name)
         devices = "2" if case.need is Need.TWO_DEVICES else "1"
         run = execute(
-            [*self._launcher, case.binary, case.name], {**self.environment, **more, "OPENCUDART_CPU_DEVICES": devices}, seconds
+            [*self._launcher, case.binary, case.name],
+            {**self.environment, **more, "OPENCUDART_CPU_DEVICES": devices},
+            seconds,
         )
         transcript = [line for line in run.transcript if line]
         return replace(run, transcript=transcript, trouble=run.trouble or self._impostor(case, run))

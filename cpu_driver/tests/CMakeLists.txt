@@ -20,7 +20,7 @@ cpu_driver_program(language_separate 90 SOURCES language.cu language_part.cu)
 set_property(TARGET cpu_program_language_separate PROPERTY CUDA_SEPARABLE_COMPILATION ON)
 target_link_options(cpu_program_language_separate PRIVATE $<DEVICE_LINK:-Xnvlink=--suppress-stack-size-warning>)
 cpu_driver_program(mistakes 90-virtual SOURCES mistakes.cu FLAGS -lineinfo)
-cpu_driver_program(mistakes_without_ptx 90-real SOURCES mistakes.cu)
+cpu_driver_program(mistakes_without_ptx 90-real SOURCES mistakes.cu FLAGS -Xptxas=--suppress-stack-size-warning)
 
 add_test(NAME cpu_driver_programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
 

@@ -68,8 +68,8 @@ class Interpreter {
   Interpreter() {
     auto* version = exported<const char*()>("Py_GetVersion");
     // Objects are laid out otherwise in builds that are free-threaded, or that trace references.
-    if (version == nullptr || exported<void>("_Py_DecRefShared") != nullptr ||
-        exported<void>("_Py_ForgetReference") != nullptr) {
+    if (version == nullptr || std::strstr(version(), "free-threading") != nullptr ||
+        exported<void>("PyModule_Create2TraceRefs") != nullptr) {
       return;
     }
     for (const Layout& layout : layouts) {

@@ -3,23 +3,13 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <exception>
 
 #include "base/settings/settings.hpp"
+#include "base/threads/unwinder.hpp"
 #include "runtime/core/thread_state.hpp"
 
 namespace opencudart::runtime {
 namespace {
-
-// The library carries a private unwinder, which sets itself up at its first throw. Until then, a foreign
-// unwind through our frames (a cancelled thread, say) would abort the process.
-void prime_unwinder() {
-  try {
-    throw std::exception{};
-  } catch (const std::exception&) {
-    return;
-  }
-}
 
 Status initialise(Process& starting) {
   if (Status usable = check_driver(); !usable) return usable;

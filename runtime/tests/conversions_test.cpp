@@ -168,6 +168,7 @@ TEST_CASE("a launch configuration") {
 }
 
 TEST_CASE("graph nodes") {
+  this_thread().context = ContextId{1};  // None would mean that it has faulted.
   char stub = 0;
   FatBinary& binary = registry().add_binary(&stub);
   registry().add_symbol(binary, Symbol::Kind::kernel, &stub, "kernel");

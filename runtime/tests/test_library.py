@@ -47,7 +47,11 @@ class Symbols(unittest.TestCase):
         self.assertTrue(copies)
         for nvidias in copies:
             [ours] = (library for library in EVERY_MAJOR if library.name == nvidias.name)
-            self.assertEqual(exports(ours), exports(nvidias) | {f"opencudart_version@@{ours.name}"})
+            self.assertEqual(
+                exports(ours),
+                exports(nvidias)
+                | {f"opencudart_{name}@@{ours.name}" for name in ("version", "serve_private_runtimes")},
+            )
             self.assertIn(f"soname: [{ours.name}]", output("readelf", "--dynamic", ours))
 
     def test_only_glibc_is_needed(self):
@@ -218,7 +222,8 @@ class Tracing(unittest.TestCase):
         )
         lines = self.file.read_text().splitlines()
         self.assertRegex(
-            lines[0], r"\(device=7\) = cudaErrorInvalidDevice .*: there is no device 7: the count is 1$"
+            lines[0],
+            r"\(device=7\) = cudaErrorInvalidDevice .*: there is no device 7: the count is 1 \[lib.*\]$",
         )
         self.assertIn(" cudaStreamQuery_ptsz(stream=null) ", lines[1])
         self.assertIn(" cudaStreamQuery(stream=null) ", lines[2])

@@ -107,12 +107,21 @@ class Cuda13OnANewerDriver(unittest.TestCase):
     @unittest.skipUnless(RELEASE >= (13, 4), "the build's toolkit is older than 13.4")
     def test_what_came_with_13_3_and_13_4(self):
         for case, expected in (
-            ("capture/a recapture reports a node that differs, where the driver lets it", ["ok", "ok", "ok", "1 true true", "cudaErrorInvalidValue"]),
+            (
+                "capture/a recapture reports a node that differs, where the driver lets it",
+                ["ok", "ok", "ok", "1 true true", "cudaErrorInvalidValue"],
+            ),
             ("function/a kernel says whether the device may update its node", ["ok", "1"]),
-            ("function/a kernel has a mode for its shared memory, where the driver keeps one", ["ok", "ok", "1"]),
+            (
+                "function/a kernel has a mode for its shared memory, where the driver keeps one",
+                ["ok", "ok", "1"],
+            ),
             ("memory/a pointer names its locality domain", ["ok", "3", "ok", "-1", "ok", "-1"]),
             # The stand-in refuses every call of the newer form.
-            ("graph/a host node may name its context, where the driver lets it", ["ok", "cudaErrorNotPermitted"]),
+            (
+                "graph/a host node may name its context, where the driver lets it",
+                ["ok", "cudaErrorNotPermitted"],
+            ),
         ):
             with self.subTest(case):
                 self.assertEqual(self.answers(case), expected)

@@ -50,26 +50,30 @@ std::set<std::string_view> private_functions_called(const ElfFile& file, const F
 }
 
 // cudaGetExportTable also gives the driver's tables, which ours passes on. cuBLAS and its like ask it for the
-// runtime's own, also from their archives.
+// runtime's own, also from their archives. A library that calls it may be one of NVIDIA's that we do not
+// know.
 std::optional<Obstacle> need_of_private_parts(const ElfFile& file, const FoundRuntime& runtime) {
   constexpr const char* advice = "Link it to the shared forms of NVIDIA's libraries.";
   std::set<std::string_view> called = private_functions_called(file, runtime);
   const std::string_view library =
-      called.erase("cudaGetExportTable") != 0 ? nvidias_library_named_in(file) : "";
+      called.contains("cudaGetExportTable") ? nvidias_library_named_in(file) : "";
   if (!library.empty())
     return Obstacle{
         fmt::format("it holds NVIDIA's lib{}, which needs that runtime's private tables", library), advice};
+  if (file.is_program()) called.erase("cudaGetExportTable");
   if (called.empty()) return std::nullopt;
   return Obstacle{fmt::format("it calls {}, which is private to NVIDIA", *called.begin()), advice};
 }
 
-std::optional<Obstacle> lack_of_functions(const ElfFile& ours, const FoundRuntime& runtime) {
+std::optional<Obstacle> lack_of_functions(const ElfFile& ours, const FoundRuntime& runtime,
+                                          bool is_shared_runtime) {
   const std::set<std::string> functions = ours.exports();
   const auto lacking = std::ranges::find_if(
       runtime.entry_points, [&](const EntryPoint& entry) { return !functions.contains(entry.name); });
   if (lacking == runtime.entry_points.end()) return std::nullopt;
   return Obstacle{
-      fmt::format("it is newer than this opencudart, which lacks {}", lacking->name),
+      fmt::format("it is newer than this opencudart, which lacks {}{}", lacking->name,
+                  is_shared_runtime ? ", so code that opens it by its path is not served" : ""),
       fmt::format("Use an opencudart that was built with {} or later.",
                   runtime.release == 0 ? "that release" : "CUDA " + cuda_version_text(runtime.release))};
 }
@@ -79,7 +83,7 @@ std::optional<Obstacle> find_obstacle(const ElfFile& file, const fs::path& insta
                                       std::string_view flag, Plan& plan) {
   if (settings::peek(settings::no_takeover).value_or(false))
     return Obstacle{"takeover is turned off", fmt::format("Leave out {}.", settings::no_takeover.flag)};
-  const auto ours = ElfFile::open(installation / std::to_string(plan.major) / "libcudart.so");
+  const auto ours = ElfFile::open(our_runtime(installation, plan.major));
   if (!ours) return Obstacle{"this opencudart has none for that version", missing_major_advice(plan.major)};
   if (file.is_linked_statically())
     return Obstacle{"it is a fully static program, which can load nothing of ours",
@@ -96,16 +100,23 @@ std::optional<Obstacle> find_obstacle(const ElfFile& file, const fs::path& insta
   for (const FoundRuntime& runtime : plan.runtimes) {
     if (auto obstacle = need_of_private_parts(file, runtime)) return obstacle;
     // Few programs call the newest functions, so where the run would have to stop, it stops only at one.
-    if (auto obstacle = flag.empty() ? lack_of_functions(*ours, runtime) : std::nullopt) return obstacle;
+    if (auto obstacle =
+            flag.empty() ? lack_of_functions(*ours, runtime, plan.is_shared_runtime) : std::nullopt)
+      return obstacle;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
+fs::path our_runtime(const fs::path& installation, int major) {
+  return installation / std::to_string(major) / "libcudart.so";
+}
+
 std::optional<Plan> plan_for(const ElfFile& file, const fs::path& installation, std::string_view flag) {
   const auto [kind, major] = linkage_of(file);
-  const bool is_shared_runtime = kind == Linkage::Kind::is_a_runtime && major_of_nvidias(file);
+  const bool is_shared_runtime = kind == Linkage::Kind::is_a_runtime &&
+                                 (major_of_nvidias(file) || !exists(our_runtime(installation, major)));
   if (kind != Linkage::Kind::nvidias_inside && !is_shared_runtime) return std::nullopt;
   Plan plan{major, is_shared_runtime};
   plan.obstacle = find_obstacle(file, installation, flag, plan);

@@ -22,6 +22,8 @@ struct Plan {
   std::optional<Obstacle> obstacle;
 };
 
+std::filesystem::path our_runtime(const std::filesystem::path& installation, int major);
+
 // Nothing for a file without NVIDIA's runtime, and for one of NVIDIA's own libraries. `installation` is
 // lib/opencudart. `flag` is what needs the file to be taken over, if anything does.
 std::optional<Plan> plan_for(const ElfFile& file, const std::filesystem::path& installation,

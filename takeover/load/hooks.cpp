@@ -22,9 +22,10 @@ namespace {
 
 // All that nearly every file costs.
 bool may_have_nvidias_runtime(const MappedObject& object) {
-  return std::ranges::any_of(object.segments, [](const Elf64_Phdr& segment) {
-    return segment.p_type == PT_TLS && segment.p_align >= nvidias_thread_storage_alignment;
-  });
+  return std::string_view{object.path}.find("/libcudart.so.") != std::string_view::npos ||
+         std::ranges::any_of(object.segments, [](const Elf64_Phdr& segment) {
+           return segment.p_type == PT_TLS && segment.p_align >= nvidias_thread_storage_alignment;
+         });
 }
 
 void look_at(const std::optional<MappedObject>& object, void (*step)(const MappedObject&)) noexcept {

@@ -39,7 +39,7 @@ const PrivateRuntime* take_caller() {
 
 // The run may have preloaded only the other major version.
 void* open_our_runtime(const std::filesystem::path& installation, int major) {
-  const std::string path = installation / std::to_string(major) / "libcudart.so";
+  const std::string path = our_runtime(installation, major);
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* tell = library != nullptr ? dlsym(library, "opencudart_serve_private_runtimes") : nullptr;
   if (tell == nullptr) throw std::runtime_error{dlerror()};

@@ -19,7 +19,15 @@ def nvidias(name):
 
 @functools.cache
 def plugin_object(nvcc):
-    return make(f"plugin{COMPILERS.index(nvcc)}.o", nvcc, "-c", "-O2", "-Xcompiler=-fPIC", "-arch=sm_80", HERE / "plugin.cu")
+    return make(
+        f"plugin{COMPILERS.index(nvcc)}.o",
+        nvcc,
+        "-c",
+        "-O2",
+        "-Xcompiler=-fPIC",
+        "-arch=sm_80",
+        HERE / "plugin.cu",
+    )
 
 
 @functools.cache
@@ -35,7 +43,7 @@ def functions_of(file):
 
 @functools.cache
 def unknown_archive(*new_names):
-    """NVIDIA's, with one byte of padding changed, and with private functions made public under these names."""
+    """NVIDIA's, with one byte of padding changed, and with private functions given these names."""
     folder = BUILT / f"unknown{len(new_names)}"
     folder.mkdir()
     execute("ar", "x", nvidias("libcudart_static.a"), cwd=folder)
@@ -46,7 +54,9 @@ def unknown_archive(*new_names):
     image[int(text[1], 16) + functions["__cudaGetProcAddress"][0] + 8] ^= 1
     member.write_bytes(image)
 
-    private = (name for name, (at, size) in functions.items() if "cudart" in name and at % 16 == 0 and size > 16)
+    private = (
+        name for name, (at, size) in functions.items() if "cudart" in name and at % 16 == 0 and size > 16
+    )
     for old, new in zip(private, new_names, strict=False):
         execute("objcopy", f"--redefine-sym={old}={new}", member)
     execute("ar", "rcs", "libcudart_static.a", member.name, cwd=folder)

@@ -22,7 +22,9 @@ class Obstacles(Case):
             stopped = opencudart("run", flag, *command)
             self.assertEqual((stopped.stdout, stopped.returncode), (stdout, 125))
             self.assertRegex(stopped.stderr, f"^opencudart: {name} cannot hold, since {message}.*\n$")
-        self.assertRegex(opencudart("doctor", "--cpu", file).stdout, f"(?s)opencudart run will stop.*{reason}")
+        self.assertRegex(
+            opencudart("doctor", "--cpu", file).stdout, f"(?s)opencudart run will stop.*{reason}"
+        )
 
     def test_an_unknown_release_is_taken_over_by_its_symbols(self):
         self.check(opencudart("run", "--cpu", unknown_saxpy()), SAXPY_SAYS)
@@ -35,7 +37,10 @@ class Obstacles(Case):
 
     def test_a_programs_own_function_of_a_like_name_stays_its_own(self):
         source = self.folder / "own.c"
-        source.write_text("int cudaCheck(void) { return 7; }\nint cudaFree(void*);\nint main(void) { return cudaFree(0) + cudaCheck(); }")
+        source.write_text(
+            "int cudaCheck(void) { return 7; }\nint cudaFree(void*);\n"
+            "int main(void) { return cudaFree(0) + cudaCheck(); }"
+        )
         program = make("own", "cc", source, unknown_archive(), "-ldl", "-lpthread", "-lrt")
         self.check(opencudart("run", "--cpu", program), "", status=7)
 
@@ -44,13 +49,19 @@ class Obstacles(Case):
         self.check_left(program, "no release that opencudart knows.* add-release")
         record = self.folder / "opencudart/releases/13.0.1.txt"
         for version in ("13.0.1", " V13.0.1"):
-            self.check(opencudart("add-release", version, unknown_archive(), XDG_DATA_HOME=self.folder), f"{record}\n")
+            self.check(
+                opencudart("add-release", version, unknown_archive(), XDG_DATA_HOME=self.folder),
+                f"{record}\n",
+            )
         self.check(opencudart("run", "--cpu", program, XDG_DATA_HOME=self.folder), SAXPY_SAYS)
 
     def test_adding_replaces_no_record_and_refuses_what_is_no_release(self):
         into = f"--into={self.folder}"
         self.check(opencudart("add-release", "13.0", unknown_archive(), into), f"{self.folder}/13.0.txt\n")
-        self.check(opencudart("add-release", "13.0", nvidias("libcudart_static.a"), into), f"{self.folder}/13.0-2.txt\n")
+        self.check(
+            opencudart("add-release", "13.0", nvidias("libcudart_static.a"), into),
+            f"{self.folder}/13.0-2.txt\n",
+        )
         for version, archive, message in (
             ("newest", unknown_archive(), "expected a release"),
             ("12.5", unknown_archive(), "of CUDA 13, not of 12.5"),
@@ -64,7 +75,8 @@ class Obstacles(Case):
         source = self.folder / "newer.c"
         source.write_text(
             "#include <stdio.h>\nint cudaFree(void*), cudaFuture(void);\n"
-            'int main(int count, char** words) { printf("%d\\n", cudaFree(0)); return count > 1 && cudaFuture(); }'
+            "int main(int count, char** words) {\n"
+            'printf("%d\\n", cudaFree(0)); return count > 1 && cudaFuture(); }'
         )
         program = make("newer", "cc", source, unknown_archive("cudaFuture"), "-ldl", "-lpthread", "-lrt")
         self.assertIn("newer than this opencudart, which lacks cudaFuture", opencudart("run", program).stderr)
@@ -75,17 +87,26 @@ class Obstacles(Case):
 
     def test_one_of_nvidias_archives_inside(self):
         source = self.folder / "blas.c"
-        source.write_text('int cudaGetExportTable(void*, const void*);\nint start(void* table) { return cudaGetExportTable(table, "cublas"); }')
-        self.check_left(saxpy("with-blas", STRIP, source), "libcublas, which needs that runtime's private tables")
+        source.write_text(
+            "int cudaGetExportTable(void*, const void*);\n"
+            'int start(void* table) { return cudaGetExportTable(table, "cublas"); }'
+        )
+        self.check_left(
+            saxpy("with-blas", STRIP, source), "libcublas, which needs that runtime's private tables"
+        )
 
     def test_a_call_that_no_header_declares(self):
         source = self.folder / "private.c"
-        source.write_text("int __cudaGetProcAddress(void);\nint start(void) { return __cudaGetProcAddress(); }")
+        source.write_text(
+            "int __cudaGetProcAddress(void);\nint start(void) { return __cudaGetProcAddress(); }"
+        )
         self.check_left(saxpy("with-private", STRIP, source), "__cudaGetProcAddress, which is private")
 
     def test_nvidias_own_library_keeps_its_runtime_and_is_told_of_only_if_it_is_used_with_no_gpu(self):
         library = plugin("cublas", "-Xlinker=-soname=libcublas.so.13")
-        self.check(opencudart("run", "--cpu", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"), "")
+        self.check(
+            opencudart("run", "--cpu", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"), ""
+        )
         self.assertEqual(opencudart("run", sys.executable, "-c", USE, library).stderr, "")
         result = opencudart("run", "--cpu", sys.executable, "-c", USE, library)
         self.assertRegex(result.stderr, f"^opencudart: {library} needs a GPU")
@@ -99,19 +120,26 @@ class Obstacles(Case):
         self.check_left(program, "fully static")
 
     def test_a_process_that_may_not_change_code(self):
-        forbid = "import ctypes, os, sys; ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) and sys.exit(77); os.execv(sys.argv[1], sys.argv[1:])"
+        forbid = """import ctypes, os, sys
+if ctypes.CDLL(None).prctl(65, 1, 0, 0, 0): sys.exit(77)
+os.execv(sys.argv[1], sys.argv[1:])"""
         result = opencudart("run", "--cpu", sys.executable, "-c", forbid, saxpy("default"))
         if result.returncode == 77:
             self.skipTest("the kernel has no PR_SET_MDWE")
         self.check_refused(result, "its code cannot be changed in memory", 125)
 
     def test_the_flag_turns_it_off(self):
-        self.assertNotIn("opencudart", opencudart("run", "--no-takeover", "--trace-filter=cudaMalloc", saxpy("default")).stderr)
+        self.assertNotIn(
+            "opencudart",
+            opencudart("run", "--no-takeover", "--trace-filter=cudaMalloc", saxpy("default")).stderr,
+        )
         self.check_refused(opencudart("run", "--cpu", "--no-takeover", saxpy("default")), "turned off", 125)
 
     def test_the_advice_to_link_the_shared_runtime_works(self):
         self.assertIn("nvcc -cudart shared", opencudart("run", unknown_saxpy(STRIP)).stderr)
-        program = make("advised", NVCC, saxpy_object("-arch=sm_80"), "-arch=sm_80", "-cudart", "shared", STRIP)
+        program = make(
+            "advised", NVCC, saxpy_object("-arch=sm_80"), "-arch=sm_80", "-cudart", "shared", STRIP
+        )
         self.check(opencudart("run", "--cpu", program), SAXPY_SAYS)
 
 
@@ -126,7 +154,9 @@ class DamagedFiles(Case):
 
     def test_one_whose_tables_are_damaged_runs_or_is_refused(self):
         sections = execute("readelf", "-SW", unknown_saxpy()).stdout
-        symbols = int(sections.partition(".symtab")[2].split()[2], 16)  # The tables that the loader ignores follow.
+        symbols = int(
+            sections.partition(".symtab")[2].split()[2], 16
+        )  # The tables that the loader ignores follow.
         statuses = set()
         for seed in range(16):
             chance = random.Random(seed)

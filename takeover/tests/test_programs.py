@@ -1,5 +1,6 @@
-"""A program runs on our runtime as it was built. NVIDIA's cannot start on the CPU driver, so its result shows that."""
+"""A program runs on our runtime as it was built. Under NVIDIA's, it would fail on the CPU driver."""
 
+import os
 import re
 import sys
 import unittest
@@ -35,7 +36,9 @@ class Programs(Case):
             image[0x28:0x30] = bytes(8)
             image[0x3C:0x40] = bytes(4)
 
-        self.check(opencudart("run", "--cpu", changed_copy(saxpy("default"), self.folder, drop_sections)), SAXPY_SAYS)
+        self.check(
+            opencudart("run", "--cpu", changed_copy(saxpy("default"), self.folder, drop_sections)), SAXPY_SAYS
+        )
 
     def test_however_it_is_started(self):
         program = saxpy("stripped", STRIP)
@@ -54,7 +57,9 @@ class Programs(Case):
 
     def test_beside_address_sanitizer(self):
         program = saxpy("sanitized", "-Xcompiler=-fsanitize=address")
-        result = opencudart("run", "--cpu", "--leaks", "setarch", "-R", program, ASAN_OPTIONS="detect_leaks=0")
+        result = opencudart(
+            "run", "--cpu", "--leaks", "setarch", "-R", program, ASAN_OPTIONS="detect_leaks=0"
+        )
         self.assertEqual((result.stdout, result.returncode), (SAXPY_SAYS, 0), result.stderr)
 
 
@@ -66,7 +71,10 @@ class Plugins(Case):
     def test_however_it_is_opened(self):
         for mode in ("os.RTLD_LAZY", "os.RTLD_GLOBAL", "os.RTLD_DEEPBIND"):
             with self.subTest(mode):
-                self.check(self.python(f"print(ctypes.CDLL(files[0], {mode}).accumulate(5))", plugin("a", STRIP)), "5\n")
+                self.check(
+                    self.python(f"print(ctypes.CDLL(files[0], {mode}).accumulate(5))", plugin("a", STRIP)),
+                    "5\n",
+                )
 
     def test_from_a_file_that_is_only_in_memory(self):
         code = """
@@ -138,10 +146,13 @@ print(theirs.cudaFree(None), theirs.cudaSetDevice(9), ours.cudaGetLastError())""
         self.check(self.python(code, nvidias("libcudart.so.13")), "0 101 101\n")
 
     def test_a_driver_by_its_full_path_is_the_cpu_driver(self):
-        self.check(self.python("print(ctypes.CDLL(files[0]).cuInit(0))", nvidias("stubs/libcuda.so")), "0\n")
+        other = make("libcuda.so.580.65.06", "cc", "-shared", "-xc", os.devnull)
+        self.check(self.python("print(ctypes.CDLL(files[0]).cuInit(0))", other), "0\n")
 
     def test_dlopen_still_searches_the_path_of_its_caller(self):
         source = self.folder / "opener.c"
-        source.write_text('#include <dlfcn.h>\nint main(void) { return dlopen("libb.so", RTLD_NOW) ? 0 : 1; }')
+        source.write_text(
+            '#include <dlfcn.h>\nint main(void) { return dlopen("libb.so", RTLD_NOW) ? 0 : 1; }'
+        )
         opener = make("opener", "cc", source, "-ldl", f"-Wl,-rpath,{plugin('b').parent}")
         self.check(opencudart("run", "--cpu", opener), "")

@@ -77,9 +77,15 @@ using PFN_cuEventDestroy_v2000 = PFN_cuEventDestroy_v4000;
 using PFN_cuStreamDestroy_v2000 = PFN_cuStreamDestroy_v4000;
 using PFN_cuIpcOpenMemHandle_v4010 = PFN_cuIpcOpenMemHandle_v11000;
 using PFN_cuMemHostRegister_v4000 = PFN_cuMemHostRegister_v6050;
+using PFN_cuLinkCreate_v5050 = PFN_cuLinkCreate_v6050;
+using PFN_cuLinkAddData_v5050 = PFN_cuLinkAddData_v6050;
+using PFN_cuLinkAddFile_v5050 = PFN_cuLinkAddFile_v6050;
 using PFN_cuGraphInstantiate_v10000 = CUresult (*)(CUgraphExec*, CUgraph, CUgraphNode*, char*, size_t);
 using PFN_cuGraphInstantiate_v11000 = PFN_cuGraphInstantiate_v10000;
+using PFN_cuStreamBeginCapture_v10000 = CUresult (*)(CUstream);
+using PFN_cuStreamBeginCapture_v10000_ptsz = PFN_cuStreamBeginCapture_v10000;
 
+OPENCUDART_INTERPOSE_PER_THREAD(cuStreamBeginCapture, , 10000, _ptsz, 10000, (hStream), hStream)
 OPENCUDART_INTERPOSE(cuCtxDestroy, , 2000, (ctx), ctx, EndsContext{ctx})
 OPENCUDART_INTERPOSE(cuCtxPushCurrent, , 2000, (ctx), ctx)
 OPENCUDART_INTERPOSE(cuCtxPopCurrent, , 2000, (pctx), Out{pctx})
@@ -92,6 +98,13 @@ OPENCUDART_INTERPOSE(cuIpcOpenMemHandle, , 4010, (pdptr, handle, flags), Out{pdp
                      Acquires{Resource::imported_memory, pdptr})
 OPENCUDART_INTERPOSE(cuMemHostRegister, , 4000, (p, bytesize, flags), p, bytesize, flags,
                      Acquires{.kind = Resource::registered_memory, .bytes = bytesize, .given = p})
+OPENCUDART_INTERPOSE(cuLinkCreate, , 5050, (numOptions, options, optionValues, stateOut), numOptions,
+                     Elements{options}, Elements{optionValues}, Out{stateOut})
+OPENCUDART_INTERPOSE(cuLinkAddData, , 5050,
+                     (state, type, data, size, name, numOptions, options, optionValues), state, type, data,
+                     size, name, numOptions, Elements{options}, Elements{optionValues})
+OPENCUDART_INTERPOSE(cuLinkAddFile, , 5050, (state, type, path, numOptions, options, optionValues), state,
+                     type, path, numOptions, Elements{options}, Elements{optionValues})
 OPENCUDART_INTERPOSE(cuGraphInstantiate, , 10000, (phGraphExec, hGraph, phErrorNode, logBuffer, bufferSize),
                      Out{phGraphExec}, hGraph, Out{phErrorNode}, Elements{logBuffer}, bufferSize,
                      Acquires{Resource::executable_graph, phGraphExec}, Instantiates{hGraph})

@@ -47,25 +47,41 @@ def traced(result):
 class LinkedPrograms(Case):
     def test_trace(self):
         result = run("--trace", program())
-        self.assertEqual((result.stdout, traced(result)[:4]), ("42\n", ["cuInit", "cuDevicePrimaryCtxRetain", "cuCtxSetCurrent", "cuMemAlloc_v2"]))
-        self.assertRegex(result.stderr, r"cuMemAlloc_v2\(dptr=0x\w+, bytesize=1048576\) = CUDA_SUCCESS \(.* us\) -> \*dptr=0x\w+\n")
+        self.assertEqual(
+            (result.stdout, traced(result)[:4]),
+            ("42\n", ["cuInit", "cuDevicePrimaryCtxRetain", "cuCtxSetCurrent", "cuMemAlloc_v2"]),
+        )
+        self.assertRegex(
+            result.stderr,
+            r"cuMemAlloc_v2\(dptr=0x\w+, bytesize=1048576\) = CUDA_SUCCESS \(.* us\) -> \*dptr=0x\w+\n",
+        )
 
     def test_per_thread_forms(self):
-        result = run("--trace-filter=memcpy,launch", program("per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"))
+        result = run(
+            "--trace-filter=memcpy,launch", program("per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM")
+        )
         self.assertEqual(traced(result), ["cuLaunchKernel_ptsz", "cuMemcpyDtoH_v2_ptds"])
 
     def test_statistics_and_timeline(self):
         for context in ("primary", "own-context"):
             file = self.folder / "timeline.json"
             result = run(f"--stats --timeline={file}", program(), context)
-            self.assertRegex(result.stderr, r"(?s) 1 [^\n]* 4 bytes [^\n]* device to host\n.* 1 [^\n]* 0  store\n.*1 MiB  device 0")
-            work = [event for event in json.loads(file.read_text())["traceEvents"] if event.get("cat") == "device"]
+            self.assertRegex(
+                result.stderr,
+                r"(?s) 1 [^\n]* 4 bytes [^\n]* device to host\n.* 1 [^\n]* 0  store\n.*1 MiB  device 0",
+            )
+            work = [
+                event for event in json.loads(file.read_text())["traceEvents"] if event.get("cat") == "device"
+            ]
             self.assertEqual([event["name"] for event in work], ["store", "device to host"])
             self.assertEqual(work[0]["args"]["grid"], "2x1x1")
 
     def test_leaks_end_with_their_context(self):
         result = run("--leaks-exit-code=3", program(), "leak")
-        self.assertEqual((headlines(result), result.returncode), (["never released: 1 MiB in 1 device allocation, 1 module"], 3))
+        self.assertEqual(
+            (headlines(result), result.returncode),
+            (["never released: 1 MiB in 1 device allocation, 1 module"], 3),
+        )
         self.assertIn(f"from cuMemAlloc at {place('allocation')}", result.stderr)
         for context in ("primary", "own-context"):
             self.assertEqual(headlines(run("--leaks", program(), context)), ["no leaks"])
@@ -74,18 +90,23 @@ class LinkedPrograms(Case):
         launch, copy, free = headlines(run("--explain", program(), "mistakes"))
         self.assertEqual(
             launch,
-            "cuLaunchKernel failed with CUDA_ERROR_INVALID_VALUE: block of 2048 threads exceeds 1024 for store, "
-            f"at {place('launch')}",
+            "cuLaunchKernel failed with CUDA_ERROR_INVALID_VALUE: "
+            f"block of 2048 threads exceeds 1024 for store, at {place('launch')}",
         )
         self.assertIn("64 bytes at dstDevice overrun its allocation of 16 bytes", copy)
         self.assertIn("the device allocation given as dptr has been released", free)
 
     def test_blame(self):
         [headline] = headlines(run("--blame", program(), "fault"))
-        self.assertRegex(headline, f"store<<<2, 1>>> faulted with CUDA_ERROR_ILLEGAL_ADDRESS.* at {place('launch')}")
+        self.assertRegex(
+            headline, f"store<<<2, 1>>> faulted with CUDA_ERROR_ILLEGAL_ADDRESS.* at {place('launch')}"
+        )
 
     def test_injected_failures(self):
-        for rule, error in (("cuMemAlloc:1", "OUT_OF_MEMORY"), ("CUMEMALLOC_v2:1:cuda_error_not_permitted", "NOT_PERMITTED")):
+        for rule, error in (
+            ("cuMemAlloc:1", "OUT_OF_MEMORY"),
+            ("CUMEMALLOC_v2:1:cuda_error_not_permitted", "NOT_PERMITTED"),
+        ):
             result = run(f"--fail={rule}", program())
             self.assertEqual(result.stdout, "failed: cuMemAlloc(&block, mib)\n")
             self.assertIn(f"failing call 1 of cuMemAlloc with CUDA_ERROR_{error}", result.stderr)
@@ -102,7 +123,9 @@ class LinkedPrograms(Case):
         text = "".join(file.read_text() for file in INCLUDE.glob("cuda*Typedefs.h"))
         text = re.sub(r"(?s)#if defined\(__CUDA_API_VERSION_INTERNAL\).*?#endif", "", text)
         typed = collections.Counter(re.findall(r"\* ?PFN_(cu(?!WGL)[A-Z]\w+?)_v\d+(_pt..)?\)", text))
-        exports = execute("nm", "--dynamic", "--defined-only", LIBRARIES / "libopencudart_interposer.so").stdout
+        exports = execute(
+            "nm", "--dynamic", "--defined-only", LIBRARIES / "libopencudart_interposer.so"
+        ).stdout
         ours = collections.Counter(re.findall(r"(?m) (cu\w+?)(?:_v\d)?(_pt..)?$", exports))
         self.assertGreater(typed.total(), 500)
         self.assertEqual(typed - ours, {})
@@ -115,7 +138,10 @@ class LinkedPrograms(Case):
         events = [it for it in json.loads(file.read_text())["traceEvents"] if it["ph"] != "M"]
         self.assertEqual("".join(event["ph"] for event in events), "BBbbEeiEe")
         self.assertEqual([event["name"] for event in events[:4]], ['step "1"\n', "étape", "iterate", "load"])
-        self.assertEqual([(events[n]["cat"], events[n]["id2"]) for n in (2, 3)], [("solver", events[5]["id2"]), ("NVTX", events[8]["id2"])])
+        self.assertEqual(
+            [(events[n]["cat"], events[n]["id2"]) for n in (2, 3)],
+            [("solver", events[5]["id2"]), ("NVTX", events[8]["id2"])],
+        )
 
 
 class BesideTheRuntime(Case):
@@ -124,7 +150,9 @@ class BesideTheRuntime(Case):
 
     def test_the_runtimes_own_calls_are_not_counted_again(self):
         result = run("--trace --memory-limit=8MiB", dynamic_saxpy())
-        self.assertEqual((result.returncode, [name for name in traced(result) if "cuda" not in name]), (0, []))
+        self.assertEqual(
+            (result.returncode, [name for name in traced(result) if "cuda" not in name]), (0, [])
+        )
 
     def test_every_way_to_find_a_function_leads_through_us(self):
         code = """
@@ -132,7 +160,8 @@ call = lambda: CFUNCTYPE(c_int, c_void_p, c_size_t)(function.value)(byref(block)
 CDLL(sys.argv[1]).cuMemAlloc_v2(byref(block), 8)
 CDLL(None).cuMemAlloc_v2(byref(block), 8)
 cu.cuGetProcAddress_v2(b"cuGetProcAddress", byref(function), 12000, 0, None)
-CFUNCTYPE(c_int, c_char_p, c_void_p, c_int, c_size_t, c_void_p)(function.value)(b"cuMemAlloc", byref(function), 12000, 0, None)
+find = CFUNCTYPE(c_int, c_char_p, c_void_p, c_int, c_size_t, c_void_p)(function.value)
+find(b"cuMemAlloc", byref(function), 12000, 0, None)
 call()
 rt.cudaGetDriverEntryPointByVersion(b"cuMemAlloc", byref(function), 12000, 0, None)
 call()
@@ -145,10 +174,18 @@ print(hasattr(cu, "cuNoSuchFunction"), hasattr(CDLL("libm.so.6"), "cuInit"))"""
         self.assertEqual(traced(result), ["cuMemAlloc_v2"] * 4 + ["cuMemAllocAsync", "cuMemAllocAsync_ptsz"])
 
     def test_one_limit_for_both_apis_and_for_nvml(self):
-        nvml = make("libnvidia-ml.so.1", "cc", "-shared", "-fPIC", HERE / "stand_in_nvml.c", "-Wl,-soname=libnvidia-ml.so.1")
+        nvml = make(
+            "libnvidia-ml.so.1",
+            "cc",
+            "-shared",
+            "-fPIC",
+            HERE / "stand_in_nvml.c",
+            "-Wl,-soname=libnvidia-ml.so.1",
+        )
         code = """
-print(rt.cudaMalloc(byref(block), 3 << 20), cu.cuMemAlloc_v2(byref(function), 3 << 20), cu.cuMemFree_v2(block))
-print(cu.cuMemAlloc_v2(byref(block), 3 << 20), rt.cudaMalloc(byref(function), 3 << 20))
+size = 3 << 20
+print(rt.cudaMalloc(byref(block), size), cu.cuMemAlloc_v2(byref(function), size), cu.cuMemFree_v2(block))
+print(cu.cuMemAlloc_v2(byref(block), size), rt.cudaMalloc(byref(function), size))
 cu.cuDeviceTotalMem_v2(byref(total), 0), rt.cudaMemGetInfo(byref(free), None)
 print(free.value >> 20, total.value >> 20)
 raw, figures = create_string_buffer(16), (c_ulonglong * 5)()
@@ -161,7 +198,11 @@ for name in ("nvmlDeviceGetMemoryInfo", "nvmlDeviceGetMemoryInfo_v2"):
 
     def test_calls_name_their_library_and_nvidias_leaks_are_not_the_programs(self):
         for name, status, said in (
-            ("libcublas.so", 0, "no leaks\n  not counted, since libcublas.so holds them: 1 MiB in 1 device allocation, 1 module"),
+            (
+                "libcublas.so",
+                0,
+                "no leaks\n  not counted, since libcublas.so holds them: 1 MiB in 1 device allocation",
+            ),
             ("libmine.so", 3, "never released: 1 MiB"),
         ):
             library = program(name, "-shared", "-fPIC")
@@ -181,4 +222,7 @@ import threading
 threading.Thread(target=étape).start()"""
         result = self.python("--explain --leaks", code)
         self.assertRegex(headlines(result)[0], "^cuMemFree failed .* at train.py:8$")
-        self.assertRegex(result.stderr, rf"from cudaMalloc at train.py:7\n(.*\n)*    in étape at {self.folder}/train.py:7\n$")
+        self.assertRegex(
+            result.stderr,
+            rf"from cudaMalloc at train.py:7\n(.*\n)*    in étape at {self.folder}/train.py:7\n$",
+        )
