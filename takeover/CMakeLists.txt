@@ -10,7 +10,8 @@ target_link_libraries(opencudart_inspect PUBLIC opencudart_base)
 target_include_directories(opencudart_inspect SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 opencudart_precompile(opencudart_inspect filesystem)
 
-add_library(opencudart_takeover SHARED load/code_patch.cpp load/hooks.cpp load/loaded_files.cpp load/redirect.cpp)
+add_library(opencudart_takeover SHARED
+  load/code_patch.cpp load/hooks.cpp load/loaded_files.cpp load/rebind.cpp load/redirect.cpp)
 opencudart_hide_symbols(opencudart_takeover)
 target_link_libraries(opencudart_takeover PRIVATE opencudart_inspect)
 opencudart_guest_library(opencudart_takeover ${CMAKE_CURRENT_SOURCE_DIR}/load/exports.map)

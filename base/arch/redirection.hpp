@@ -2,6 +2,8 @@
 // sees the caller's own arguments and return address.
 #pragma once
 
+#include <elf.h>
+
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -12,6 +14,11 @@ namespace opencudart::arch {
 // When a linker relaxes an instruction, it rewrites this many bytes before the relocated place, and from it.
 inline constexpr uint64_t relaxed_before_relocation = 4;
 inline constexpr uint64_t relaxed_from_relocation = 5;
+
+// Whether a dynamic relocation of this type puts a symbol's address into the global offset table.
+constexpr bool fills_address_table(uint64_t type) {
+  return type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT;
+}
 
 // Where a redirected function leads. A jump enters `thunk` with this structure's address in a spare register.
 struct Redirection {

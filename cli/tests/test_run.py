@@ -142,7 +142,8 @@ class WhatCannotBeReached(Case):
 
     def test_a_version_that_is_not_served_is_told_of_and_runs_on_its_own_runtime(self):
         only_13 = self.installed_in("a", "13")
-        shutil.copy(LIBRARIES / "libopencudart_takeover.so", self.folder / "a/lib/opencudart")
+        for library in LIBRARIES.glob("libopencudart_*.so"):
+            shutil.copy(library, self.folder / "a/lib/opencudart")
         for command, major, advice in ((COMMAND, 11, "Rebuild it"), (only_13, 12, "12's headers")):
             result = execute(command, "run", asker(major))
             self.assertEqual(result.stdout, STAND_IN_ANSWERS)

@@ -141,7 +141,8 @@ bool fill(const CallbackTables& tables, int module, Functions... functions) {
   if (tables.get_table(module, &slots, &count) == 0) return false;
   unsigned slot = 0;
   for (void* function : {reinterpret_cast<void*>(functions)...}) {
-    if (++slot < count && function != nullptr && slots[slot] != nullptr) *slots[slot] = function;
+    ++slot;  // The first is never used.
+    if (slot < count && function != nullptr && slots[slot] != nullptr) *slots[slot] = function;
   }
   return true;
 }

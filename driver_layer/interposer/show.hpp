@@ -21,7 +21,7 @@ struct DriverValues : diagnostics::CommonValues {
   static constexpr int named_values =
       std::is_same_v<Enum, CUdevice_attribute> ? CU_DEVICE_ATTRIBUTE_MAX : CommonValues::named_values<Enum>;
 
-  // Other handles, and some flags, have the same type. They read as well in hexadecimal.
+  // Some handles have the same type. They read as well in hexadecimal.
   template <typename T>
   static constexpr bool is_address = std::is_same_v<T, CUdeviceptr>;
 };

@@ -101,6 +101,24 @@ std::optional<Plan> plan_without_file(const MappedObject& object) {
   return Plan{.major = *major, .obstacle = Obstacle{"its file cannot be read", "Make it readable."}};
 }
 
+// A debugger would later put back the byte that its breakpoint has replaced, in the middle of our jump.
+std::optional<Obstacle> breakpoint_in(const MappedObject& object, const ElfFile& file, const Plan& plan) {
+  for (const auto& [start, bytes] : file.code()) {
+    for (const FoundRuntime& runtime : plan.runtimes) {
+      for (const auto& [name, address] : runtime.entry_points) {
+        const std::string_view as_built = slice(bytes, address - start, arch::jump_size);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        if (as_built ==
+            std::string_view{reinterpret_cast<const char*>(object.base + address), as_built.size()})
+          continue;
+        return Obstacle{fmt::format("its {} has been changed in memory, as by a breakpoint", name),
+                        "Set that once the program has reached main, or the library has loaded."};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::string_view needing_flag() {
   return flag_that_needs_our_runtime(opencudart_find_past_interposer != nullptr);
 }
@@ -126,6 +144,8 @@ void before_start_of(const MappedObject& object) {
   if (!plan) return;
   SeenFile& seen = remember(object);
   if (plan->obstacle || !open) return give_up(object, *plan, plan->obstacle.value_or(Obstacle{}));
+  if (const auto obstacle = breakpoint_in(object, open->file, *plan))
+    return give_up(object, *plan, *obstacle);
   try {
     redirect(object, open->path, *plan, installation(), seen.redirected);
   } catch (const std::runtime_error& error) {

@@ -1,7 +1,10 @@
 """A file that cannot be taken over is left whole and told of, and the doctor knows beforehand."""
 
 import random
+import re
+import shutil
 import sys
+import unittest
 
 from builds import SAXPY_SAYS, changed_copy, nvidias, plugin, unknown_archive, unknown_saxpy
 from workbench import LIBRARIES, NVCC, Case, execute, make, opencudart, saxpy, saxpy_object
@@ -127,6 +130,16 @@ os.execv(sys.argv[1], sys.argv[1:])"""
         if result.returncode == 77:
             self.skipTest("the kernel has no PR_SET_MDWE")
         self.check_refused(result, "its code cannot be changed in memory", 125)
+
+    @unittest.skipUnless(shutil.which("gdb"), "there is no gdb")
+    def test_a_breakpoint_that_would_spoil_a_jump(self):
+        def debug(*commands):
+            steps = [f"--eval-command={command}" for command in commands]
+            return opencudart("run", "--cpu", "gdb", "--batch", "--nx", *steps, saxpy("default"))
+
+        self.assertIn("its cudaMalloc has been changed in memory", debug("break cudaMalloc", "run").stderr)
+        later = debug("start", "break cudaMalloc", "continue", "delete", "continue").stdout
+        self.assertRegex(later, f"(?s)Breakpoint 2.* in cudaMalloc .*{re.escape(SAXPY_SAYS)}")
 
     def test_the_flag_turns_it_off(self):
         self.assertNotIn(

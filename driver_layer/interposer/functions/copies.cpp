@@ -97,7 +97,7 @@ OPENCUDART_INTERPOSE_PER_THREAD(cuMemcpyBatchAsync, , 12080, _ptsz, 12080,
                                 copies_batch(sizes, count))
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemcpy3DBatchAsync, , 12080, _ptsz, 12080,
                                 (numParams, opList, failIdx, flags, hStream), numParams, Elements{opList},
-                                Out{failIdx}, flags, hStream, copies_batch(opList, numParams))
+                                Out{failIdx}, Flags{flags}, hStream, copies_batch(opList, numParams))
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemsetD8Async, , 3020, _ptsz, 7000, (dstDevice, uc, N, hStream), dstDevice,
                                 uc, N, hStream, Sets{at("dstDevice", dstDevice), {N}})
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemsetD16Async, , 3020, _ptsz, 7000, (dstDevice, us, N, hStream), dstDevice,

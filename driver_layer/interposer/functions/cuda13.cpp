@@ -23,21 +23,21 @@ OPENCUDART_INTERPOSE_PER_THREAD(cuMemcpyBatchAsync, _v2, 13000, _ptsz, 13000,
                                 Elements{dsts}, Elements{srcs}, Elements{sizes}, count, Elements{attrs},
                                 Elements{attrIdxs}, numAttrs, hStream, copies_batch(sizes, count))
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemcpy3DBatchAsync, _v2, 13000, _ptsz, 13000,
-                                (numParams, opList, flags, hStream), numParams, Elements{opList}, flags,
-                                hStream, copies_batch(opList, numParams))
+                                (numParams, opList, flags, hStream), numParams, Elements{opList},
+                                Flags{flags}, hStream, copies_batch(opList, numParams))
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemPrefetchBatchAsync, , 13000, _ptsz, 13000,
                                 (dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags,
                                  hStream),
                                 Elements{dptrs}, Elements{sizes}, count, Elements{prefetchLocs},
-                                Elements{prefetchLocIdxs}, numPrefetchLocs, flags, hStream)
+                                Elements{prefetchLocIdxs}, numPrefetchLocs, Flags{flags}, hStream)
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemDiscardBatchAsync, , 13000, _ptsz, 13000,
                                 (dptrs, sizes, count, flags, hStream), Elements{dptrs}, Elements{sizes},
-                                count, flags, hStream)
+                                count, Flags{flags}, hStream)
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemDiscardAndPrefetchBatchAsync, , 13000, _ptsz, 13000,
                                 (dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags,
                                  hStream),
                                 Elements{dptrs}, Elements{sizes}, count, Elements{prefetchLocs},
-                                Elements{prefetchLocIdxs}, numPrefetchLocs, flags, hStream)
+                                Elements{prefetchLocIdxs}, numPrefetchLocs, Flags{flags}, hStream)
 OPENCUDART_INTERPOSE(cuLibraryGetKernelCount, , 12040, (count, lib), Out{count}, lib)
 OPENCUDART_INTERPOSE(cuLibraryEnumerateKernels, , 12040, (kernels, numKernels, lib), Elements{kernels},
                      numKernels, lib)
@@ -47,9 +47,9 @@ OPENCUDART_INTERPOSE(cuGreenCtxGetId, , 12090, (greenCtx, greenCtxId), greenCtx,
 #if CUDA_VERSION >= 13010
 OPENCUDART_INTERPOSE(cuMulticastBindMem, _v2, 13010,
                      (mcHandle, dev, mcOffset, memHandle, memOffset, size, flags), mcHandle, dev, mcOffset,
-                     memHandle, memOffset, size, flags)
+                     memHandle, memOffset, size, Flags{flags})
 OPENCUDART_INTERPOSE(cuMulticastBindAddr, _v2, 13010, (mcHandle, dev, mcOffset, memptr, size, flags),
-                     mcHandle, dev, mcOffset, memptr, size, flags)
+                     mcHandle, dev, mcOffset, memptr, size, Flags{flags})
 OPENCUDART_INTERPOSE(cuGraphNodeGetContainingGraph, , 13010, (hNode, phGraph), hNode, Out{phGraph})
 OPENCUDART_INTERPOSE(cuGraphNodeGetLocalId, , 13010, (hNode, nodeId), hNode, Out{nodeId})
 OPENCUDART_INTERPOSE(cuGraphNodeGetToolsId, , 13010, (hNode, nodeId), hNode, Out{nodeId})
@@ -71,7 +71,7 @@ OPENCUDART_INTERPOSE_PER_THREAD(cuMemcpyWithAttributesAsync, , 13020, _ptsz, 130
                                 (dst, src, size, attr, hStream), dst, src, size, In{attr}, hStream,
                                 Copies{at("dst", dst), at("src", src), {size}})
 OPENCUDART_INTERPOSE_PER_THREAD(cuMemcpy3DWithAttributesAsync, , 13020, _ptsz, 13020, (op, flags, hStream),
-                                In{op}, flags, hStream, copies_batch(op, 1))
+                                In{op}, Flags{flags}, hStream, copies_batch(op, 1))
 OPENCUDART_INTERPOSE(cuKernelGetParamCount, , 13020, (kernel, paramCount), kernel, Out{paramCount})
 OPENCUDART_INTERPOSE_PER_THREAD(cuLaunchHostFunc, _v2, 13010, _ptsz, 13010, (hStream, fn, userData, syncMode),
                                 hStream, fn, userData, syncMode)
@@ -90,10 +90,10 @@ OPENCUDART_INTERPOSE(cuLogicalEndpointCreate, , 13030, (leId, prop), leId, prop)
 OPENCUDART_INTERPOSE(cuLogicalEndpointAddDevice, , 13030, (leId, dev), leId, dev)
 OPENCUDART_INTERPOSE(cuLogicalEndpointDestroy, , 13030, (leId), leId)
 OPENCUDART_INTERPOSE(cuLogicalEndpointBindAddr, , 13030, (leId, dev, offset, ptr, size, flags), leId, dev,
-                     offset, ptr, size, flags)
+                     offset, ptr, size, Flags{flags})
 OPENCUDART_INTERPOSE(cuLogicalEndpointBindMem, , 13030,
                      (leId, dev, offset, memHandle, memOffset, size, flags), leId, dev, offset, memHandle,
-                     memOffset, size, flags)
+                     memOffset, size, Flags{flags})
 OPENCUDART_INTERPOSE(cuLogicalEndpointUnbind, , 13030, (leId, dev, offset, size), leId, dev, offset, size)
 OPENCUDART_INTERPOSE(cuLogicalEndpointExport, , 13030, (handle, leId, handleType), handle, leId, handleType)
 OPENCUDART_INTERPOSE(cuLogicalEndpointImport, , 13030, (leId, handle, handleType), leId, handle, handleType)
@@ -126,7 +126,8 @@ OPENCUDART_INTERPOSE(cuCheckpointOperationComplete, , 13040, (handle), handle)
 OPENCUDART_INTERPOSE(cuTensorMapSetAllocationClass, , 13050, (tensorMap, allocClass, outAllocClass),
                      Out{tensorMap}, allocClass, Out{outAllocClass})
 OPENCUDART_INTERPOSE_PER_THREAD(cuFabricCpyBatchAsync, , 13050, _ptsz, 13050,
-                                (numOps, opList, flags, hStream), numOps, Elements{opList}, flags, hStream)
+                                (numOps, opList, flags, hStream), numOps, Elements{opList}, Flags{flags},
+                                hStream)
 #endif
 
 }  // namespace opencudart::interposer

@@ -37,7 +37,8 @@ OPENCUDART_INTERPOSE(cuGraphRemoveDependencies, _v2, 12030, (hGraph, from, to, e
                      hGraph, from, to, edgeData, numDependencies)
 OPENCUDART_INTERPOSE(cuGraphDestroyNode, , 10000, (hNode), hNode)
 OPENCUDART_INTERPOSE(cuGraphInstantiateWithFlags, , 11040, (phGraphExec, hGraph, flags), Out{phGraphExec},
-                     hGraph, flags, Acquires{Resource::executable_graph, phGraphExec}, Instantiates{hGraph})
+                     hGraph, Flags{flags}, Acquires{Resource::executable_graph, phGraphExec},
+                     Instantiates{hGraph})
 OPENCUDART_INTERPOSE(cuGraphExecGetFlags, , 12000, (hGraphExec, flags), hGraphExec, Out{flags})
 OPENCUDART_INTERPOSE(cuGraphExecDestroy, , 10000, (hGraphExec), hGraphExec,
                      Releases{Resource::executable_graph, hGraphExec})

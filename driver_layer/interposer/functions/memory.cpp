@@ -34,9 +34,10 @@ OPENCUDART_INTERPOSE(cuMemPoolCreate, , 11020, (pool, poolProps), Out{pool}, poo
                      Acquires{Resource::memory_pool, pool})
 OPENCUDART_INTERPOSE(cuMemPoolDestroy, , 11020, (pool), pool, Releases{Resource::memory_pool, pool})
 OPENCUDART_INTERPOSE(cuMemPoolExportToShareableHandle, , 11020, (handle_out, pool, handleType, flags),
-                     handle_out, pool, handleType, flags)
+                     handle_out, pool, handleType, Flags{flags})
 OPENCUDART_INTERPOSE(cuMemPoolImportFromShareableHandle, , 11020, (pool_out, handle, handleType, flags),
-                     Out{pool_out}, handle, handleType, flags, Acquires{Resource::memory_pool, pool_out})
+                     Out{pool_out}, handle, handleType, Flags{flags},
+                     Acquires{Resource::memory_pool, pool_out})
 OPENCUDART_INTERPOSE(cuMemPoolExportPointer, , 11020, (shareData_out, ptr), Out{shareData_out}, ptr)
 OPENCUDART_INTERPOSE(cuMemPoolImportPointer, , 11020, (ptr_out, pool, shareData), Out{ptr_out}, pool,
                      In{shareData},

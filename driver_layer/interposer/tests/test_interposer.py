@@ -173,6 +173,22 @@ print(hasattr(cu, "cuNoSuchFunction"), hasattr(CDLL("libm.so.6"), "cuInit"))"""
         self.assertEqual(result.stdout, "False False\n")
         self.assertEqual(traced(result), ["cuMemAlloc_v2"] * 4 + ["cuMemAllocAsync", "cuMemAllocAsync_ptsz"])
 
+    def test_a_library_that_prefers_its_own_dependencies(self):
+        for binding in ("now", "lazy"):
+            library = program(f"lib{binding}.so", "-shared", "-fPIC", f"-Wl,-z,{binding}")
+            code = "import os; CDLL(sys.argv[1], os.RTLD_DEEPBIND).main(0, None)"
+            self.assertEqual(traced(self.python("--trace-filter=launch", code, library)), ["cuLaunchKernel"])
+
+    def test_a_library_that_keeps_the_drivers_functions_in_variables_of_their_names(self):
+        library = make("libloader.so", "cc", "-shared", "-fPIC", HERE / "variables.c", "-ldl")
+        code = "import ctypes, os, sys; print(ctypes.CDLL(sys.argv[1], int(sys.argv[2])).start())"
+        for mode in (os.RTLD_LOCAL, os.RTLD_DEEPBIND):
+            result = opencudart(
+                "run", "--trace", sys.executable, "-c", code, library, mode, LD_LIBRARY_PATH=LIBRARIES / "cpu"
+            )
+            self.assertEqual((result.stdout, traced(result)), ("0\n", ["cuInit"]))
+            self.check(run("", sys.executable, "-c", code, library, mode), "0\n")
+
     def test_one_limit_for_both_apis_and_for_nvml(self):
         nvml = make(
             "libnvidia-ml.so.1",
