@@ -43,10 +43,10 @@ std::optional<Failures::Failure> parse_failure(std::string_view text) {
   if (parts.size() > 3 || !is_name(parts[0]) || (parts.size() == 3 && !is_name(parts[2])))
     return std::nullopt;
   std::string_view count = parts.size() > 1 ? parts[1] : "1";
-  const bool onward = count.ends_with('+');
-  const int nth = whole_number(trimmed(count.substr(0, count.size() - (onward ? 1 : 0)))).value_or(0);
+  const bool repeats = count.ends_with('+');
+  const int nth = whole_number(trimmed(count.substr(0, count.size() - (repeats ? 1 : 0)))).value_or(0);
   if (nth < 1) return std::nullopt;
-  return Failures::Failure{std::string{parts[0]}, nth, onward,
+  return Failures::Failure{std::string{parts[0]}, nth, repeats,
                            std::string{parts.size() == 3 ? parts[2] : ""}};
 }
 

@@ -95,8 +95,8 @@ struct Failures {
   struct Failure {
     std::string function;
     int nth = 1;
-    bool onward = false;  // Every later call fails too.
-    std::string error;    // Empty for one that fits the function.
+    bool repeats = false;  // Every later call fails too.
+    std::string error;     // Empty for one that fits the function.
   };
   using Value = std::vector<Failure>;
 

@@ -54,9 +54,9 @@ inline int check_setting(std::string_view bytes) {
   };
   const auto failures = [](const Failures::Value& value) {
     std::string plain;
-    for (const auto& [function, nth, onward, error] : value) {
+    for (const auto& [function, nth, repeats, error] : value) {
       hold(!function.empty() && nth >= 1, "a failure has a function and a turn");
-      plain += folded(function) + ":" + std::to_string(nth) + (onward ? "+" : "") +
+      plain += folded(function) + ":" + std::to_string(nth) + (repeats ? "+" : "") +
                (error.empty() ? "" : ":") + folded(error) + ",";
     }
     hold(Failures::parse(plain).value_or(Failures::Value{}).size() == value.size(), "failures read back");

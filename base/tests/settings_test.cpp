@@ -73,8 +73,8 @@ TEST_CASE("a failure names a function, and perhaps a count and an error") {
   const auto failures =
       Failures::parse("cudaMalloc : 3+ , cudaFree;cudaMemcpy:2:700").value_or(Failures::Value{});
   REQUIRE(failures.size() == 3);
-  CHECK((failures[0].function == "cudaMalloc" && failures[0].nth == 3 && failures[0].onward));
-  CHECK((failures[1].nth == 1 && !failures[1].onward && failures[1].error.empty()));
+  CHECK((failures[0].function == "cudaMalloc" && failures[0].nth == 3 && failures[0].repeats));
+  CHECK((failures[1].nth == 1 && !failures[1].repeats && failures[1].error.empty()));
   CHECK(failures[2].error == "700");
   for (const char* bad : {",", ":3", "cudaMalloc:0", "cudaMalloc:", "cudaMalloc:x",
                           "cudaMalloc:1:", "a:1:b:c", "cudaMalloc 3"}) {

@@ -53,7 +53,7 @@ def scripted(*calls, fatal=()):
     return run
 
 
-class Contests(unittest.TestCase):
+class Comparisons(unittest.TestCase):
     def test_a_runtime_matches_itself(self):
         verdict = judge("", "")
         self.assertEqual(verdict.outcome, Outcome.MATCHED)

@@ -68,7 +68,7 @@ CUresult cuMemGetAllocationGranularity(size_t* result, const CUmemAllocationProp
 }
 
 // The wished-for address is only a hint, and is not taken up.
-CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr /*wish*/,
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr /*hint*/,
                              unsigned long long flags) {
   return enter([&] {
     CUdeviceptr& result = required(address);

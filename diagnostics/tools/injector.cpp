@@ -38,7 +38,7 @@ class Injector final : public Tool {
     for (Rule& rule : rules_) {
       if (!settings::names_function(rule.asked.function, call.function.name)) continue;
       const long number = ++rule.calls;
-      if (call.answered || number < rule.asked.nth || (number > rule.asked.nth && !rule.asked.onward))
+      if (call.answered || number < rule.asked.nth || (number > rule.asked.nth && !rule.asked.repeats))
         continue;
 
       call.refuse(rule.error.value_or(fitting_error(call)), fmt::format("call {} was made to fail", number));
@@ -46,7 +46,7 @@ class Injector final : public Tool {
       if (number > rule.asked.nth) continue;
       reporter_.send({Report::Tone::notice,
                       fmt::format("failing call {} of {}{} with {}, as asked, at {}", number,
-                                  call.function.name, rule.asked.onward ? " and all later ones" : "",
+                                  call.function.name, rule.asked.repeats ? " and all later ones" : "",
                                   call.error_text().name, place_of(call.stack().frames(kernel_name(call))))});
     }
     if (!call.answered) next();

@@ -64,9 +64,9 @@ class Timeline {
     if (vulkan() == nullptr) return;
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .apiVersion = VK_API_VERSION_1_2};
-    const VkInstanceCreateInfo wish{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+    const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                     .pApplicationInfo = &application};
-    if (VK(vkCreateInstance)(&wish, nullptr, &instance_) != VK_SUCCESS) return;
+    if (VK(vkCreateInstance)(&info, nullptr, &instance_) != VK_SUCCESS) return;
     VkPhysicalDevice card = nullptr;
     std::uint32_t count = 1;
     if (VK(vkEnumeratePhysicalDevices)(instance_, &count, &card) < 0 || count == 0) return;
@@ -83,16 +83,16 @@ class Timeline {
   [[nodiscard]] bool exists() const { return semaphore_ != nullptr; }
 
   [[nodiscard]] int export_file() const {
-    const VkSemaphoreGetFdInfoKHR wish{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, semaphore_,
+    const VkSemaphoreGetFdInfoKHR info{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, semaphore_,
                                        as_file};
     int file = -1;
-    REQUIRE(VK(vkGetSemaphoreFdKHR)(device_, &wish, &file) == VK_SUCCESS);
+    REQUIRE(VK(vkGetSemaphoreFdKHR)(device_, &info, &file) == VK_SUCCESS);
     return file;
   }
 
   void signal(std::uint64_t value) const {
-    const VkSemaphoreSignalInfo wish{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore_, value};
-    REQUIRE(VK(vkSignalSemaphore)(device_, &wish) == VK_SUCCESS);
+    const VkSemaphoreSignalInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore_, value};
+    REQUIRE(VK(vkSignalSemaphore)(device_, &info) == VK_SUCCESS);
   }
 
   [[nodiscard]] std::uint64_t value() const {
@@ -111,13 +111,13 @@ class Timeline {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
     const VkPhysicalDeviceTimelineSemaphoreFeatures features{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, nullptr, VK_TRUE};
-    const VkDeviceCreateInfo wish{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                   .pNext = &features,
                                   .queueCreateInfoCount = 1,
                                   .pQueueCreateInfos = &queue,
                                   .enabledExtensionCount = 1,
                                   .ppEnabledExtensionNames = &extension};
-    REQUIRE(VK(vkCreateDevice)(card, &wish, nullptr, &device_) == VK_SUCCESS);
+    REQUIRE(VK(vkCreateDevice)(card, &info, nullptr, &device_) == VK_SUCCESS);
   }
 
   VkInstance instance_ = nullptr;

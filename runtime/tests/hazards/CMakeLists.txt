@@ -11,7 +11,7 @@ function(add_hazard kind name source runtime)
   add_dependencies(${name} opencudart_cudart_static)
 endfunction()
 
-add_hazard(program hazard_discretion discretion.cu opencudart_cudart)
+add_hazard(program hazard_side_effects side_effects.cu opencudart_cudart)
 add_hazard(program hazard_life_cycle life_cycle.cu opencudart_cudart)
 add_hazard(program hazard_load load.cu opencudart_cudart)
 add_hazard(plugin hazard_plugin plugin.cu opencudart_cudart)

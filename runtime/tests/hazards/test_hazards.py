@@ -90,10 +90,10 @@ class LifeCycle(PlainAndWatched):
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
-class Discretion(PlainAndWatched):
+class SideEffects(PlainAndWatched):
     def goes_unnoticed(self, scenario, times=1):
         results = in_parallel(
-            lambda each: run(HERE / "hazard_discretion", scenario, HERE, **each), [{}, self.watched] * times
+            lambda each: run(HERE / "hazard_side_effects", scenario, HERE, **each), [{}, self.watched] * times
         )
         self.assertEqual([(it.returncode, it.stderr) for it in results if it.returncode], [])
 
