@@ -54,7 +54,8 @@ void ProgramCheck::examine_python(const PythonEnvironment& python) {
     const std::optional<int> major = major_of_runtime(runtime.filename().native());
     if (!major) continue;
     Report::fact("runtime", fmt::format("CUDA {}, from {}", *major, runtime.native()));
-    check_major(*major);
+    const std::optional<ElfFile> file = ElfFile::open(runtime);  // Packages open it by its path.
+    if (check_major(*major) && file) predict_takeover(*file);
   }
   for (const fs::path& library : python.frameworks) {
     if (const std::optional<ElfFile> file = ElfFile::open(library)) {

@@ -25,6 +25,9 @@ constexpr std::array framework_patterns{
     "torch/lib/libtorch_cuda.so",
     "jax_plugins/xla_cuda*/xla_cuda_plugin.so",
     "cupy_backends/cuda/api/runtime.*.so",
+    "cupy/cuda/cub.*.so",
+    "cuda/bindings/_*/*runtime.*.so",
+    "warp/bin/warp.so",
 };
 
 // It imports nothing but the built-in sys, since the current folder comes first on the path.

@@ -12,7 +12,7 @@ struct PythonEnvironment {
   std::string interpreter;
   std::vector<std::filesystem::path> runtimes;  // The copies of libcudart that it has installed.
   std::vector<std::filesystem::path>
-      frameworks;  // The libraries through which PyTorch, JAX and CuPy call one.
+      frameworks;  // The libraries through which PyTorch, JAX, CuPy and others call one.
 };
 
 // Nothing unless the program is Python, or a script that names it, as torchrun does. Starts the interpreter.

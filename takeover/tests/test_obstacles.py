@@ -141,6 +141,16 @@ os.execv(sys.argv[1], sys.argv[1:])"""
         later = debug("start", "break cudaMalloc", "continue", "delete", "continue").stdout
         self.assertRegex(later, f"(?s)Breakpoint 2.* in cudaMalloc .*{re.escape(SAXPY_SAYS)}")
 
+    def test_the_doctor_looks_at_pythons_packages(self):
+        python = self.python_with(
+            ("nvidia/cu13/lib/libcudart.so.13", nvidias("libcudart.so.13")),
+            ("warp/bin/warp.so", unknown_saxpy(STRIP)),
+        )
+        self.assertRegex(
+            opencudart("doctor", "--cpu", python).stdout,
+            r"(?s)libcudart.so.13\n +takeover .* by its symbols.*warp.so.*run will stop",
+        )
+
     def test_the_flag_turns_it_off(self):
         self.assertNotIn(
             "opencudart",
