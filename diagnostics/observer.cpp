@@ -2,7 +2,6 @@
 #include "diagnostics/observer.hpp"
 
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,6 +11,7 @@
 #include "base/files/preload.hpp"
 #include "base/settings/unknown_variables.hpp"
 #include "base/threads/stay_loaded.hpp"
+#include "base/threads/thread_id.hpp"
 #include "base/threads/unwinder.hpp"
 #include "diagnostics/events/kernel_names.hpp"
 #include "diagnostics/events/locks.hpp"
@@ -142,7 +142,7 @@ const ToolSet* tools() {
 }
 
 int this_thread_id() {
-  if (thread_id == 0) thread_id = static_cast<int>(syscall(SYS_gettid));  // glibc 2.28 has no gettid.
+  if (thread_id == 0) thread_id = kernel_thread_id();
   return thread_id;
 }
 

@@ -17,4 +17,5 @@ if(OPENCUDART_BUILD_TESTS)
     NM="${CMAKE_NM}" STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so")
   # A run path of the old kind comes before LD_LIBRARY_PATH, which may lead to NVIDIA's driver.
   target_link_options(cpu_driver_api_tests PRIVATE LINKER:--disable-new-dtags)
+  set_property(TEST cpu_driver_api_tests PROPERTY COST 90)  # It is the longest under a sanitizer, so it starts first.
 endif()

@@ -1,6 +1,5 @@
 #include "runtime/memory/host_rows.hpp"
 
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <utility>
 
 #include "base/arch/streaming_copy.hpp"
+#include "base/threads/thread_id.hpp"
 #include "runtime/memory/host_pages.hpp"
 
 namespace opencudart::runtime {
@@ -20,7 +20,7 @@ namespace {
 // library's wrappers are avoided because sanitizers intercept them, and would see a race with a worker.
 bool copy_rows_guarded(const HostRows& rows, std::byte* packed, Direction direction) {
   const long call = direction == Direction::pack ? SYS_process_vm_writev : SYS_process_vm_readv;
-  const long self = syscall(SYS_gettid);  // The process's id names its first thread, which may have ended.
+  const long self = kernel_thread_id();  // The process's id names its first thread, which may have ended.
   std::array<iovec, 256> batch{};
   for (size_t row = 0; row < rows.count; row += batch.size()) {
     const size_t count = std::min(batch.size(), rows.count - row);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
+
 #include "base/arch/processor.hpp"
+#include "base/threads/thread_id.hpp"
 
 namespace opencudart::runtime {
 namespace {
@@ -33,7 +35,7 @@ constinit std::array<Submission::Count, 33> Submission::counts{};
 void Submission::wait_if_claimed(cudaStream_t stream) {
   const auto is_covered = [&] {
     // A signal handler may have interrupted the copy, or a fork may have left it behind.
-    if (claiming_thread == gettid() || claiming_process != getpid()) return false;
+    if (claiming_thread == kernel_thread_id() || claiming_process != getpid()) return false;
     cudaStream_t claimed = claimed_stream;
     if (is_legacy(stream)) return is_legacy(claimed) || claimed_stream_blocks;
     if (!is_legacy(claimed)) return stream == claimed && stream != cudaStreamPerThread;
@@ -49,7 +51,7 @@ StreamClaim::StreamClaim(const Driver& cu, cudaStream_t stream) {
   claimed_stream = stream;
   claimed_stream_blocks = Submission::is_legacy(stream) || blocks(cu, stream);
   claiming_process = getpid();
-  claiming_thread = gettid();
+  claiming_thread = kernel_thread_id();
   ++Submission::claims;
   granted_ = others_have_left(stream) && cu.StreamQuery(stream) == CUDA_SUCCESS;
 }

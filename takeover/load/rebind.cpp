@@ -79,11 +79,12 @@ void rebind(const MappedObject& library) {
       const bool is_variable = symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT;
       if (!is_variable && (symbol.st_shndx != SHN_UNDEF || opencudart_find_past_interposer == nullptr))
         continue;
-      const std::string_view name = dynamic.table<char>(DT_STRTAB) + symbol.st_name;
+      const char* text = dynamic.table<char>(DT_STRTAB) + symbol.st_name;
+      const std::string_view name = text;
       if (!name.starts_with("cu") && !name.starts_with("nvml") && name != "dlsym") continue;
 
       const void* bound = *reinterpret_cast<const void* const*>(library.base + relocation.r_offset);
-      const void* usual = is_variable ? bound : dlsym(RTLD_DEFAULT, name.data());
+      const void* usual = is_variable ? bound : dlsym(RTLD_DEFAULT, text);
       if (usual == nullptr) dlerror();  // Or the program would find it.
       if (is_variable && !our_file_at(bound).empty()) {
         write_slot(library, relocation.r_offset,

@@ -10,6 +10,8 @@
 
 using namespace fresh;
 
+#ifndef __SANITIZE_THREAD__  // It reports any call of exit in a handler, and cannot follow these forks.
+
 namespace {
 
 void exit_on(int signal) {
@@ -48,8 +50,6 @@ void end_main_thread_after(void (*work)()) {
 }
 
 }  // namespace
-
-#ifndef __SANITIZE_THREAD__  // It reports any call of exit in a handler, and cannot follow these forks.
 
 TEST_CASE("a signal handler may exit at any point of a call, and exit handlers may then use the driver") {
   for (int trial = 0; trial < 60; ++trial) {

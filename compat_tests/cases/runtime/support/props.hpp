@@ -50,8 +50,8 @@ cudaEvent_t a_finished_event();
 inline constexpr cudaChannelFormatDesc int_channel{32, 0, 0, 0, cudaChannelFormatKindSigned};
 inline constexpr cudaChannelFormatDesc float_channel{32, 0, 0, 0, cudaChannelFormatKindFloat};
 inline const auto no_kind = static_cast<cudaMemcpyKind>(9);
-inline constexpr cudaMemLocation first_device{cudaMemLocationTypeDevice, 0};
-inline constexpr cudaMemLocation the_host{cudaMemLocationTypeHost, 0};
+inline constexpr cudaMemLocation first_device{cudaMemLocationTypeDevice};
+inline constexpr cudaMemLocation the_host{cudaMemLocationTypeHost};
 
 cudaArray_t an_array(cudaExtent extent = {8, 8, 0}, cudaChannelFormatDesc format = int_channel,
                      unsigned flags = 0);
