@@ -11,11 +11,13 @@ set_target_properties(opencudart_cpu_driver PROPERTIES
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_driver_api_tests
     SOURCES tests/backlog_test.cpp tests/behaviour_test.cpp tests/container_test.cpp tests/extremes_test.cpp
-            tests/lifetime_test.cpp tests/process_test.cpp tests/scaling_test.cpp tests/settings_test.cpp
+            tests/lifetime_test.cpp tests/process_test.cpp tests/settings_test.cpp
     LIBRARIES opencudart_cpu_driver Threads::Threads ${CMAKE_DL_LIBS})
+  if(NOT opencudart_sanitizer)  # These count instructions, most of which would be the sanitizer's.
+    target_sources(cpu_driver_api_tests PRIVATE tests/scaling_test.cpp)
+  endif()
   target_compile_definitions(cpu_driver_api_tests PRIVATE
     NM="${CMAKE_NM}" STUB="${CUDAToolkit_LIBRARY_DIR}/stubs/libcuda.so")
   # A run path of the old kind comes before LD_LIBRARY_PATH, which may lead to NVIDIA's driver.
   target_link_options(cpu_driver_api_tests PRIVATE LINKER:--disable-new-dtags)
-  set_property(TEST cpu_driver_api_tests PROPERTY COST 90)  # It is the longest under a sanitizer, so it starts first.
 endif()

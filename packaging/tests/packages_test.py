@@ -34,11 +34,12 @@ def unpack_archive(folder):
 
 class Portable:
     def test_it_serves_the_newest_release_of_each_major(self):
-        self.assertRegex(self.opencudart("doctor", "--cpu").stdout, r"CUDA 13\.2 .*\n +CUDA 12\.9 ")
+        self.assertRegex(self.opencudart("doctor", "--cpu").stdout, r"CUDA 13\.5 .*\n +CUDA 12\.9 ")
 
     def test_it_needs_only_glibc_2_28_and_leads_nowhere(self):
         files = [self.prefix / "bin/opencudart", *self.prefix.glob("lib/opencudart/*/*.so.*")]
-        self.assertEqual(len(files), 4)
+        files += self.prefix.glob("lib/opencudart/*.so")
+        self.assertEqual(len(files), 7)
         for file in files:
             with self.subTest(file.name):
                 dynamic = dynamic_section(file)
@@ -102,6 +103,10 @@ class Archive(Portable, CommonRoutes, LinkRoutes, Installation):
             loader = [glibc / "ld-linux-x86-64.so.2", "--inhibit-cache", "--library-path", path]
             self.assertIn(f"libc.so.6 => {glibc}", succeed(*loader, "--list", program).stdout)
             self.check_served(succeed(*loader, program, OPENCUDART_TRACE="stderr", OPENCUDART_DRIVER="cpu"))
+
+        toolkit.link(*compiler, folder / "app.o", "-Xlinker=--strip-all", output=folder / "default")
+        run = [self.prefix / "bin/opencudart", "run", "--cpu", "--trace"]
+        self.check_served(succeed(*run, *loader, folder / "default"))
 
 
 class Wheel(Portable, CommonRoutes, Installation):

@@ -1,5 +1,6 @@
 #include "runtime/memory/host_rows.hpp"
 
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
