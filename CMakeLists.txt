@@ -36,6 +36,7 @@ if(OPENCUDART_IS_SECOND_BUILD)
   return()
 endif()
 
+add_subdirectory(driver_layer/queue)
 if(OPENCUDART_BUILD_COMMAND)
   add_subdirectory(driver_layer/interposer)
   add_subdirectory(takeover)

@@ -10,6 +10,7 @@ endif()
 
 add_subdirectory(driver_layer)
 add_subdirectory(ptx)
+add_subdirectory(queue)
 if(CUDAToolkit_VERSION_MAJOR EQUAL 13)
   add_subdirectory(cpu_driver)
 endif()

@@ -62,7 +62,7 @@ void direct_the_loader(const Installation& installation, const Majors& majors) {
   std::for_each(ours.rbegin(), ours.rend(), [](const fs::path& library) {
     prepend_to_variable("LD_LIBRARY_PATH", library.parent_path());
   });
-  if (diagnostics_are_on() && exists(installation.interposer()))
+  if ((diagnostics_are_on() || queue_layer_is_on()) && exists(installation.interposer()))
     ours.insert(ours.begin(), installation.interposer());
   for (const fs::path& library : {installation.preload_library(), installation.takeover_library()}) {
     if (exists(library)) ours.push_back(library);

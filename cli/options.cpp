@@ -146,6 +146,11 @@ bool diagnostics_are_on() {
          peek(fail);
 }
 
+bool queue_layer_is_on() {
+  return (peek(fast).value_or(false) && !peek(no_queue).value_or(false)) ||
+         peek(sleep_on_wait).value_or(false);
+}
+
 int parse_major(const Installation& installation, const std::string& text) {
   const std::string word = folded(text);
   const std::string_view number =

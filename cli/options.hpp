@@ -37,6 +37,7 @@ bool cpu_driver_is_chosen();
 
 // Whether the settings ask for any diagnostic.
 bool diagnostics_are_on();
+bool queue_layer_is_on();
 
 // 12 for "12", "12.9" and "cu12". Throws Failure unless that version is installed.
 int parse_major(const Installation& installation, const std::string& text);

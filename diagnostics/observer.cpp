@@ -203,6 +203,11 @@ std::optional<cudaError_t> observe_for_process(const Call& call, Continuation pr
   return result;
 }
 
+bool has_tools() {
+  const ToolSet* set = tools();
+  return set == nullptr || !set->tools().empty();
+}
+
 void annotate(const Annotation& note) {
   if (tools() != nullptr) for_each_tool([&](Tool& tool) { tool.annotate(note, this_thread_id()); });
 }

@@ -30,6 +30,9 @@ class Continuation {
 // call, so that there is one account of all that the program does.
 [[gnu::cold]] std::optional<cudaError_t> observe_for_process(const Call& call, Continuation proceed);
 
+// Whether the settings ask for any diagnostic.
+bool has_tools();
+
 void annotate(const Annotation& note);
 
 struct LimitedMemory {

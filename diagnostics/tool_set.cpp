@@ -8,6 +8,7 @@
 #include "diagnostics/tools/stats.hpp"
 #include "diagnostics/tools/timeline.hpp"
 #include "diagnostics/tools/trace.hpp"
+#include "driver_layer/loader/queue_statistics.hpp"
 
 namespace opencudart::diagnostics {
 
@@ -43,7 +44,9 @@ ToolSet::ToolSet(const Options& options) : memory_limit_{options.memory_limit} {
     if (leaks || options.explain) ledger_.keep_history();
     tools_.push_back(make_resource_tracker(ledger_, options.memory_limit));
   }
-  if (!listeners.empty()) tools_.push_back(make_device_clock(std::move(listeners)));
+  // Events between the kernels would keep the queue from doing what the statistics are to tell of.
+  const bool takes_times = options.timeline || queue::statistics == nullptr || !queue::statistics();
+  if (!listeners.empty()) tools_.push_back(make_device_clock(std::move(listeners), takes_times));
 }
 
 }  // namespace opencudart::diagnostics

@@ -29,7 +29,8 @@ extern "C" {
 // Each runtime has this, for takeover to call before it sends a file there.
 [[gnu::visibility("default")]] void opencudart_serve_private_runtimes(opencudart::TakeCaller take_caller);
 
-// From the interposer: dlsym, for those of us whose calls to the driver are not the program's.
+// From the interposer: dlsym, for those of us whose calls to the driver are not the program's. The
+// diagnostics do not see those calls, but the queue keeps them in order.
 [[gnu::weak, gnu::visibility("default")]] void* opencudart_find_past_interposer(void* library,
                                                                                 const char* name);
 

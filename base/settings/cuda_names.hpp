@@ -15,6 +15,11 @@ inline std::string_view manual_name(std::string_view exported) {
   return exported.substr(0, exported.find('_'));
 }
 
+// "cuMemAlloc", but not "cudaMalloc" or "cublasCreate".
+inline bool is_driver_name(std::string_view name) {
+  return name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
+}
+
 inline bool names_function(std::string_view typed, std::string_view exported) {
   return folded(manual_name(typed)) == folded(manual_name(exported));
 }

@@ -40,7 +40,11 @@ inline constexpr Setting<Failures> fail{"OPENCUDART_FAIL", "--fail", {},
     "Make calls fail: cudaMalloc:3, cudaMalloc:3+ or cudaMemcpy:2:cudaErrorInvalidValue"};
 
 inline constexpr Setting<Switch> fast{"OPENCUDART_FAST", "--fast", {},
-    "Keep freed memory for reuse"};
+    "Queue launches, replay them as graphs, and keep freed memory for reuse"};
+inline constexpr Setting<Switch> no_queue{"OPENCUDART_NO_QUEUE", "--no-queue", {},
+    "With --fast, make every launch on the caller's thread"};
+inline constexpr Setting<Switch> sleep_on_wait{"OPENCUDART_SLEEP_ON_WAIT", "--sleep-on-wait", {},
+    "Sleep in long waits for the device, in place of spinning"};
 inline constexpr Setting<Count> copy_threads{"OPENCUDART_COPY_THREADS", "--copy-threads", {0, 32},
     "How many workers serve large pageable copies; 0 turns them off"};
 
@@ -60,7 +64,8 @@ inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", "--cpu-
 
 inline constexpr auto all = std::tie(
     explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,
-    fast, copy_threads, no_takeover, driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
+    fast, no_queue, sleep_on_wait, copy_threads, no_takeover,
+    driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
 // clang-format on
 
 // Writes "opencudart: MESSAGE" to stderr as one line, unless the program has closed stderr.

@@ -97,6 +97,13 @@ def check_frameworks(options: argparse.Namespace) -> list[Verdict]:
     return compare_clients(options, commands)
 
 
+def check_fast(options: argparse.Namespace) -> list[Verdict]:
+    """All that runs under the command, again with the queue."""
+    with mock.patch.dict(os.environ, OPENCUDART_FAST="1"):
+        verdicts = conform.check(conform.parse(["--takeover", *suite_arguments(options, "runtime")]))
+        return verdicts + check_suite("program")(options) + check_clients(options) + check_frameworks(options)
+
+
 def run_self_checking(commands: Mapping[str, Sequence[str | Path]]) -> list[Verdict]:
     """Each passes by its exit status. What it prints is passed on."""
 
@@ -164,6 +171,7 @@ PARTS = {
     "layer": check_layer,
     "bench": check_benchmarks,
     "settings": check_other_settings,
+    "fast": check_fast,
     "frameworks": check_frameworks,
     "diagnostics": check_diagnostics,
     "long": check_long,
@@ -172,7 +180,7 @@ PARTS = {
 }
 
 
-ONLY_WHEN_NAMED = ("settings", "frameworks", "diagnostics", "long", "hazards", "random")
+ONLY_WHEN_NAMED = ("settings", "fast", "frameworks", "diagnostics", "long", "hazards", "random")
 ONLY_FOR_13 = (
     "driver",
     "kernel",

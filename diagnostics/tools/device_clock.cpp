@@ -41,7 +41,8 @@ struct Track {
 
 class DeviceClock final : public Tool {
  public:
-  explicit DeviceClock(std::vector<WorkListener> listeners) : listeners_{std::move(listeners)} {}
+  DeviceClock(std::vector<WorkListener> listeners, bool takes_times)
+      : listeners_{std::move(listeners)}, takes_times_{takes_times} {}
 
   void watch(Observation& call, Next& next) override {
     if (const Driver* cu = call.has<EndsContext>() ? call.api.started_driver() : nullptr)
@@ -136,7 +137,7 @@ class DeviceClock final : public Tool {
     Pending pending;
     if (call.api.last_context().id != ContextId::none && runs_work(cu, call.stream())) {
       cu.StreamGetId(call.stream(), &stream_id);
-      pending.before = stamp(cu, track, call.stream());
+      if (takes_times_) pending.before = stamp(cu, track, call.stream());
     }
     next();
     if (!call.succeeded()) return recycle(track, pending.before);
@@ -216,13 +217,14 @@ class DeviceClock final : public Tool {
   }
 
   const std::vector<WorkListener> listeners_;
+  const bool takes_times_;
   std::map<ContextId, Track> tracks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Tool> make_device_clock(std::vector<WorkListener> listeners) {
-  return std::make_unique<DeviceClock>(std::move(listeners));
+std::unique_ptr<Tool> make_device_clock(std::vector<WorkListener> listeners, bool takes_times) {
+  return std::make_unique<DeviceClock>(std::move(listeners), takes_times);
 }
 
 }  // namespace opencudart::diagnostics

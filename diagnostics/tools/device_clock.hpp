@@ -24,6 +24,7 @@ struct TimedWork {
 // Hears of each piece of work once, from any thread, with no lock held.
 using WorkListener = std::function<void(const TimedWork&)>;
 
-std::unique_ptr<Tool> make_device_clock(std::vector<WorkListener> listeners);
+// Unless it takes times, it only tells of the work.
+std::unique_ptr<Tool> make_device_clock(std::vector<WorkListener> listeners, bool takes_times);
 
 }  // namespace opencudart::diagnostics

@@ -50,6 +50,24 @@ void Stats::add_peaks(Report& report) const {
   report.line("{:>10}  pinned on the host", size_text(ledger_.use_of(no_device).peak));
 }
 
+void Stats::add_queue(Report& report, const queue::Statistics& queue) {
+  report.line("{:>10}  of {} launches, sets, copies and event calls were queued", queue.queued,
+              queue.queued + queue.direct);
+  report.line("{:>10}  were replayed, by {} launches of {} graphs", queue.replayed, queue.graph_launches,
+              queue.graphs);
+  if (!queue.stood_aside_since.empty())
+    report.line("{:>10}  The queue stood aside, since {}.", "", queue.stood_aside_since);
+  if (queue.waits.empty()) return;
+
+  std::vector<std::pair<std::string_view, queue::Statistics::Waits>> rows{queue.waits.begin(),
+                                                                          queue.waits.end()};
+  std::ranges::sort(rows, std::greater{}, [](const auto& row) { return row.second.time; });
+  report.details += '\n';
+  report.line("{:>10} {:>12}  what waited for the queue", "waits", "host time");
+  for (const auto& [name, waits] : rows)
+    report.line("{:>10} {:>12}  {}", waits.count, time_text(waits.time), name);
+}
+
 int Stats::finish() {
   const auto total = [](const Totals& totals) { return totals.timed != 0 ? time_text(totals.time) : "-"; };
   const auto mean = [](const Totals& totals) {
@@ -78,6 +96,10 @@ int Stats::finish() {
     row("launches", "device time", "each", "untimed", "kernel");
     for (const auto& [name, totals] : rows)
       row(totals.count, total(totals), mean(totals), totals.count - totals.timed, name);
+  }
+  if (const auto queue = queue::statistics != nullptr ? queue::statistics() : std::nullopt) {
+    report.details += '\n';
+    add_queue(report, *queue);
   }
   report.details += '\n';
   add_peaks(report);

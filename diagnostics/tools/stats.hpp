@@ -8,6 +8,7 @@
 #include "diagnostics/ledger/ledger.hpp"
 #include "diagnostics/output/report.hpp"
 #include "diagnostics/tools/device_clock.hpp"
+#include "driver_layer/loader/queue_statistics.hpp"
 
 namespace opencudart::diagnostics {
 
@@ -38,6 +39,7 @@ class Stats final : public Tool {
   using Rows = std::vector<std::pair<std::string, Totals>>;
 
   static Rows longest_first(const TotalsByName& by_name);
+  static void add_queue(Report& report, const queue::Statistics& queue);
   void add_peaks(Report& report) const;
 
   const Reporter& reporter_;

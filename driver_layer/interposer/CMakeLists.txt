@@ -1,5 +1,5 @@
 add_library(opencudart_interposer SHARED
-  effects.cpp function_table.cpp nvml.cpp nvtx.cpp observed_call.cpp show.cpp symbol_lookup.cpp)
+  effects.cpp function_table.cpp nvml.cpp nvtx.cpp observed_call.cpp profiler.cpp show.cpp symbol_lookup.cpp)
 set(descriptions arrays contexts copies cuda13 deprecated devices graph_nodes graphs interop launches memory modules
   streams tools virtual_memory)
 list(TRANSFORM descriptions REPLACE ".+" "functions/\\0.cpp")
@@ -8,7 +8,7 @@ target_sources(opencudart_interposer PRIVATE ${descriptions})
 set_property(SOURCE ${descriptions} PROPERTY COMPILE_OPTIONS -Og)
 opencudart_hide_symbols(opencudart_interposer)
 opencudart_precompile(opencudart_interposer cudaTypedefs.h fmt/core.h)
-target_link_libraries(opencudart_interposer PRIVATE opencudart_diagnostics)
+target_link_libraries(opencudart_interposer PRIVATE opencudart_queue opencudart_diagnostics)
 target_include_directories(opencudart_interposer SYSTEM PRIVATE
   ${OPENCUDART_GL_INCLUDE_DIR} ${OPENCUDART_EGL_INCLUDE_DIR} ${OPENCUDART_VDPAU_INCLUDE_DIR})
 opencudart_guest_library(opencudart_interposer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -20,10 +20,9 @@ namespace opencudart::interposer {
 
 template <Function& function, auto describe, typename... Parameters>
 CUresult wrapper(Parameters... arguments) {
-  const auto rest = [&](std::string& /*reason*/) {
-    return static_cast<cudaError_t>(
-        reinterpret_cast<CUresult (*)(Parameters...)>(function.target())(arguments...));
-  };
+  const auto target = reinterpret_cast<CUresult (*)(Parameters...)>(function.target());
+  if (has_no_tools.load(std::memory_order_relaxed)) return target(arguments...);
+  const auto rest = [&](std::string& /*reason*/) { return static_cast<cudaError_t>(target(arguments...)); };
   const void* caller = __builtin_return_address(0);
   return describe(arguments...).template erased<Printer>([&](const diagnostics::Call& call) {
     return observe(call, function.suffix, caller, diagnostics::Continuation{&rest});

@@ -94,6 +94,7 @@ CUresult observe(diagnostics::Call call, const char* suffix, const void* caller,
   call.suffix = suffix;
   std::optional<cudaError_t> result;
   opencudart_observe_1(call, proceed, result);
+  if (!result) has_no_tools = true;
   std::string reason;
   return static_cast<CUresult>(result ? *result : proceed(reason));
 }

@@ -24,23 +24,6 @@ void* find_in(void* library, const char* name) {
   return opencudart_find_past_interposer(library, name);
 }
 
-void fill_tables(Loaded& loaded, PFN_cuGetProcAddress_v12000 get_proc_address) {
-  Driver& legacy = loaded.legacy;
-  Driver& per_thread = loaded.per_thread;
-  legacy.GetProcAddress = per_thread.GetProcAddress = get_proc_address;
-  per_thread.default_stream = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
-
-  // The assignments compile only if a per-thread form has the type of its original.
-#define X(name, version) legacy.name = per_thread.name = OPENCUDART_FIND(legacy, name, version);
-#define X_PER_THREAD(name, version, per_thread_version)                    \
-  legacy.name = OPENCUDART_FIND(legacy, name, version);                    \
-  per_thread.name = per_thread.find<PFN_cu##name##_v##per_thread_version>( \
-      "cu" #name, static_cast<int>(std::strtol(#per_thread_version, nullptr, 10)));
-#include "driver_layer/loader/functions.inc"
-#undef X
-#undef X_PER_THREAD
-}
-
 // Two drivers in a process would each see half of its handles.
 bool another_is_loaded(const std::string& path) {
   void* present = dlopen(driver_name, RTLD_LAZY | RTLD_NOLOAD);
@@ -84,6 +67,23 @@ std::string open_chosen(Loaded& loaded, const settings::PathOr::Value& choice) {
 }
 
 }  // namespace
+
+void fill_tables(Loaded& loaded, PFN_cuGetProcAddress_v12000 get_proc_address) {
+  Driver& legacy = loaded.legacy;
+  Driver& per_thread = loaded.per_thread;
+  legacy.GetProcAddress = per_thread.GetProcAddress = get_proc_address;
+  per_thread.default_stream = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+
+  // The assignments compile only if a per-thread form has the type of its original.
+#define X(name, version) legacy.name = per_thread.name = OPENCUDART_FIND(legacy, name, version);
+#define X_PER_THREAD(name, version, per_thread_version)                    \
+  legacy.name = OPENCUDART_FIND(legacy, name, version);                    \
+  per_thread.name = per_thread.find<PFN_cu##name##_v##per_thread_version>( \
+      "cu" #name, static_cast<int>(std::strtol(#per_thread_version, nullptr, 10)));
+#include "driver_layer/loader/functions.inc"
+#undef X
+#undef X_PER_THREAD
+}
 
 const Loaded& load() {
   if (const Loaded* loaded = the_driver.if_made()) return *loaded;

@@ -21,4 +21,6 @@ struct Loaded {
 // Does not call cuInit.
 const Loaded& load();
 
+void fill_tables(Loaded& loaded, PFN_cuGetProcAddress_v12000 get_proc_address);
+
 }  // namespace opencudart::driver

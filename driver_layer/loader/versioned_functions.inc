@@ -20,7 +20,6 @@ X(MemSetMemPool, 13000)
 #endif
 
 #if CUDA_VERSION >= 13010
-X(CtxRecordEvent, 12050)
 X(CtxWaitEvent, 12050)
 X(CtxGetDevResource, 12040)
 X(CtxFromGreenCtx, 12040)

@@ -69,9 +69,9 @@ using namespace opencudart::takeover;
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C library names it.
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
   const std::optional<MappedObject> object = object_holding(__builtin_return_address(0));
-  if (!object || *object->path == '\0') return;
+  if (!object) return;
   rebind(*object);
-  look_at(object, before_start_of);
+  if (*object->path != '\0') look_at(object, before_start_of);
 }
 
 extern "C" [[gnu::used]] arch::Detour takeover_before_dlopen(const char* path, int flags,

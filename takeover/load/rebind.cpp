@@ -10,6 +10,7 @@
 #include "base/arch/processor.hpp"
 #include "base/arch/redirection.hpp"
 #include "base/files/preload.hpp"
+#include "base/settings/cuda_names.hpp"
 
 namespace opencudart::takeover {
 namespace {
@@ -68,6 +69,17 @@ std::string_view our_file_at(const void* address) {
   return path.starts_with(folder) ? path.substr(folder.size()) : "";
 }
 
+bool is_interposers(const void* address) { return our_file_at(address) == "libopencudart_interposer.so"; }
+
+// For a driver function that is newer than the interposer, which must still wait for queued calls.
+const void* queues_function(const char* name) {
+  if (!settings::is_driver_name(name)) return nullptr;
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  const void* address = driver != nullptr ? opencudart_find_past_interposer(driver, name) : nullptr;
+  if (address == nullptr) dlerror();
+  return is_interposers(address) ? address : nullptr;
+}
+
 }  // namespace
 
 void rebind(const MappedObject& library) {
@@ -89,8 +101,10 @@ void rebind(const MappedObject& library) {
       if (is_variable && !our_file_at(bound).empty()) {
         write_slot(library, relocation.r_offset,
                    reinterpret_cast<const void*>(library.base + symbol.st_value));
-      } else if (usual != bound && our_file_at(usual) == "libopencudart_interposer.so") {
-        write_slot(library, relocation.r_offset, usual);
+      } else if (is_interposers(usual)) {
+        if (usual != bound) write_slot(library, relocation.r_offset, usual);
+      } else if (const void* queued = is_variable ? nullptr : queues_function(text)) {
+        write_slot(library, relocation.r_offset, queued);
       }
     }
   }

@@ -85,6 +85,11 @@ int main(int count, char** words) {
     map_memory();
   } else if (strcmp(what, "mistakes") == 0) {
     make_mistakes();
+  } else if (strcmp(what, "many") == 0) {
+    CUdeviceptr block = 0;
+    MUST(cuMemAlloc(&block, mib));
+    for (int each = 1; each < 100; ++each) MUST(launch(block, 32));
+    work();
   } else if (strcmp(what, "fault") == 0) {
     launch(0, 1);
     cuCtxSynchronize();

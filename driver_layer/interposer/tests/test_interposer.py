@@ -116,7 +116,12 @@ class LinkedPrograms(Case):
         self.assertEqual((result.stdout, headlines(result)), ("2 2/10 6/10 10/10 ", ["no leaks"]))
 
     def test_nothing_stands_before_the_driver_without_a_diagnostic(self):
-        for flags, is_there in (("", False), ("--fast --trace=off --leaks=0", False), ("--stats", True)):
+        for flags, is_there in (
+            ("", False),
+            ("--fast --no-queue --trace=off --leaks=0", False),
+            ("--stats", True),
+            ("--fast", True),
+        ):
             self.assertEqual("interposer" in run(flags, "cat", "/proc/self/maps").stdout, is_there)
 
     def test_every_function_of_the_toolkit_is_there_in_each_form(self):

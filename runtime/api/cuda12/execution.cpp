@@ -45,7 +45,7 @@ Result<CUDA_LAUNCH_PARAMS> to_driver(const Driver& cu, const cudaLaunchParams& l
   if (launch.stream == nullptr || launch.stream == cudaStreamLegacy || launch.stream == cudaStreamPerThread)
     return refuse(cudaErrorInvalidResourceHandle, "a default stream names no device to launch on");
   CUcontext context = nullptr;
-  if (Status known = OPENCUDART_FORM(cu, StreamGetCtx, 9020)(launch.stream, &context); !known) return known;
+  if (Status known = cu.StreamGetCtx(launch.stream, &context); !known) return known;
   CUfunction function = nullptr;
   if (Status found = within(cu, context, [&] { return cu.KernelGetFunction(&function, *kernel); }); !found)
     return found;
