@@ -2,6 +2,7 @@ opencudart_find_package(CLI11 libcli11-dev 2)
 
 opencudart_part(opencudart_command_parts
   add_release.cpp installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp restart.cpp run.cpp shell.cpp
+  check/check.cpp check/child.cpp check/sarif.cpp
   doctor/doctor.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/program_check.cpp doctor/report.cpp
   inspect/needs.cpp inspect/program.cpp inspect/python.cpp)
 opencudart_precompile(opencudart_command_parts)
@@ -9,6 +10,8 @@ target_compile_definitions(opencudart_command_parts PUBLIC OPENCUDART_VERSION="$
 # Nothing here is hot, and optimising it would double the time that it takes to compile.
 target_compile_options(opencudart_command_parts PUBLIC -O0)
 target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer opencudart_inspect)
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(opencudart_command_parts PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(opencudart_command main.cpp)
 target_link_libraries(opencudart_command PRIVATE opencudart_command_parts CLI11::CLI11)

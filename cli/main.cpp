@@ -1,4 +1,4 @@
-// The opencudart command: reads the command line, and hands over to run, doctor, flags or add-release.
+// The opencudart command: reads the command line, and hands over to run, check, doctor, flags or add-release.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
@@ -7,6 +7,7 @@
 #include "base/settings/settings.hpp"
 #include "base/settings/unknown_variables.hpp"
 #include "cli/add_release.hpp"
+#include "cli/check/check.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/failure.hpp"
 #include "cli/inspect/program.hpp"
@@ -34,7 +35,7 @@ void add_flag_for(const Option& option, CLI::App& command) {
     if (!option.placeholder.empty()) flag->option_text("[=" + option.placeholder + "]");
   }
   const bool is_drivers = chooses_the_driver(option) || option.is_for_the_cpu_driver();
-  flag->take_all()->group(is_drivers ? "The driver" : "The runtime");
+  flag->take_all()->group(option.is_for_check() ? "The checks" : is_drivers ? "The driver" : "The runtime");
   if (chooses_the_driver(option)) {
     command.add_flag("--cpu")->description("Use the CPU driver, and no GPU")->group(flag->get_group());
   }
@@ -46,12 +47,19 @@ void describe(CLI::App& app) {
   app.get_formatter()->column_width(28);
 
   CLI::App& run = *app.add_subcommand("run", "Run a program on opencudart");
-  run.add_option("PROGRAM")
-      ->description("The program and its arguments; flags end here, or at --")
-      ->expected(0, -1);
-  run.add_option("--cuda", "The major version of CUDA, in place of the one that the program seems to need")
-      ->type_name("12|13");
-  run.footer("Every flag but --cuda sets an OPENCUDART_* variable. In a FILE, %p is the process id.");
+  CLI::App& check =
+      *app.add_subcommand("check", "Run a program with no GPU, and find its races and other mistakes");
+  for (CLI::App* command : {&run, &check}) {
+    command->add_option("PROGRAM")
+        ->description("The program and its arguments; flags end here, or at --")
+        ->expected(0, -1);
+    command
+        ->add_option("--cuda",
+                     "The major version of CUDA, in place of the one that the program seems to need")
+        ->type_name("12|13");
+    command->footer("Every flag but --cuda sets an OPENCUDART_* variable. In a FILE, %p is the process id.");
+  }
+  check.add_flag("--cpu")->group("");  // It goes without saying.
 
   CLI::App& doctor =
       *app.add_subcommand("doctor", "Check the driver, and whether programs can run on opencudart");
@@ -61,7 +69,8 @@ void describe(CLI::App& app) {
   doctor.footer("The status is 1 if there are problems.");
 
   for (const Option& option : options()) {
-    add_flag_for(option, run);
+    if (!option.is_for_check()) add_flag_for(option, run);
+    if (suits_check(option.variable)) add_flag_for(option, check);
     const bool is_takeovers = option.variable == settings::no_takeover.variable;
     if (chooses_the_driver(option) || option.is_for_the_cpu_driver() || is_takeovers)
       add_flag_for(option, doctor);
@@ -80,8 +89,8 @@ void describe(CLI::App& app) {
       ->type_name("FOLDER");
 }
 
-// Takes the program and its arguments off the words of `run`. The parser must never see them: it would read
-// their flags as ours, and gives brackets and ++ a meaning.
+// Takes the program and its arguments off the words of `run` or `check`. The parser must never see them: it
+// would read their flags as ours, and gives brackets and ++ a meaning.
 Words take_program(const CLI::App& run, Words& words) {
   auto word = words.begin() + 1;
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
@@ -128,10 +137,10 @@ void lift_overrides(const std::set<std::string>& given) {
 
 // Returns the flags that were given.
 std::set<std::string> apply_flags(const Installation& installation, const CLI::App& command) {
-  const std::optional<bool> cpu = switch_in(command, "--cpu");
+  const std::optional<bool> cpu = command.get_name() == "check" ? true : switch_in(command, "--cpu");
   if (cpu == false && cpu_driver_is_chosen()) unsetenv(settings::driver.variable);
   if (cpu == true) {
-    if (command.count(settings::driver.flag) != 0) {
+    if (command.get_name() != "check" && command.count(settings::driver.flag) != 0) {
       throw Failure(ExitStatus::bad_usage, "give --cpu or --driver, not both");
     }
     setenv(settings::driver.variable, "cpu", 1);
@@ -168,7 +177,8 @@ ExitStatus execute(Words words) {
   CLI::App app{"opencudart: an open, drop-in CUDA runtime", "opencudart"};
   describe(app);
   Words program;
-  if (!words.empty() && words.front() == "run") program = take_program(*app.get_subcommand("run"), words);
+  if (!words.empty() && (words.front() == "run" || words.front() == "check"))
+    program = take_program(*app.get_subcommand(words.front()), words);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
   } catch (const CLI::Success& help_or_version) {
@@ -203,9 +213,12 @@ ExitStatus execute(Words words) {
     settings::warn(unknown.message());
   std::vector<std::filesystem::path> outputs = check_outputs(flags);
   if (program.empty()) {
-    throw Failure(ExitStatus::bad_usage, "which program? opencudart run [FLAGS] -- PROGRAM [ARGUMENTS]");
+    throw Failure(ExitStatus::bad_usage,
+                  "which program? opencudart " + command.get_name() + " [FLAGS] -- PROGRAM [ARGUMENTS]");
   }
-  run(installation, {std::move(program), chosen_major(installation, command), std::move(outputs)});
+  const Request request{std::move(program), chosen_major(installation, command), std::move(outputs)};
+  if (command.get_name() == "check") return check(installation, request);
+  run(installation, request);
 }
 
 }  // namespace

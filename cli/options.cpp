@@ -6,6 +6,8 @@
 #include <cstdlib>
 
 #include "base/binaries/elf_file.hpp"
+#include "base/findings/log.hpp"
+#include "base/findings/suppressions.hpp"
 #include "base/settings/cuda_names.hpp"
 #include "base/settings/settings.hpp"
 #include "cli/failure.hpp"
@@ -19,6 +21,8 @@ using namespace settings;
 constexpr const char* placeholder(const Switch&) { return ""; }
 constexpr const char* placeholder(const Destination&) { return "FILE"; }
 constexpr const char* placeholder(const PathOr&) { return "FILE"; }
+constexpr const char* placeholder(const Path&) { return "FILE"; }
+constexpr const char* placeholder(const findings::KindFilter&) { return "KINDS"; }
 constexpr const char* placeholder(const Count&) { return "N"; }
 constexpr const char* placeholder(const Capability&) { return "X.Y"; }
 constexpr const char* placeholder(const Size&) { return "SIZE"; }
@@ -69,10 +73,14 @@ std::string anchored_output(const std::string& name) {
   return taken_literally(base) / rest;
 }
 
+std::string anchored_input(const std::string& name) {
+  const auto [base, rest] = base_and_rest(name);
+  return base / rest;
+}
+
 // A name without a folder, and with no such file here, is for the loader to search for.
 std::string anchored_driver(const std::string& name) {
-  const auto [base, rest] = base_and_rest(name);
-  return name.find('/') != std::string::npos || fs::exists(name) ? (base / rest).native() : name;
+  return name.find('/') != std::string::npos || fs::exists(name) ? anchored_input(name) : name;
 }
 
 [[noreturn]] void refuse(const std::string& flag, const std::string& value, const std::string& fault) {
@@ -82,12 +90,14 @@ std::string anchored_driver(const std::string& name) {
 template <typename Kind>
 Option option_for(const Setting<Kind>& setting) {
   Option option{setting.variable, setting.flag, setting.help, placeholder(setting.kind)};
-  option.is_list = std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures>;
+  option.is_list = std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures> ||
+                   std::is_same_v<Kind, findings::KindFilter>;
   option.fault_of = [&setting](const Installation& installation, const std::string& text) -> std::string {
     if (leaves_unset(setting.kind, text)) return "";
     const auto value = trimmed(text).empty() ? std::nullopt : setting.kind.parse(text);
     if (!value) return "expected " + setting.kind.expected();
     if constexpr (std::is_same_v<Kind, Failures>) return unknown_name_in(installation, *value);
+    if constexpr (std::is_same_v<Kind, Path>) return findings::Suppressions{anchored_input(*value)}.problem();
     return "";
   };
   option.anchored = [](const std::string& text) { return text; };
@@ -100,6 +110,8 @@ Option option_for(const Setting<Kind>& setting) {
       const auto destination = setting.kind.parse(text);
       return destination && destination->place == Destination::Place::file ? anchored_output(text) : text;
     };
+  } else if constexpr (std::is_same_v<Kind, Path>) {
+    option.anchored = [](const std::string& text) { return Path::parse(text) ? anchored_input(text) : text; };
   } else if constexpr (std::is_same_v<Kind, PathOr>) {
     option.anchored = [&setting](const std::string& text) {
       const auto choice = setting.kind.parse(text);
@@ -143,7 +155,7 @@ bool diagnostics_are_on() {
   };
   return is_on(explain) || is_on(blame) || is_on(stats) || is_on(leaks) || is_on(leaks_exit_code) ||
          goes_somewhere(trace) || goes_somewhere(timeline) || peek(trace_filter) || peek(memory_limit) ||
-         peek(fail);
+         peek(fail) || !detail::text_of(findings::log_variable).empty();
 }
 
 bool queue_layer_is_on() {

@@ -23,6 +23,7 @@ struct Option {
   std::function<std::string(const std::string&)> anchored;
 
   [[nodiscard]] bool is_for_the_cpu_driver() const { return variable.starts_with("OPENCUDART_CPU_"); }
+  [[nodiscard]] bool is_for_check() const { return variable.starts_with("OPENCUDART_CHECK_"); }
 };
 
 const std::vector<Option>& options();

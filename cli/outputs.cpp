@@ -93,7 +93,8 @@ bool is_one_for_each_process(std::string_view name) {
 std::vector<fs::path> check_outputs(const std::set<std::string>& flags) {
   std::vector<NamedOutput> checked;
   std::vector<fs::path> to_empty;
-  for (const auto* setting : {&settings::trace, &settings::timeline, &settings::report}) {
+  for (const auto* setting : {&settings::trace, &settings::timeline, &settings::report,
+                              &settings::cpu_coverage, &settings::check_sarif}) {
     const auto destination = setting->kind.parse(settings::detail::text_of(setting->variable));
     if (!destination || destination->place != settings::Destination::Place::file) continue;
     const bool is_flag = flags.contains(setting->flag);

@@ -115,6 +115,8 @@ void run(const Installation& installation, const Request& request) {
   if (variable("ASAN_OPTIONS").find(preload::address_sanitizer_option) == std::string::npos)
     prepend_to_variable("ASAN_OPTIONS", preload::address_sanitizer_option);
   if (settings::peek(settings::timeline)) ask_for_nvtx_ranges(for_the_loader);
+  // A module that is never loaded would have none of its kernels listed.
+  if (settings::peek(settings::cpu_coverage)) setenv("CUDA_MODULE_LOADING", "EAGER", 1);
   std::ranges::for_each(outputs, start_afresh);
   become(command);
 }

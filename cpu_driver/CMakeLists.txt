@@ -15,7 +15,9 @@ elseif(CUDAToolkit_VERSION_MAJOR LESS 13)
 endif()
 
 add_subdirectory(storage)
+add_subdirectory(ir)
 add_subdirectory(interpreter)
+add_subdirectory(checkers)
 
 # The objects of the Driver API refer to one another, so they are one library.
 opencudart_part(cpu_objects
@@ -26,9 +28,10 @@ opencudart_part(cpu_objects
   graphs/graph_update.cpp graphs/node_planning.cpp graphs/user_object.cpp
   memory/memory.cpp memory/pool.cpp memory/transfer.cpp
   modules/image.cpp modules/kernel_call.cpp modules/launch_attributes.cpp modules/module.cpp modules/occupancy.cpp
-  streams/capture.cpp streams/event.cpp streams/operation.cpp streams/scheduler.cpp streams/stream.cpp
+  streams/capture.cpp streams/event.cpp streams/operation.cpp
+  streams/scheduler.cpp streams/stream.cpp
   textures/array.cpp textures/sparse_array.cpp textures/texture.cpp)
-target_link_libraries(cpu_objects PUBLIC cpu_interpreter Threads::Threads)
+target_link_libraries(cpu_objects PUBLIC cpu_checkers Threads::Threads)
 opencudart_precompile(cpu_objects)
 
 add_subdirectory(api)

@@ -20,8 +20,8 @@ opencudart_part(opencudart_diagnostics
   ledger/graph_memory.cpp ledger/graph_tracker.cpp ledger/ledger.cpp ledger/mapping_tracker.cpp
   ledger/resource_tracker.cpp
   output/crash_handler.cpp output/output.cpp output/report.cpp output/size_limit.cpp output/timeline_file.cpp
-  tools/blame.cpp tools/device_clock.cpp tools/injector.cpp tools/leaks.cpp tools/stats.cpp tools/timeline.cpp
-  tools/trace.cpp
+  tools/blame.cpp tools/check.cpp tools/device_clock.cpp tools/injector.cpp tools/leaks.cpp tools/stats.cpp
+  tools/timeline.cpp tools/trace.cpp
   tools/explain/diagnosis.cpp tools/explain/explain.cpp tools/explain/launch_history.cpp
   tools/explain/unread_errors.cpp)
 target_link_libraries(opencudart_diagnostics

@@ -2,6 +2,7 @@
 
 #include "diagnostics/ledger/resource_tracker.hpp"
 #include "diagnostics/tools/blame.hpp"
+#include "diagnostics/tools/check.hpp"
 #include "diagnostics/tools/explain/explain.hpp"
 #include "diagnostics/tools/injector.hpp"
 #include "diagnostics/tools/leaks.hpp"
@@ -36,6 +37,7 @@ ToolSet::ToolSet(const Options& options) : memory_limit_{options.memory_limit} {
   if (auto output = options.timeline ? Output::open(settings::timeline, *options.timeline, files) : nullptr)
     add_listening(std::make_unique<Timeline>(std::move(output)));
   if (options.stats) add_listening(std::make_unique<Stats>(reporter(), ledger_));
+  if (findings::is_checking()) tools_.push_back(make_check(reporter()));
   if (options.explain) tools_.push_back(make_explainer(reporter(), ledger_));
   if (leaks) tools_.push_back(make_leak_check(reporter(), ledger_, options.leaks_exit_code));
   if (options.blame) tools_.push_back(make_blame(reporter()));

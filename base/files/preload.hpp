@@ -22,6 +22,20 @@ struct PrivateRuntime {
 // Through which copy the thread's latest call has come, if through any. It answers once for each call.
 using TakeCaller = const PrivateRuntime* (*)();
 
+// A place in the program's host code. The texts are printable, and last.
+struct HostSite {
+  struct Text {
+    const char* call;  // "cudaMalloc", if it is one.
+    const char* function;
+    const char* place;  // "/home/main.cu:31" or "app+0x1a2b".
+  };
+
+  [[nodiscard]] virtual Text describe() const = 0;
+
+ protected:
+  ~HostSite() = default;
+};
+
 }  // namespace opencudart
 
 extern "C" {
@@ -33,6 +47,11 @@ extern "C" {
 // diagnostics do not see those calls, but the queue keeps them in order.
 [[gnu::weak, gnu::visibility("default")]] void* opencudart_find_past_interposer(void* library,
                                                                                 const char* name);
+
+// From the interposer, under `opencudart check`: where the program is, for the CPU driver's reports. With a
+// null address it is the call that the thread is in. The answer lasts, and is null if it is unknown.
+[[gnu::weak, gnu::visibility("default")]] const opencudart::HostSite* opencudart_host_site(
+    const void* address);
 
 // The rest are from cli/preload.
 

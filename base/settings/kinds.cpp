@@ -20,17 +20,6 @@ std::optional<int> whole_number(std::string_view text) {
   return value;
 }
 
-// The trimmed pieces between separators, empty ones too.
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find_first_of(separators, start), text.size());
-    pieces.push_back(trimmed(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  return pieces;
-}
-
 bool is_name(std::string_view text, std::string_view also_allowed = {}) {
   return !text.empty() && std::ranges::all_of(folded(text), [&](char c) {
     return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' ||
@@ -68,6 +57,23 @@ std::string folded(std::string_view text) {
   return result;
 }
 
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find_first_of(separators, start), text.size());
+    pieces.push_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::optional<std::string> Path::parse(std::string_view text) {
+  return trimmed(text).empty() || Switch::parse(text) ? std::nullopt
+                                                      : std::optional{std::string{trimmed(text)}};
+}
+
+std::string Path::expected() { return "a path"; }
+
 std::optional<PathOr::Value> PathOr::parse(std::string_view text) const {
   if (folded(text) == keyword) return Value{.is_keyword = true};
   if (Switch::parse(text)) return std::nullopt;
@@ -89,8 +95,7 @@ std::optional<Destination::Value> Destination::parse(std::string_view text) cons
     place = Place::standard_error;
   if (is_one_of({"stdout", "-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}))
     place = Place::standard_output;
-  if (place != Place::file)
-    return format != OutputFormat::timeline ? std::optional{Value{place}} : std::nullopt;
+  if (place != Place::file) return is_made_of_lines(format) ? std::optional{Value{place}} : std::nullopt;
 
   if (word.empty() || whole_number(word))
     return std::nullopt;  // It may be meant as a level, or a descriptor.
@@ -98,8 +103,8 @@ std::optional<Destination::Value> Destination::parse(std::string_view text) cons
 }
 
 std::string Destination::expected() const {
-  return format == OutputFormat::timeline ? "a path for a file of the timeline's own, such as timeline.json"
-                                          : "a path, stderr, stdout or off";
+  return is_made_of_lines(format) ? "a path, stderr, stdout or off"
+                                  : fmt::format("a path for a file of the {}'s own", noun_for(format));
 }
 
 std::optional<bool> Switch::parse(std::string_view text) {
@@ -177,9 +182,9 @@ std::optional<NameFilter::Value> NameFilter::parse(std::string_view text) {
     if (item.empty()) continue;
     const bool excluded = item.starts_with('!') || item.starts_with('-');
     if (excluded) item.remove_prefix(1);
-    if (!is_name(item, "*?")) return std::nullopt;
+    if (!is_name(item, "*?:")) return std::nullopt;
     (excluded ? filter.unwanted : filter.wanted)
-        .push_back(is_name(item) ? '*' + folded(item) + '*' : folded(item));
+        .push_back(is_name(item, ":") ? '*' + folded(item) + '*' : folded(item));
   }
   return filter;
 }

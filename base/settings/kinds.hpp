@@ -2,6 +2,7 @@
 // around it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,17 @@ std::string_view trimmed(std::string_view text);
 // Trimmed, and in lower case.
 std::string folded(std::string_view text);
 
+// The trimmed pieces between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// Of a file to read.
+struct Path {
+  using Value = std::string;
+
+  [[nodiscard]] static std::optional<Value> parse(std::string_view text);
+  [[nodiscard]] static std::string expected();
+};
+
 // A file's path, or one keyword in its place.
 struct PathOr {
   struct Value {
@@ -28,7 +40,15 @@ struct PathOr {
   [[nodiscard]] std::string expected() const;
 };
 
-enum class OutputFormat { trace, report, timeline };
+enum class OutputFormat { trace, report, timeline, coverage, sarif };
+
+// Lines can go among others. The rest are rewritten in place.
+constexpr bool is_made_of_lines(OutputFormat format) { return format <= OutputFormat::report; }
+
+constexpr const char* noun_for(OutputFormat format) {
+  return std::array{"trace", "report", "timeline", "coverage report",
+                    "SARIF log"}[static_cast<size_t>(format)];
+}
 
 // Where an output goes. A switch's words are never a file's name: on is stderr, and off is nowhere.
 struct Destination {
@@ -108,8 +128,9 @@ struct Failures {
 template <typename Kind>
 bool leaves_unset(const Kind& /*kind*/, std::string_view text) {
   if (std::is_same_v<Kind, Size> && Size::parse(text)) return false;  // 0 is a size.
-  constexpr bool may_be_unset = std::is_same_v<Kind, PathOr> || std::is_same_v<Kind, Size> ||
-                                std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures>;
+  constexpr bool may_be_unset = std::is_same_v<Kind, Path> || std::is_same_v<Kind, PathOr> ||
+                                std::is_same_v<Kind, Size> || std::is_same_v<Kind, NameFilter> ||
+                                std::is_same_v<Kind, Failures>;
   return may_be_unset && Switch::parse(text) == false;
 }
 

@@ -60,6 +60,25 @@ bool holds_timeline(std::FILE* file, Extent extent) {
          (std::fseek(file, -std::ssize(timeline_closing), SEEK_END) == 0 && reads_as(file, timeline_closing));
 }
 
+// Another tool's coverage may have been added to ours.
+bool holds_coverage(std::FILE* file) {
+  if (!reads_as(file, coverage_opening)) return false;
+  for (std::array<char, 1024> part{}; std::fgets(part.data(), part.size(), file) != nullptr;) {
+    const std::string_view line = part.data();
+    if (line.starts_with("TN:") && line != coverage_opening) return false;
+  }
+  return true;
+}
+
+bool holds(std::FILE* file, OutputFormat format, Extent extent) {
+  switch (format) {
+    case OutputFormat::timeline: return holds_timeline(file, extent);
+    case OutputFormat::coverage: return holds_coverage(file);
+    case OutputFormat::sarif: return reads_as(file, sarif_opening);
+    default: return holds_lines(file, format, extent);
+  }
+}
+
 }  // namespace
 
 std::string expand_file_name(std::string_view name) {
@@ -78,19 +97,16 @@ std::string obstacle_to_output(const std::string& path, OutputFormat format, Ext
   if (S_ISDIR(status.st_mode)) return "is a folder";
   if (S_ISBLK(status.st_mode)) return "is a disk";
 
-  // Lines can go among others, but a timeline is rewritten in place.
-  const bool is_timeline = format == OutputFormat::timeline;
-  if (!S_ISREG(status.st_mode))
-    return is_timeline ? "is a pipe or a socket, and a timeline needs a file" : "";
+  const std::string needs_file = fmt::format("and a {} needs a file", noun_for(format));
+  if (!S_ISREG(status.st_mode)) return is_made_of_lines(format) ? "" : "is a pipe or a socket, " + needs_file;
   if (standard_descriptor_of({status.st_dev, status.st_ino}) >= 0)
-    return is_timeline ? "is the program's stdout or stderr, and a timeline needs a file of its own" : "";
+    return is_made_of_lines(format) ? "" : "is the program's stdout or stderr, " + needs_file + " of its own";
   if (status.st_size == 0) return "";
 
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "re"), std::fclose};
   if (!file) return fmt::format("is not empty, and cannot be read: {}", std::strerror(errno));
-  if (is_timeline ? holds_timeline(file.get(), extent) : holds_lines(file.get(), format, extent)) return "";
-  constexpr std::array nouns{"trace", "report", "timeline"};
-  return fmt::format("holds something other than an earlier {}", nouns[static_cast<size_t>(format)]);
+  if (holds(file.get(), format, extent)) return "";
+  return fmt::format("holds something other than an earlier {}", noun_for(format));
 }
 
 }  // namespace opencudart::settings

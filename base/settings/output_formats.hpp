@@ -1,4 +1,4 @@
-// Tells an earlier trace, report or timeline from a file of the user's, which must never be written to.
+// Tells an earlier output of ours from a file of the user's, which must never be written to.
 #pragma once
 
 #include <string>
@@ -10,6 +10,9 @@ namespace opencudart::settings {
 
 inline constexpr std::string_view timeline_opening = R"({"traceEvents":[)";
 inline constexpr std::string_view timeline_closing = "\n],\"otherData\":{\"writer\":\"opencudart\"}}\n";
+inline constexpr std::string_view coverage_opening = "TN:opencudart\n";
+inline constexpr std::string_view sarif_opening =
+    R"({"version":"2.1.0","runs":[{"tool":{"driver":{"name":"opencudart")";
 
 // `%p` is the process id, and `%%` a percent sign.
 std::string expand_file_name(std::string_view name);

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "base/findings/kind.hpp"
 #include "base/settings/kinds.hpp"
 
 namespace opencudart::settings {
@@ -61,11 +62,29 @@ inline constexpr Setting<Count> cpu_threads{"OPENCUDART_CPU_THREADS", "--cpu-thr
     "How many threads run the CPU driver's kernels"};
 inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", "--cpu-trap-nan", {},
     "Report where a kernel on the CPU driver first makes a NaN or an infinity"};
+inline constexpr Setting<Count> cpu_seed{"OPENCUDART_CPU_SEED", "--seed", {0, INT32_MAX},
+    "Shuffle the order of the CPU driver's warps, blocks and streams, in the same way for the same N"};
+inline constexpr Setting<Destination> cpu_coverage{"OPENCUDART_CPU_COVERAGE", "--coverage", {OutputFormat::coverage},
+    "Write which lines and branches of device code ran on the CPU driver, for genhtml"};
+inline constexpr Setting<Switch> cpu_print_ir{"OPENCUDART_CPU_PRINT_IR", "--cpu-print-ir", {},
+    "Show each function as the CPU driver has decoded it"};
+
+inline constexpr Setting<findings::KindFilter> check_kinds{"OPENCUDART_CHECK_KINDS", "--kinds", {},
+    "Report only these kinds, such as race,sync or !uninitialised or all"};
+inline constexpr Setting<NameFilter> check_kernels{"OPENCUDART_CHECK_KERNELS", "--kernels", {},
+    "Report only on these kernels, such as softmax,reduce or !cub::*"};
+inline constexpr Setting<Path> check_suppressions{"OPENCUDART_CHECK_SUPPRESSIONS", "--suppressions", {},
+    "Leave out the findings that the file's lines of KIND: PATTERN cover"};
+inline constexpr Setting<Count> check_exit_code{"OPENCUDART_CHECK_EXIT_CODE", "--exit-code", {0, 255},
+    "The status if there are findings, in place of 1. With 0 it is the program's own"};
+inline constexpr Setting<Destination> check_sarif{"OPENCUDART_CHECK_SARIF", "--sarif", {OutputFormat::sarif},
+    "Also write the findings as SARIF, for annotations in CI"};
 
 inline constexpr auto all = std::tie(
     explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,
     fast, no_queue, sleep_on_wait, copy_threads, no_takeover,
-    driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan);
+    driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan, cpu_seed, cpu_coverage, cpu_print_ir,
+    check_kinds, check_kernels, check_suppressions, check_exit_code, check_sarif);
 // clang-format on
 
 // Writes "opencudart: MESSAGE" to stderr as one line, unless the program has closed stderr.

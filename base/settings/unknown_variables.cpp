@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/findings/log.hpp"
 #include "base/settings/settings.hpp"
 
 namespace opencudart::settings {
@@ -68,7 +69,8 @@ std::vector<UnknownVariable> unknown_variables() {
     const bool is_blank = trimmed(assignment.substr(std::min(name.size() + 1, assignment.size()))).empty();
     // The search for a resemblance allocates, which a process that has no such variable is spared.
     const bool starts_alike = name.size() > variable_prefix.size() && strncasecmp(*entry, "op", 2) == 0;
-    if (is_blank || !starts_alike || std::ranges::count(names_of_settings, name, &Names::variable) != 0)
+    if (is_blank || !starts_alike || name == findings::log_variable ||
+        std::ranges::count(names_of_settings, name, &Names::variable) != 0)
       continue;
 
     const std::string word = folded(name);

@@ -21,6 +21,19 @@ inline sigset_t block_signals() {
 
 inline void set_signal_mask(const sigset_t& mask) { pthread_sigmask(SIG_SETMASK, &mask, nullptr); }
 
+// From a handler: does what the action that it replaced would have done. The default takes effect once the
+// handler has returned.
+inline void pass_on_signal(const struct sigaction& action, int signal, siginfo_t* details, void* context) {
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+    sigaction(signal, &action, nullptr);
+    std::raise(signal);
+  } else if ((action.sa_flags & SA_SIGINFO) != 0) {
+    action.sa_sigaction(signal, details, context);
+  } else {
+    action.sa_handler(signal);
+  }
+}
+
 // Signals that arrive within the scope are handled at its end, or by another thread.
 class DeferredSignals {
  public:

@@ -85,6 +85,7 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     require(events[0]->context == events[1]->context, CUDA_ERROR_INVALID_HANDLE,
             "the events are in different contexts");
     if (!events[0]->point->done || !events[1]->point->done) return CUDA_ERROR_NOT_READY;
+    for (const EventPtr& event : events) note_seen(event->point);
     *milliseconds = std::chrono::duration<float, std::milli>{events[1]->point->finish_time -
                                                              events[0]->point->finish_time}
                         .count();

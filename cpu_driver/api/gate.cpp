@@ -16,7 +16,9 @@ CUresult run_locked(Needs needs, Body body) {
           "a host function may not make this call");
   const std::scoped_lock lock{state_lock()};
   disown_interrupted_job();
-  return body.call(body.closure);
+  const CUresult result = body.call(body.closure);
+  let_own_work_run();
+  return result;
 }
 
 CUresult run_and_log(Needs needs, const char* function, Body body) {

@@ -27,14 +27,16 @@ Tasks work_of(const Stream& stream) { return stream.is_legacy() ? predecessors(s
 
 // Unlike a host function, a callback runs even after a fault, and is told of it.
 Job callback_job(const ContextPtr& context, CUstreamCallback callback, CUstream stream, void* data) {
-  return {.run = [=] {
-    std::unique_lock lock{state_lock()};
-    flush_kernel_output(*context);
-    const CUresult status = context->fault;
-    if (status == CUDA_SUCCESS && context->halted) return;  // The process is exiting.
-    lock.unlock();
-    call_host_function([&] { callback(stream, status, data); });
-  }};
+  return {.run =
+              [=] {
+                std::unique_lock lock{state_lock()};
+                flush_kernel_output(*context);
+                const CUresult status = context->fault;
+                if (status == CUDA_SUCCESS && context->halted) return;  // The process is exiting.
+                lock.unlock();
+                call_host_function([&] { callback(stream, status, data); });
+              },
+          .may_block = true};
 }
 
 CUresult operate_on_word(CUstream stream, CUstreamBatchMemOpParams operation) {

@@ -99,6 +99,7 @@ void synchronize(Context& context, const Tasks& work) {
 
 CUresult query(Context& context, const Tasks& work) {
   const bool done = std::ranges::all_of(work, is_done);
+  if (done) std::ranges::for_each(work, note_seen);
   report_progress(context);
   return done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/context/context.hpp"
 
 namespace opencudart::cpu {
@@ -34,6 +35,7 @@ void stop_driver() {
   }
   while (has_jobs_that_delay_exit() && std::chrono::steady_clock::now() < deadline)
     std::this_thread::sleep_for(std::chrono::microseconds{100});
+  checkers::finish();
 }
 
 // Until the driver runs, only cuInit takes the lock. One that has it now will never end in the child.
@@ -51,6 +53,7 @@ Phase phase() { return current_phase.load(std::memory_order_acquire); }
 void start_driver() {
   if (phase() == Phase::running) return;
   discover_devices();
+  checkers::start();
   std::atexit(stop_driver);
   current_phase = Phase::running;
 }

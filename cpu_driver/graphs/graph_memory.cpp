@@ -77,7 +77,7 @@ Job GraphMemory::free() {
   self_while_allocated_.reset();
   return {.settle = [self, made = allocations_made_] {
     if (self->allocations_run_ > made) return;
-    allocations().remove(self->address());
+    remove_in_stream_order(self->allocation_);
     device_arena().discard(self->address(), self->allocation_.size);
   }};
 }

@@ -1,10 +1,10 @@
 opencudart_part(cpu_interpreter
-  access.cpp background_thread.cpp block.cpp grid.cpp lanes.cpp launch.cpp regions.cpp report.cpp
+  access.cpp background_thread.cpp block.cpp grid.cpp interruption.cpp lanes.cpp launch.cpp observer.cpp regions.cpp report.cpp
   special_registers.cpp warp.cpp
   builtins/builtins.cpp builtins/device_heap.cpp builtins/device_printf.cpp
-  decode/assembler_blocks.cpp decode/contraction.cpp decode/decoder.cpp decode/forms.cpp decode/kernel_builder.cpp
-  decode/loop_kinds.cpp decode/nan_trap.cpp decode/operands.cpp decode/routine_builder.cpp decode/validity.cpp
-  decode/wait_loop.cpp decode/widened_loads.cpp
+  decode/assembler_blocks.cpp decode/contraction.cpp decode/decoder.cpp decode/forms.cpp decode/function_builder.cpp
+  decode/kernel_builder.cpp decode/loop_kinds.cpp decode/lowering.cpp decode/nan_trap.cpp decode/operands.cpp
+  decode/validity.cpp decode/wait_loop.cpp decode/widened_loads.cpp
   instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp
   instructions/bit.cpp instructions/call.cpp instructions/comparison.cpp instructions/control.cpp
   instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp instructions/integer.cpp
@@ -15,7 +15,7 @@ opencudart_part(cpu_interpreter
   program/instance.cpp program/program.cpp
   texture/compressed_blocks.cpp texture/cube_map.cpp texture/interior.cpp texture/object_operand.cpp
   texture/partitioned_blocks.cpp texture/sampler.cpp texture/texels.cpp)
-target_link_libraries(cpu_interpreter PUBLIC cpu_storage cpu_ptx Threads::Threads)
+target_link_libraries(cpu_interpreter PUBLIC cpu_storage cpu_ir Threads::Threads)
 
 # A multiplication and an addition must never fuse unless the PTX says so. Kernels read neither errno nor the
 # exception flags, and loops vectorise only if the compiler may ignore both. Kernels also use memory as any type.

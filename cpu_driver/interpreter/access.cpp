@@ -38,6 +38,18 @@ const Region& region_at(const Warp& warp, Address address, const Access& access,
   return spare = window_region(warp, address);
 }
 
+// Throws, unless an observer would rather go on. Then the lane reads zeros, and writes to nothing.
+std::byte* stray(Warp& warp, unsigned lane, Address address, uint64_t size, uint64_t alignment, bool writes) {
+  alignas(arch::cache_line_size) static thread_local std::array<std::byte, 256> nowhere;
+  if (!has_lane(warp.straying, lane) || size > nowhere.size()) {
+    Fault fault = bad_access(warp, lane, address, size, alignment, writes);
+    if (size > nowhere.size() || !warp.block().forgives(warp, fault)) throw std::move(fault);
+  }
+  warp.straying |= lane_bits<>[lane];
+  nowhere = {};
+  return nowhere.data();
+}
+
 std::byte* locate_lane(Warp& warp, unsigned lane, Address address, uint64_t size, uint64_t alignment,
                        const Access& access) {
   Region spare;
@@ -49,7 +61,7 @@ std::byte* locate_lane(Warp& warp, unsigned lane, Address address, uint64_t size
   }
   const uint64_t needed = access.size == 0 ? size : access.needed;
   if (address % alignment != 0 || !region->holds(address, needed) || (access.writes && !region->writable)) {
-    raise_bad_access(warp, lane, address, size, alignment, access.writes);
+    return stray(warp, lane, address, size, alignment, access.writes);
   }
   if (!region->holds(address, size)) warp.overhanging |= lane_bits<>[lane];
   return region->bytes + (address - region->begin) + size_t{lane} * region->lane_stride;
@@ -165,9 +177,9 @@ Access::Locator locator_for(Width addresses) {
                                   : arch::vectorised<locate_warp<Word>>();
 }
 
-Pointers Access::locate_each(Warp& warp, Row addresses) const {
+Pointers Access::locate_each(Warp& warp, Row addresses, Pattern& pattern) const {
   Pointers pointers;
-  const Pattern pattern = locate(warp, addresses, pointers);
+  pattern = locate(warp, addresses, pointers);
   if (pattern == Pattern::scattered) return pointers;
   const size_t step = pattern == Pattern::consecutive ? size : 0;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -181,6 +193,19 @@ Address Access::generic_address(const Warp& warp, Row addresses, unsigned lane) 
   return to_generic(space, base + offset);
 }
 
+Lanes<Address> Access::generic_addresses(const Warp& warp, Row addresses) const {
+  Lanes<Address> all;
+  const auto fill = [&](const auto* row) {
+    const bool is_small = space == Space::shared || space == Space::local;
+    const Address start = to_generic(space, 0);
+    const Address kept = is_small ? UINT32_MAX : UINT64_MAX;
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      all[lane] = start + ((Address{row[lane]} + offset) & kept);
+  };
+  wide ? fill(warp.row<Wide>(addresses)) : fill(warp.row<Word>(addresses));
+  return all;
+}
+
 uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& access) {
   Region spare;
   const Region& region = region_at(warp, address, access, spare);
@@ -189,7 +214,10 @@ uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& ac
 
 std::byte* locate_bytes(Warp& warp, unsigned lane, Address address, uint64_t size, uint64_t alignment,
                         bool writes) {
-  return locate_lane(warp, lane, address, size, alignment, {.writes = writes});
+  std::byte* bytes = locate_lane(warp, lane, address, size, alignment, {.writes = writes});
+  if (!has_lane(warp.straying, lane))
+    warp.block().tell(&Observer::touching, warp, lane, address, size, writes);
+  return bytes;
 }
 
 }  // namespace opencudart::cpu

@@ -35,9 +35,14 @@ struct Access {
   Pattern locate(Warp& warp, Row addresses, Pointers& pointers) const {
     return locator(warp, addresses, *this, pointers);
   }
-  [[nodiscard]] Pointers locate_each(Warp& warp, Row addresses) const;
+  [[nodiscard]] Pointers locate_each(Warp& warp, Row addresses, Pattern& pattern) const;
+  [[nodiscard]] Pointers locate_each(Warp& warp, Row addresses) const {
+    Pattern unused{};
+    return locate_each(warp, addresses, unused);
+  }
 
   [[nodiscard]] Address generic_address(const Warp& warp, Row addresses, unsigned lane) const;
+  [[nodiscard]] Lanes<Address> generic_addresses(const Warp& warp, Row addresses) const;
 };
 
 [[nodiscard]] Access::Locator locator_for(Width addresses);

@@ -2,6 +2,7 @@
 #include "cpu_driver/interpreter/block.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "cpu_driver/interpreter/report.hpp"
@@ -18,6 +19,8 @@ Block::Block(Worker& worker)
                     .bytes = shared_.data() + grid.code.shared_begin};
   warps_.reserve(grid.warps_per_block);
   for (unsigned index = 0; index < grid.warps_per_block; ++index) warps_.emplace_back(*this, index);
+  std::iota(turn_order_.begin(), turn_order_.end(), 0);
+  if (grid.launch.observe) observers_ = grid.launch.observe(*this);
 }
 
 void Block::start(const Extent& index) {
@@ -28,17 +31,28 @@ void Block::start(const Extent& index) {
   running_warps_ = all_lanes >> (warp_size - warps_.size());
   uses_cluster_barrier_ = false;
   stalls_.reset();
+  tell(&Observer::starting);
+}
+
+bool Block::forgives(Warp& warp, const Fault& fault) const {
+  return std::ranges::any_of(observers_,
+                             [&](const auto& observer) { return observer->forgives(warp, fault); });
 }
 
 Block::Round Block::run_round() {
   Round round;
-  for (Warp& warp : warps_) {
+  const std::span order{turn_order_.data(), warps_.size()};
+  if (worker_.grid.launch.seed != 0) std::ranges::shuffle(order, worker_.random);
+  for (const uint8_t index : order) {
+    Warp& warp = warps_[index];
     if (!warp.is_runnable() || warp.is_asleep()) continue;
     warp.take_turn();
+    if (is_observed() && observers_.front()->has_seen_enough()) observers_.clear();
     round.ran = true;
     round.polls += warp.take_polls();
   }
   if ((!round.ran || stalls_) && is_stuck()) raise_deadlock(*this);
+  if (is_finished()) tell(&Observer::finished);
   return round;
 }
 
@@ -61,6 +75,7 @@ bool Block::is_stuck() const {
 }
 
 void Block::arrive(Warp& warp, const Arrival& arrival) {
+  tell(&Observer::arriving, warp, arrival);
   Barrier& barrier = barriers_[arrival.barrier];
   barriers_in_use_ |= Mask{1} << arrival.barrier;
   ++barrier.arrivals;
@@ -79,6 +94,7 @@ void Block::arrive(Warp& warp, const Arrival& arrival) {
 void Block::open_cluster_barrier_if_complete() {
   if (!uses_cluster_barrier_ || !std::ranges::all_of(warps_, &Warp::has_arrived_at_cluster)) return;
   uses_cluster_barrier_ = false;
+  tell(&Observer::opening_cluster_barrier);
   for (Warp& warp : warps_) warp.pass_cluster_barrier();
 }
 
@@ -93,6 +109,7 @@ void Block::open_if_complete(unsigned index) {
   const bool whole_block = barrier.expected == 0 || barrier.expected == warps_.size();
   const uint32_t expected = whole_block ? std::popcount(running_warps_ | barrier.arrived) : barrier.expected;
   if (barrier.arrivals < expected) return;
+  tell(&Observer::opening, index, barrier.waiting);
   for (const unsigned warp : LanesOf{barrier.waiting}) warps_[warp].pass_barrier(barrier.tally);
   barrier = {};
   barriers_in_use_ &= ~(Mask{1} << index);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <random>
 
 #include "cpu_driver/interpreter/grid.hpp"
+#include "cpu_driver/interpreter/observer.hpp"
 #include "cpu_driver/interpreter/regions.hpp"
 #include "cpu_driver/interpreter/texture/object_cache.hpp"
 #include "cpu_driver/interpreter/warp.hpp"
@@ -14,6 +16,7 @@ namespace opencudart::cpu {
 // shared memory and barriers need no locks.
 struct Worker {
   Grid& grid;
+  std::minstd_rand random{grid.launch.seed};
   RegionCache regions{grid};
   FramePool frames{grid.code};
   ObjectCache<Texture> texture_cache{textures()};
@@ -38,6 +41,13 @@ class Block {
   // Gives each warp one turn. Throws Fault.
   Round run_round();
   [[nodiscard]] bool is_finished() const { return running_warps_ == 0; }
+
+  [[nodiscard]] bool is_observed() const { return !observers_.empty(); }
+  template <typename... Parameters, typename... Arguments>
+  void tell(void (Observer::*event)(Parameters...), Arguments&&... arguments) const {
+    for (const auto& observer : observers_) ((*observer).*event)(arguments...);
+  }
+  [[nodiscard]] bool forgives(Warp& warp, const Fault& fault) const;
 
   void arrive(Warp& warp, const Arrival& arrival);
   void retire(const Warp& warp);
@@ -84,6 +94,8 @@ class Block {
   Mask barriers_in_use_ = 0;
   std::array<Barrier, barrier_count> barriers_{};
   std::optional<Lanes<Stall>> stalls_;  // For each warp.
+  Lanes<uint8_t> turn_order_{};
+  Observers observers_;
 };
 
 }  // namespace opencudart::cpu

@@ -2,57 +2,21 @@
 #pragma once
 
 #include <atomic>
-#include <cstring>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "cpu_driver/interpreter/lanes.hpp"
 #include "cpu_driver/interpreter/program/program.hpp"
-#include "cpu_driver/ptx/body.hpp"
-#include "cpu_driver/ptx/passes/register_packing.hpp"
+#include "cpu_driver/ir/function.hpp"
 
 namespace opencudart::cpu {
 
-class Warp;
 struct Code;
-struct Op;
-struct SpecialRegister;
-using ptx::Width;
-
-// Every operand is a row of 32 values, even a literal, so one handler serves all kinds. Only registers are
-// written; the other banks are filled once for a launch, for a block, or for a warp's position in its block.
-// The literals and addresses of Code::callees are too many to fill for each launch, so an instance keeps
-// them.
-enum class Bank : uint32_t { registers, launch, block, warp, instance };
-inline constexpr size_t bank_count = 5;
 
 struct Row {
   uint32_t offset = 0;
   Bank bank = Bank::registers;
-};
-
-using Handler = void (*)(Warp&, const Op&);
-
-// A few bytes of an op's own, whose type its decoder and its handler agree on.
-class Detail {
- public:
-  Detail() = default;
-  template <typename T>
-  Detail(const T& value) {
-    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof bytes_);
-    std::memcpy(bytes_.data(), &value, sizeof value);
-  }
-
-  template <typename T>
-  [[nodiscard]] T as() const {
-    T value;
-    std::memcpy(static_cast<void*>(&value), bytes_.data(), sizeof value);
-    return value;
-  }
-
- private:
-  alignas(8) std::array<std::byte, 24> bytes_{};
 };
 
 // One step for a whole warp. Most instructions become one op.
@@ -71,30 +35,26 @@ struct Op {
 };
 static_assert(sizeof(Op) == 64);
 
-// A row outside the registers, and what fills it.
-struct Invariant {
-  enum class Kind : uint8_t {
-    literal,
-    parameter,         // `size` bytes at `index`, zero-extended.
-    signed_parameter,  // The same, sign-extended.
-    variable,          // The address of Program::variables()[index], plus `value`.
-    dynamic_shared,    // Its address, plus `value`.
-    special,
-  };
-
-  Kind kind = Kind::literal;
-  Width width = Width::word;
-  uint8_t size = 0;
-  uint32_t index = 0;
-  uint64_t value = 0;
-  const SpecialRegister* special = nullptr;
-
-  auto operator<=>(const Invariant&) const = default;
+// What the IR knows of an op, for observers.
+struct OpFacts {
+  ir::Effect effect;
+  ir::Flow flow = ir::Flow::mixes;
+  bool is_guarded = false;  // Its inner handler runs for the lanes of its guard.
+  uint32_t guard_slot = 0;
+  mutable uint32_t mark = 0;  // For an observer to keep, atomically.
 };
 
-struct BankLayout {
-  std::vector<std::pair<uint32_t, Invariant>> rows;  // Each with its offset.
-  uint32_t size = 0;
+// Likewise, of an op's row.
+struct RowFacts {
+  uint32_t slot = 0;  // A register's place in its frame, counted from 1. 0 for any other row.
+  Width width = Width::word;
+  uint8_t bits = 0;
+};
+
+struct SharedVariable {
+  std::string name;
+  uint32_t begin;
+  uint32_t size;
 };
 
 // A function's part of the code.
@@ -105,6 +65,7 @@ struct Routine {
   uint32_t function = 0;  // In the linked program.
   uint32_t entry = 0;
   uint32_t register_bytes = 0;
+  uint32_t register_slots = 0;
   bool polls = false;  // Whether a loop that calls it may be waiting for another thread.
   ptx::FrameLayout frame;
   std::optional<LoadError> failure;  // Why a call of it fails.
@@ -119,13 +80,6 @@ struct CallSite {
   std::vector<ptx::Slot> arguments;
 };
 
-// Where an op came from, for reports.
-struct Origin {
-  ptx::Location location;
-  const ptx::Module* module = nullptr;
-  uint32_t spelling = 0;  // In Code::spellings.
-};
-
 struct Code {
   // As on the GPU, a block's variables start after a reserved part, so that a null shared address faults.
   static constexpr uint32_t reserved_shared_bytes = 1024;
@@ -133,6 +87,8 @@ struct Code {
   std::vector<Op> ops;
   std::vector<Row> rows;
   std::vector<Origin> origins;  // For each op.
+  std::vector<OpFacts> op_facts;
+  std::vector<RowFacts> row_facts;
   std::vector<std::string> spellings;
   std::vector<Routine> routines;                      // The kernel is the first.
   std::unordered_map<uint32_t, uint32_t> routine_of;  // From Routine::function to Routine::number.
@@ -142,14 +98,23 @@ struct Code {
   // program's kernels share it. Its shared variables and its rows, but for the instance's bank, come first
   // here.
   const Code* callees = nullptr;
-  std::array<BankLayout, bank_count> banks;
+  Banks banks;
 
   uint32_t shared_begin = reserved_shared_bytes;  // The lowest address that the kernel may use.
+  uint32_t static_shared_end = reserved_shared_bytes;
   uint32_t dynamic_shared_begin = reserved_shared_bytes;
-  size_t stack_need = 0;      // Enough for any chain of calls without recursion.
-  bool polls = false;         // Whether it could be waiting for another block.
-  KernelResources resources;  // As laid out here, whatever a GPU would need.
+  std::vector<SharedVariable> shared_variables;  // In the order of their addresses.
+  size_t stack_need = 0;                         // Enough for any chain of calls without recursion.
+  bool polls = false;                            // Whether it could be waiting for another block.
+  KernelResources resources;                     // As laid out here, whatever a GPU would need.
   mutable std::atomic<bool> has_reported_nan{false};
+  mutable std::atomic<uint64_t> observed_steps{0};  // For an observer that only takes a sample.
+
+  [[nodiscard]] bool holds(const Op& op) const {
+    return std::greater_equal{}(&op, ops.data()) && std::less{}(&op, std::to_address(ops.end()));
+  }
+  [[nodiscard]] const OpFacts& facts_of(const Op& op) const { return op_facts[&op - ops.data()]; }
+  [[nodiscard]] const RowFacts* rows_of(const Op& op) const { return &row_facts[op.rows - rows.data()]; }
 };
 
 }  // namespace opencudart::cpu

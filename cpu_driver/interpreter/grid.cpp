@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <numeric>
 #include <thread>
 
 #include "cpu_driver/interpreter/block.hpp"
-#include "cpu_driver/interpreter/report.hpp"
+#include "cpu_driver/interpreter/interruption.hpp"
 #include "cpu_driver/interpreter/special_registers.hpp"
 
 namespace opencudart::cpu {
@@ -50,9 +51,11 @@ class Grid::Shift {
   Shift(Grid& grid, unsigned workers) : grid_(grid), worker_{grid}, workers_(workers) {}
 
   void run() {
+    Interruption interruption;
     while (!grid_.has_stopped()) {
       if ((resident_ == 0 || grid_.launch.cooperative) && !admit() && resident_ == 0) return;
       worker_.regions.forget_stale();
+      if (interruption.is_asked()) interruption.answer({blocks_.data(), resident_});
       if (!run_round()) std::this_thread::sleep_for(nap);
       if (polls_ < polls_before_giving_way) continue;
       polls_ = 0;
@@ -89,7 +92,7 @@ class Grid::Shift {
   bool admit() {
     if (claimed_ == 0 && !claim()) return false;
     if (resident_ == blocks_.size()) blocks_.push_back(std::make_unique<Block>(worker_));
-    blocks_[resident_++]->start(next_);
+    blocks_[resident_++]->start(grid_.launch.seed == 0 ? next_ : grid_.block_index(shuffled(number_++)));
     --claimed_;
     for (size_t axis = 0; axis < next_.size() && ++next_[axis] == grid_.launch.grid[axis]; ++axis)
       next_[axis] = 0;
@@ -106,10 +109,20 @@ class Grid::Shift {
     const uint64_t first = grid_.next_block_.fetch_add(count, std::memory_order_relaxed);
     if (first >= grid_.block_count) return false;
     claimed_ = std::min(count, grid_.block_count - first);
-    const Extent& size = grid_.launch.grid;
-    next_ = {static_cast<uint32_t>(first % size[0]), static_cast<uint32_t>(first / size[0] % size[1]),
-             static_cast<uint32_t>(first / size[0] / size[1])};
+    next_ = grid_.block_index(number_ = first);
     return true;
+  }
+
+  // Blocks that may wait for earlier ones change places only among as many as are sure to be resident
+  // together.
+  [[nodiscard]] uint64_t shuffled(uint64_t number) const {
+    const uint64_t window = grid_.code.polls ? resident_limit() : grid_.block_count;
+    const uint64_t first = number / window * window;
+    const uint64_t count = std::min(window, grid_.block_count - first);
+    std::minstd_rand random{grid_.launch.seed};
+    uint64_t stride = random() % count;
+    while (std::gcd(stride, count) != 1) ++stride;
+    return first + static_cast<uint64_t>((__uint128_t{number - first} * stride + random()) % count);
   }
 
   Grid& grid_;
@@ -118,6 +131,7 @@ class Grid::Shift {
   std::vector<std::unique_ptr<Block>> blocks_;  // The resident ones, then spares.
   size_t resident_ = 0;
   Extent next_{};
+  uint64_t number_ = 0;  // Of the next block, if they are shuffled.
   uint64_t claimed_ = 0;
   uint64_t polls_ = 0;
 };
@@ -128,9 +142,8 @@ Grid::Grid(const Launch& described, const Code& decoded)
       threads_per_block(launch.block[0] * launch.block[1] * launch.block[2]),
       warps_per_block((threads_per_block + warp_size - 1) / warp_size),
       block_count(uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2]),
-      shared_end(launch.dynamic_shared_bytes == 0
-                     ? Code::reserved_shared_bytes + code.resources.static_shared_bytes
-                     : code.dynamic_shared_begin + launch.dynamic_shared_bytes),
+      shared_end(launch.dynamic_shared_bytes == 0 ? code.static_shared_end
+                                                  : code.dynamic_shared_begin + launch.dynamic_shared_bytes),
       id(++last_grid_id),
       launch_bank_(filled(layout_of(code, Bank::launch))),
       warp_banks_(size_t{layout_of(code, Bank::warp).size} * warps_per_block) {
@@ -181,6 +194,12 @@ void Grid::fill_block_bank(std::byte* bank, const Extent& block) const {
   }
 }
 
+Extent Grid::block_index(uint64_t block) const {
+  const Extent& size = launch.grid;
+  return {static_cast<uint32_t>(block % size[0]), static_cast<uint32_t>(block / size[0] % size[1]),
+          static_cast<uint32_t>(block / size[0] / size[1])};
+}
+
 Extent Grid::thread_index(unsigned thread) const {
   const Extent& size = launch.block;
   return {thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
@@ -190,11 +209,11 @@ void Grid::work(unsigned workers) noexcept {
   const DefaultFloatingPoint environment;
   try {
     Shift{*this, workers}.run();
-    if (has_stopped()) stop(CUDA_ERROR_LAUNCH_FAILED, {});
-  } catch (const Fault& fault) {
-    stop(fault.status, fault.report);
+    if (has_stopped()) stop({CUDA_ERROR_LAUNCH_FAILED});
+  } catch (Fault& fault) {
+    stop(std::move(fault));
   } catch (const std::bad_alloc&) {
-    stop(CUDA_ERROR_LAUNCH_FAILED, "opencudart: the host ran out of memory while running a kernel\n");
+    stop({CUDA_ERROR_LAUNCH_FAILED, {.headline = "out of memory"}});  // It is short enough to need none.
   }
 }
 
@@ -203,12 +222,13 @@ bool Grid::has_stopped() const {
          (launch.abandon != nullptr && launch.abandon->load(std::memory_order_relaxed));
 }
 
-void Grid::stop(CUresult status, std::string_view report) {
+void Grid::stop(Fault fault) {
   const std::scoped_lock lock{mutex_};
   if (stopped_.exchange(true)) return;
-  result_.status = status;
+  result_.status = fault.status;
+  result_.assertions = std::move(fault.assertions);
   try {
-    result_.report += report;
+    if (!fault.finding.headline.empty()) result_.findings.push_back(std::move(fault.finding));
   } catch (const std::bad_alloc&) {
     return;  // The status must do without its report.
   }
@@ -221,9 +241,9 @@ void Grid::print(std::string_view text) const {
   if (output.size() / 2 > launch.printf_bytes) output.erase(0, output.size() - launch.printf_bytes - 1);
 }
 
-void Grid::warn(std::string_view lines) const {
+void Grid::warn(findings::Finding finding) const {
   const std::scoped_lock lock{mutex_};
-  result_.report += lines;
+  result_.findings.push_back(std::move(finding));
 }
 
 LaunchResult Grid::take_result() {

@@ -6,6 +6,7 @@
 #include "base/arch/processor.hpp"
 #include "cpu_driver/interpreter/code.hpp"
 #include "cpu_driver/interpreter/launch.hpp"
+#include "cpu_driver/interpreter/report.hpp"
 
 namespace opencudart::cpu {
 
@@ -22,11 +23,12 @@ class Grid {
   [[nodiscard]] std::byte* instance_bank() const { return instance_bank_; }
   [[nodiscard]] std::byte* warp_bank(unsigned warp) const;
   void fill_block_bank(std::byte* bank, const Extent& block) const;
+  [[nodiscard]] Extent block_index(uint64_t block) const;
   [[nodiscard]] Extent thread_index(unsigned thread) const;
 
-  // For stdout and for stderr.
+  // Both are kept for the launch's result.
   void print(std::string_view text) const;
-  void warn(std::string_view lines) const;
+  void warn(findings::Finding finding) const;
 
   const Launch& launch;
   const Code& code;
@@ -44,7 +46,7 @@ class Grid {
   [[nodiscard]] Buffer filled(const BankLayout& layout) const;
   [[nodiscard]] uint64_t value_of(const Invariant& invariant) const;
   [[nodiscard]] bool has_stopped() const;
-  void stop(CUresult status, std::string_view report);
+  void stop(Fault fault);
 
   alignas(arch::cache_line_size) std::atomic<uint64_t> next_block_{0};
   alignas(arch::cache_line_size) std::atomic<bool> stopped_{false};

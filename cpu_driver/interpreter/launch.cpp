@@ -17,7 +17,7 @@ class HelperThreads {
  public:
   void run(Grid& grid) {
     const auto workers = static_cast<unsigned>(std::min<uint64_t>(most_workers_, grid.block_count));
-    if (workers <= 1) return grid.work(1);
+    if (workers <= 1 || grid.launch.has_one_worker) return grid.work(1);
 
     Job job{grid, workers, workers - 1};
     std::unique_lock lock{mutex_};
@@ -69,6 +69,12 @@ class HelperThreads {
 };
 
 }  // namespace
+
+std::string LaunchResult::report() const {
+  std::string text = assertions;
+  for (const findings::Finding& finding : findings) text += finding.text();
+  return text;
+}
 
 LaunchResult run(const Launch& launch) noexcept {
   try {

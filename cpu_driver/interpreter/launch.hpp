@@ -11,11 +11,14 @@
 #include <span>
 #include <string>
 
+#include "base/findings/finding.hpp"
 #include "cpu_driver/interpreter/program/instance.hpp"
 
 namespace opencudart::cpu {
 
+class Block;
 class DeviceHeap;
+class Observer;
 
 // The heap behind device-side malloc, one for a context. `allocate` gives device memory, and is called once,
 // by the first kernel that calls malloc.
@@ -42,12 +45,21 @@ struct Launch {
   // Polled while the kernel runs. Once it is true the launch ends early, with CUDA_ERROR_LAUNCH_FAILED and no
   // report: for a context that has faulted on another stream, or is being destroyed.
   const std::atomic<bool>* abandon = nullptr;
+
+  // Makes the observers of a place for blocks, which serves one block after another. Called from any worker.
+  std::function<std::vector<std::unique_ptr<Observer>>(Block&)> observe;
+  uint32_t seed = 0;  // Unless it is 0, blocks and warps are shuffled.
+  bool has_one_worker = false;
 };
 
 struct LaunchResult {
   CUresult status = CUDA_SUCCESS;  // A fault, or CUDA_ERROR_NOT_SUPPORTED for an instruction that we lack.
   std::string output;              // What printf wrote: for stdout, at the next synchronisation.
-  std::string report;              // Faults, failed assertions and trapped NaNs, as whole lines: for stderr.
+  std::string assertions;          // Those that failed, as whole lines: for stderr.
+  std::vector<findings::Finding> findings;  // Trapped NaNs, and the fault.
+
+  // Both of the last two.
+  [[nodiscard]] std::string report() const;
 };
 
 // Blocks until the grid is done. The calling thread runs blocks itself, helped by idle workers, so launches

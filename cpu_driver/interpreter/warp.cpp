@@ -40,6 +40,8 @@ void Warp::start() {
   live = threads >= warp_size ? all_lanes : lane_bits<>[threads] - 1;
   has_begun_ = false;
   suspected = 0;
+  straying = 0;
+  is_watched_closely = false;
   cluster_arrivals_ = 0;
   fairness.reset();
 }
@@ -48,6 +50,7 @@ void Warp::take_turn() {
   wake_time_ = {};
   patience_ = turn_length;
   turn_has_ended_ = false;
+  is_observed_ = block_.is_observed();
   if (!has_begun_) {  // Only now, so that warps which run one after another share one set of registers.
     has_begun_ = true;
     active = live;
@@ -58,6 +61,7 @@ void Warp::take_turn() {
     resume();
   }
   while (active != 0) {
+    if (is_observed_) run_while_observed();
     while (next_ < stop_) {
       const Op& op = *next_++;
       op.run(*this, op);
@@ -66,6 +70,15 @@ void Warp::take_turn() {
     if (live != 0 && !turn_has_ended_) resume();
   }
   blocked_ = live != 0 && std::ranges::none_of(groups(), &Group::can_run);
+}
+
+void Warp::run_while_observed() {
+  while (next_ < stop_) {
+    const Op& op = *next_++;
+    const OpFacts& facts = frame_->routine->code->facts_of(op);
+    facts.effect.kind != ir::Effect::Kind::none || is_watched_closely ? run_observed(*this, op, facts)
+                                                                      : op.run(*this, op);
+  }
 }
 
 void Warp::make_ready(State waiting) {
@@ -157,7 +170,10 @@ void Warp::sleep(std::chrono::nanoseconds time) {
 void Warp::meet_apart(const Op& op, const Word* members) {
   Mask wanted = 0;
   for (const unsigned lane : LanesOf{active}) wanted |= members_[lane] = members[lane];
-  if ((wanted & live & ~active) == 0) return op.inner(*this, op);
+  if ((wanted & live & ~active) == 0) {
+    block_.tell(&Observer::meeting, *this, op, active, members);
+    return op.inner(*this, op);
+  }
   meeting_ |= active;
   suspend(State::awaits_lanes);
 }
@@ -178,6 +194,7 @@ bool Warp::release_one_meeting() {
       groups_[i].lanes &= ~present;
       if (groups_[i].lanes == 0) groups_[i] = groups_[--group_count_];
       adopt(group.frame, group.next, group.lanes & present);
+      block_.tell(&Observer::meeting, *this, current_op(), present, members_.data());
       current_op().inner(*this, current_op());
       suspend(State::ready);
     }
@@ -241,6 +258,7 @@ void Warp::push_frame(const Routine& routine, Frame* caller) {
   frame.base = frame.top = base;
   frame.stack_used = stack_used;
   adopt(&frame, next_, active);
+  block_.tell(&Observer::entered, *this);
   grow_frame(base + routine.frame.size, routine.stack_charge());
   next_ = &routine.code->ops[routine.entry];  // Not before, so that an overflow is reported at the call.
 }
@@ -250,8 +268,9 @@ void Warp::grow_frame(uint64_t top, uint64_t charge) {
   frame_->stack_used += charge;
   if (frame_->stack_used > grid_.code.stack_need + grid_.launch.stack_bytes || top > most_local_bytes)
     raise_overflow();
-  frame_->top = top;
+  const uint32_t old_top = std::exchange(frame_->top, top);
   if (top > local_stride_) enlarge_local_memory(top);
+  block_.tell(&Observer::grew_frame, *this, old_top);
 }
 
 void Warp::raise_overflow() const {

@@ -28,6 +28,7 @@ struct Frame {
   size_t stack_used = 0;
   Buffer registers;
   Frame* next_idle = nullptr;
+  std::shared_ptr<void> shadow;  // For an observer.
 };
 
 // A worker's frames. The latest one given back is the next one taken, so its registers are still in the
@@ -110,6 +111,7 @@ class Warp {
   [[nodiscard]] T* scratch() {
     return reinterpret_cast<T*>(scratch_.data());
   }
+  void set_observers_bank(std::byte* bank) { banks_[static_cast<size_t>(Bank::observer)] = bank; }
   [[nodiscard]] Frame& frame() const { return *frame_; }
   [[nodiscard]] Block& block() const { return block_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
@@ -146,7 +148,7 @@ class Warp {
   void wait_for_cluster();
   // Runs the op's inner handler once each active lane's members have arrived too, at this or another such op.
   void meet(const Op& op, Row members) {
-    if (!is_converged()) return meet_apart(op, row<Word>(members));
+    if (!is_converged() || is_observed_) return meet_apart(op, row<Word>(members));
     op.inner(*this, op);
   }
 
@@ -180,12 +182,15 @@ class Warp {
   const Op* last_test = nullptr;  // Of an mbarrier.
   Fairness fairness;
   Mask overhanging = 0;  // Gains the lanes whose widened access reaches past its allocation.
-  Mask suspected = 0;    // For the NaN trap: the lanes that have an entry in `suspects`.
+  Mask straying = 0;     // The lanes whose bad access an observer has let pass, in the current op.
+  bool is_watched_closely = false;
+  Mask suspected = 0;  // For the NaN trap: the lanes that have an entry in `suspects`.
   Lanes<const Op*> suspects;
   alignas(arch::cache_line_size) Lanes<Word> words;
   Lanes<Wide> wides;
 
  private:
+  void run_while_observed();
   void diverge(const Op* target, Mask lanes);
   void meet_apart(const Op& op, const Word* members);
   void give_way();
@@ -214,6 +219,7 @@ class Warp {
   RegionCache& regions_;
   FramePool& frames_;
   unsigned index_;
+  bool is_observed_ = false;
   bool has_begun_ = false;
   bool blocked_ = false;
   bool turn_has_ended_ = false;

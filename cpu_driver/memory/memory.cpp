@@ -2,7 +2,10 @@
 #include "cpu_driver/memory/memory.hpp"
 
 #include <unordered_map>
+
 #include "base/arch/processor.hpp"
+#include "base/findings/finding.hpp"
+#include "cpu_driver/checkers/transfers.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -40,6 +43,13 @@ void release_when_idle(const Allocation& allocation) {
   if (const auto owner = owner_of(allocation)) report_progress(*owner);
   require(memory_at(allocation.address).id == allocation.id, "another thread freed the memory meanwhile");
   release_memory(allocation);
+}
+
+void remove_in_stream_order(const Allocation& allocation) {
+  checkers::TaskOrder& order = order_of_running_task();
+  if (findings::is_checking())
+    checkers::Transfer{"a free", order, /*is_host_waiting=*/true}.free(allocation.address, allocation.size);
+  allocations().remove(allocation.address, order.site);
 }
 
 std::map<Address, Allocation>& stream_ordered_memory() { return immortal<std::map<Address, Allocation>>(); }

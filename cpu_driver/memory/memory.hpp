@@ -17,6 +17,9 @@ void release_memory(const Allocation& allocation);
 // The same, once all work that might use the memory has ended. Gives up the lock meanwhile.
 void release_when_idle(const Allocation& allocation);
 
+// For the task that frees a pool's or a graph's memory.
+void remove_in_stream_order(const Allocation& allocation);
+
 // Pool and graph allocations, by address.
 std::map<Address, Allocation>& stream_ordered_memory();
 

@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/findings/finding.hpp"
+#include "cpu_driver/checkers/transfers.hpp"
+
 namespace opencudart::cpu {
 namespace {
 
@@ -121,13 +124,19 @@ Address Pool::allocate(Stream& stream, std::size_t size) {
     };
     late_entries_[address] = enqueue(stream, {.settle = occupy});
   }
+  if (findings::is_checking()) {
+    enqueue(stream, {.settle = [allocation] {
+              checkers::Transfer{"an allocation", order_of_running_task(), true}.allocate(allocation.address,
+                                                                                          allocation.size);
+            }});
+  }
   return address;
 }
 
 void Pool::free(const Allocation& allocation, Stream* stream) {
   const PoolPtr self = shared_from_this();
   const auto vacate = [self, allocation] {
-    allocations().remove(allocation.address);
+    remove_in_stream_order(allocation);
     self->arena().discard(allocation.address, allocation.size);
   };
   // Until a late entry is made, the address is still that of the block's earlier life.

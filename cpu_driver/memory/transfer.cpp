@@ -5,6 +5,7 @@
 #include <cstring>
 #include <thread>
 
+#include "cpu_driver/checkers/transfers.hpp"
 #include "cpu_driver/textures/array.hpp"
 
 namespace opencudart::cpu {
@@ -46,7 +47,8 @@ Operand linear_operand(Address address, std::size_t span, bool may_be_pageable) 
           .device = allocation->device,
           .owner = residence_of(*allocation) == OperandMemory::pinned ? 0 : allocation->owner,
           .is_pooled = allocation->kind == MemoryKind::pool,
-          .wants_synchrony = has_synchronous_operations(*allocation)};
+          .wants_synchrony = has_synchronous_operations(*allocation),
+          .address = address};
 }
 
 Operand part_of_array(const Side& side, const CUextent3D& extent) {
@@ -205,6 +207,20 @@ void Copy::run() const {
   }
 }
 
+void Copy::check(checkers::Transfer& checks) const {
+  for (std::size_t z = 0; z < description.Depth; ++z) {
+    for (std::size_t y = 0; y < description.Height; ++y) {
+      const auto offset = [&](const Operand& side) { return z * side.slice_pitch + y * side.row_pitch; };
+      const auto address = [&](const Operand& side) {
+        return side.address != 0 ? side.address + offset(side) : 0;
+      };
+      checks.copy(address(to), address(from), description.WidthInBytes, [&] {
+        return std::memcmp(to.bytes + offset(to), from.bytes + offset(from), description.WidthInBytes) == 0;
+      });
+    }
+  }
+}
+
 bool stage_source(Copy& copy) {
   const std::size_t size = copy.size();
   if (size > largest_staged_copy || staged_bytes + size > most_staged_bytes) return false;
@@ -244,6 +260,18 @@ void Fill::run() const {
     fill(to.bytes + y * description.pitch, description.width, description.value);
 }
 
+void Fill::check(checkers::Transfer& checks) const {
+  const std::size_t element = description.elementSize;
+  const std::size_t size = description.width * element;
+  for (std::size_t y = 0; y < description.height; ++y) {
+    const std::byte* row = to.bytes + y * description.pitch;
+    checks.set(to.address + y * description.pitch, size, [&] {
+      return std::memcmp(row, &description.value, element) == 0 &&
+             std::memcmp(row, row + element, size - element) == 0;
+    });
+  }
+}
+
 std::vector<std::size_t> runs_of_batch(std::span<const std::size_t> first_items, std::size_t items) {
   require(!first_items.empty() && first_items.front() == 0, "a batch's first run starts at its first item");
   std::vector<std::size_t> runs;
@@ -263,17 +291,24 @@ WordOperations plan_word_operations(std::span<const CUstreamBatchMemOpParams> de
   return batch;
 }
 
-void WordOperations::run(const std::atomic<bool>& halted) const {
+void WordOperations::run(const std::atomic<bool>& halted, checkers::Transfer* checks) const {
   for (std::size_t i = 0; i < words.size() && !halted; ++i) {
+    const CUstreamBatchMemOpType type = descriptions[i].operation;
+    if (checks != nullptr &&
+        (type == CU_STREAM_MEM_OP_WRITE_VALUE_32 || type == CU_STREAM_MEM_OP_WRITE_VALUE_64))
+      checks->signal(descriptions[i].writeValue.address, type == CU_STREAM_MEM_OP_WRITE_VALUE_32 ? 4 : 8);
     const auto& waits = descriptions[i].waitValue;
     const auto& writes = descriptions[i].writeValue;
-    switch (descriptions[i].operation) {
+    switch (type) {
       case CU_STREAM_MEM_OP_WAIT_VALUE_32: wait_for_word(words[i], waits.value, waits.flags, halted); break;
       case CU_STREAM_MEM_OP_WAIT_VALUE_64: wait_for_word(words[i], waits.value64, waits.flags, halted); break;
       case CU_STREAM_MEM_OP_WRITE_VALUE_32: write_word(words[i], writes.value); break;
       case CU_STREAM_MEM_OP_WRITE_VALUE_64: write_word(words[i], writes.value64); break;
       default: break;  // The atomic accesses are barriers already.
     }
+    if (checks != nullptr &&
+        (type == CU_STREAM_MEM_OP_WAIT_VALUE_32 || type == CU_STREAM_MEM_OP_WAIT_VALUE_64))
+      checks->note_wait();
   }
 }
 

@@ -6,6 +6,10 @@
 
 namespace opencudart::cpu {
 
+namespace checkers {
+class Transfer;
+}
+
 // Where an operand lives decides whether a call waits, and how a graph node may be changed.
 enum class OperandMemory { pageable, pinned, managed, device, array };
 
@@ -19,6 +23,7 @@ struct Operand {
   bool is_pooled = false;
   bool wants_synchrony = false;  // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
   std::shared_ptr<void> keep_alive;
+  Address address = 0;  // Of `bytes`, if they are in an allocation.
 
   [[nodiscard]] bool is_on_host() const {
     return residence == OperandMemory::pageable || residence == OperandMemory::pinned;
@@ -35,6 +40,7 @@ struct Copy {
   }
   [[nodiscard]] bool is_linear() const { return description.Height == 1 && description.Depth == 1; }
   void run() const;
+  void check(checkers::Transfer& checks) const;
 };
 
 struct Fill {
@@ -42,6 +48,7 @@ struct Fill {
   Operand to;
 
   void run() const;
+  void check(checkers::Transfer& checks) const;
 };
 
 bool is_empty(const CUDA_MEMCPY3D& description);
@@ -68,8 +75,8 @@ struct WordOperations {
   std::vector<CUstreamBatchMemOpParams> descriptions;
   std::vector<std::byte*> words;  // Null for a barrier.
 
-  // Stops waiting once `halted` is set.
-  void run(const std::atomic<bool>& halted) const;
+  // Stops waiting once `halted` is set. `checks` may be null.
+  void run(const std::atomic<bool>& halted, checkers::Transfer* checks) const;
 };
 
 WordOperations plan_word_operations(std::span<const CUstreamBatchMemOpParams> descriptions);

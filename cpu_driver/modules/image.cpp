@@ -3,7 +3,9 @@
 
 #include <cstring>
 
-#include "base/settings/settings.hpp"
+#include "base/findings/finding.hpp"
+#include "base/text/printable.hpp"
+#include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/context/devices.hpp"
 #include "cpu_driver/core/files.hpp"
 #include "cpu_driver/ptx/module.hpp"
@@ -59,6 +61,12 @@ bool JitOptions::write_log(CUjit_option buffer, CUjit_option size, std::string_v
   return true;
 }
 
+void report_unrunnable(std::string_view message) {
+  const std::string text = escaped(message);
+  findings::write_report({.headline = text});
+  findings::note_unchecked("Some device code could not run: " + text);
+}
+
 void JitOptions::report_success() const {
   write_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
   write_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "");
@@ -69,7 +77,7 @@ void JitOptions::report_success() const {
 void JitOptions::report_failure(const LoadError& error) const {
   write_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
   if (!write_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, error.what()))
-    settings::warn(error.what());
+    report_unrunnable(error.what());
   refuse(error.code(), "{}", error.what());
 }
 
@@ -78,6 +86,7 @@ ProgramPtr load_program(const Image& image, const JitOptions& options) {
   const Unlocked unlocked;
   try {
     ProgramPtr program = Program::load(parts_of(image, options), architecture().capability);
+    checkers::note_loaded(*program);
     options.report_success();
     return program;
   } catch (const LoadError& error) {

@@ -47,4 +47,7 @@ struct Linker : HandleOwner<CUlinkState> {
   void complete();
 };
 
+// Tells the user why some code cannot be loaded or launched.
+void report_unrunnable(std::string_view message);
+
 }  // namespace opencudart::cpu

@@ -2,11 +2,10 @@
 #include "cpu_driver/modules/kernel_call.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <utility>
 
-#include "cpu_driver/interpreter/launch.hpp"
+#include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 
@@ -69,21 +68,21 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 const SetConditional& set_conditional) {
   Context& context = *call.function->context;
   if (context.halted) return;
-  const LaunchResult result = run({.instance = call.function->instance.get(),
-                                   .kernel = call.function->code.index,
-                                   .grid = call.grid,
-                                   .block = call.block,
-                                   .dynamic_shared_bytes = call.dynamic_shared_bytes,
-                                   .parameters = call.parameters,
-                                   .cooperative = call.attributes.is_cooperative(),
-                                   .device = context.device,
-                                   .multiprocessors = multiprocessors,
-                                   .heap = heap,
-                                   .stack_bytes = limits.stack_bytes,
-                                   .printf_bytes = limits.printf_bytes,
-                                   .set_conditional = set_conditional,
-                                   .abandon = &context.halted});
-  std::fputs(result.report.c_str(), stderr);
+  const LaunchResult result = checkers::run_and_report({.instance = call.function->instance.get(),
+                                                        .kernel = call.function->code.index,
+                                                        .grid = call.grid,
+                                                        .block = call.block,
+                                                        .dynamic_shared_bytes = call.dynamic_shared_bytes,
+                                                        .parameters = call.parameters,
+                                                        .cooperative = call.attributes.is_cooperative(),
+                                                        .device = context.device,
+                                                        .multiprocessors = multiprocessors,
+                                                        .heap = heap,
+                                                        .stack_bytes = limits.stack_bytes,
+                                                        .printf_bytes = limits.printf_bytes,
+                                                        .set_conditional = set_conditional,
+                                                        .abandon = &context.halted},
+                                                       order_of_running_task());
   if (result.status == CUDA_SUCCESS && result.output.empty()) return;
   const std::scoped_lock lock{state_lock()};
   context.kernel_output += result.output;

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "base/settings/settings.hpp"
+#include "base/findings/finding.hpp"
 #include "base/text/printable.hpp"
 #include "cpu_driver/memory/memory.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
@@ -17,7 +17,8 @@ namespace {
 AllocateVariable variables_on(CUdevice device, std::uint64_t context) {
   return [=](const Variable& variable) {
     const bool managed = variable.kind == Variable::Kind::managed;
-    return allocate_storage(device, managed ? 0 : context, variable.size, variable.alignment, managed);
+    return allocate_storage(device, managed ? 0 : context, variable.size, variable.alignment, managed,
+                            variable.name);
   };
 }
 
@@ -28,7 +29,7 @@ std::size_t index_or_refuse(std::optional<std::size_t> index, const char* what, 
 
 void warn_once(const std::string& message) {
   struct ReportedMessages : std::set<std::string> {};  // A failing launch may sit in a loop.
-  if (immortal<ReportedMessages>().insert(message).second) settings::warn(message);
+  if (immortal<ReportedMessages>().insert(message).second) report_unrunnable(message);
 }
 
 }  // namespace
@@ -208,12 +209,17 @@ CUdeviceptr managed_variable_address(const Program& program, std::size_t variabl
 }
 
 Storage allocate_storage(CUdevice device, std::uint64_t context, std::size_t size, std::size_t alignment,
-                         bool managed) {
+                         bool managed, const std::string& name) {
+  struct VariableNames : std::set<std::string> {};
+  const std::string_view kept = findings::is_checking()
+                                    ? std::string_view{*immortal<VariableNames>().insert(name).first}
+                                    : std::string_view{};
   const Allocation allocation = allocate_memory({.kind = managed ? MemoryKind::managed : MemoryKind::variable,
                                                  .device = device,
                                                  .size = std::max<std::size_t>(size, 1),
                                                  .alignment = alignment,
-                                                 .owner = context});
+                                                 .owner = context,
+                                                 .name = kept});
   const auto release = [address = allocation.address](void*) { allocations().free(address); };
   return {allocation.address, allocation.bytes, std::shared_ptr<void>{allocation.bytes, release}};
 }

@@ -94,6 +94,6 @@ CUdeviceptr managed_variable_address(const Program& program, std::size_t variabl
 
 // Device memory that kernels use, for as long as its owner is held. Needs no lock.
 Storage allocate_storage(CUdevice device, std::uint64_t context, std::size_t size, std::size_t alignment,
-                         bool managed);
+                         bool managed, const std::string& name = {});
 
 }  // namespace opencudart::cpu

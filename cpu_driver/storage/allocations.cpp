@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "cpu_driver/storage/poison.hpp"
+
 namespace opencudart::cpu {
 namespace {
 
@@ -51,7 +53,8 @@ std::optional<Allocation> AllocationTable::allocate(const Request& request) {
                         .readers = users,
                         .writers = users,
                         .owner = request.owner,
-                        .flags = request.flags};
+                        .flags = request.flags,
+                        .name = request.name};
   if (enter(allocation)) return allocation;
   arena.release(*address, request.size);  // The user registered memory of ours after freeing it.
   return std::nullopt;
@@ -66,7 +69,7 @@ bool AllocationTable::free(Address address) {
 bool AllocationTable::insert(Allocation allocation) { return enter(allocation); }
 
 bool AllocationTable::enter(Allocation& allocation) {
-  const std::scoped_lock lock{mutex_};
+  std::unique_lock lock{mutex_};
   if (first_overlap(allocation.address, allocation.size) != entries_.end()) return false;
   if (allocation.id == 0) allocation.id = next_id();
   if (follows_peer_access(allocation.kind)) {
@@ -75,18 +78,25 @@ bool AllocationTable::enter(Allocation& allocation) {
   }
   entries_.emplace(allocation.address, allocation);
   if (!allocation.is_host_accessible()) bytes_used_[allocation.device] += allocation.size;
+  lock.unlock();
+  if (starts_undefined(allocation)) poison(allocation.bytes, allocation.size);
+  if (listener_ != nullptr) listener_(allocation, /*is_new=*/true);
   return true;
 }
 
-std::optional<Allocation> AllocationTable::remove(Address address) {
-  const std::scoped_lock lock{mutex_};
+std::optional<Allocation> AllocationTable::remove(Address address, const HostSite* by) {
+  std::unique_lock lock{mutex_};
   const auto entry = entries_.extract(address);
   if (entry.empty()) return std::nullopt;
   ++generation_;
   const Allocation& allocation = entry.mapped();
   if (!allocation.is_host_accessible()) bytes_used_[allocation.device] -= allocation.size;
   recently_freed_.push_front(allocation);
+  recently_freed_.front().freed_by = by;
   if (recently_freed_.size() > frees_remembered) recently_freed_.pop_back();
+  lock.unlock();
+  if (starts_undefined(allocation)) unmap_poison(allocation.bytes, allocation.size);
+  if (listener_ != nullptr) listener_(allocation, /*is_new=*/false);
   return allocation;
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/arch/processor.hpp"
+#include "base/files/preload.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 
 namespace opencudart::cpu {
@@ -35,6 +36,10 @@ enum class MemoryKind {
 // For reports: "device", "pinned host" and so on.
 std::string_view name_of(MemoryKind kind);
 
+inline const HostSite* current_host_site() {
+  return opencudart_host_site != nullptr ? opencudart_host_site(nullptr) : nullptr;
+}
+
 struct Allocation {
   Address address = 0;
   std::size_t size = 0;        // As requested: no padding is accessible.
@@ -47,6 +52,9 @@ struct Allocation {
   unsigned flags = 0;       // Those of the call that made it.
   std::uint64_t id = 0;     // Never repeated. The table sets it, if it is 0.
   bool managed_pool = false;
+  const HostSite* allocated_by = current_host_site();  // Both are null unless the program is being checked.
+  const HostSite* freed_by = nullptr;
+  std::string_view name;  // Of a variable. It lasts as long as the process.
 
   [[nodiscard]] bool holds(Address start, std::size_t length) const {
     return start - address < size && length <= size - (start - address);
@@ -57,6 +65,13 @@ struct Allocation {
   [[nodiscard]] bool is_managed() const { return kind == MemoryKind::managed || managed_pool; }
   [[nodiscard]] bool is_host_accessible() const { return as_address(bytes) == address; }
 };
+
+// A variable starts with a value, and mapped memory may have got one under another address.
+inline bool starts_undefined(const Allocation& allocation) {
+  const MemoryKind kind = allocation.kind;
+  return !allocation.is_host_accessible() &&
+         (kind == MemoryKind::device || kind == MemoryKind::pool || kind == MemoryKind::graph);
+}
 
 struct Neighbour {
   Allocation allocation;
@@ -73,9 +88,14 @@ class AllocationTable {
     std::size_t alignment = Arena::least_alignment;
     std::uint64_t owner = 0;
     unsigned flags = 0;
+    std::string_view name;
   };
 
-  // Reserves addresses and enters them. The contents are unspecified. Nothing if there is no room.
+  // Before any other use. It is told with no lock held.
+  using Listener = void (*)(const Allocation& allocation, bool is_new);
+  void tell_changes_to(Listener listener) { listener_ = listener; }
+
+  // Reserves addresses and enters them. Nothing if there is no room.
   [[nodiscard]] std::optional<Allocation> allocate(const Request& request);
   // Undoes allocate(). False if no allocation starts at `address`.
   bool free(Address address);
@@ -83,7 +103,7 @@ class AllocationTable {
   // Enters memory whose addresses the caller manages. False if it overlaps an entry.
   bool insert(Allocation allocation);
   [[nodiscard]] std::uint64_t next_id() { return ++last_id_; }
-  std::optional<Allocation> remove(Address address);
+  std::optional<Allocation> remove(Address address, const HostSite* by = current_host_site());
 
   // The allocation that holds the byte at `address`.
   [[nodiscard]] std::optional<Allocation> find(Address address) const;
@@ -111,6 +131,7 @@ class AllocationTable {
   alignas(arch::cache_line_size) std::atomic<std::uint64_t> generation_{
       1};  // Read by every worker: keep it off the lock's line.
   alignas(arch::cache_line_size) mutable std::shared_mutex mutex_;
+  Listener listener_ = nullptr;
   Entries entries_;
   std::deque<Allocation> recently_freed_;
   std::array<DeviceSet, most_devices> peers_{};

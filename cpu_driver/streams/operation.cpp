@@ -1,11 +1,22 @@
 // From operations to jobs.
 #include "cpu_driver/streams/operation.hpp"
 
-#include "base/settings/settings.hpp"
+#include "base/findings/finding.hpp"
+#include "cpu_driver/checkers/races/host_accesses.hpp"
+#include "cpu_driver/checkers/transfers.hpp"
 #include "cpu_driver/context/thread_state.hpp"
+#include "cpu_driver/interpreter/background_thread.hpp"
 
 namespace opencudart::cpu {
 namespace {
+
+template <typename Work>
+void check_and_run(const Work& work, const char* what) {
+  if (!findings::is_checking()) return work.run();
+  checkers::Transfer checks{what, order_of_running_task(), /*is_host_waiting=*/!is_background_thread()};
+  work.check(checks);
+  work.run();
+}
 
 struct JobMaker {
   const ContextPtr& context;
@@ -22,19 +33,26 @@ struct JobMaker {
 
   Job operator()(KernelCall& call) const { return job_for(std::move(call), set_conditional); }
   Job operator()(Copy& copy) const {
-    return unless_halted([copy = std::move(copy)](Context&) { copy.run(); });
+    return unless_halted([copy = std::move(copy)](Context&) { check_and_run(copy, "a copy"); });
   }
   Job operator()(Fill& fill) const {
     return unless_halted([fill = std::move(fill)](Context& owner) {
-      if (fill.to.bytes != nullptr) return fill.run();
-      settings::warn(
-          fmt::format("a captured memset at {:#x} is not within an allocation", fill.description.dst));
+      if (fill.to.bytes != nullptr) return check_and_run(fill, "a set");
+      findings::report(
+          {findings::Kind::overrun,
+           fmt::format("a captured memset at {:#x} is not within an allocation", fill.description.dst)});
       const std::scoped_lock lock{state_lock()};
       record_fault(owner, CUDA_ERROR_ILLEGAL_ADDRESS);
     });
   }
   Job operator()(WordOperations& batch) const {
-    return unless_halted([batch = std::move(batch)](Context& owner) { batch.run(owner.halted); });
+    Job job = unless_halted([batch = std::move(batch)](Context& owner) {
+      std::optional<checkers::Transfer> checks;
+      if (findings::is_checking()) checks.emplace("an operation on a word", order_of_running_task());
+      batch.run(owner.halted, checks ? &*checks : nullptr);
+    });
+    job.may_block = true;
+    return job;
   }
   Job operator()(HostCall& call) const {
     Job job = unless_halted([call](Context& owner) {
@@ -44,6 +62,7 @@ struct JobMaker {
       }
       call_host_function([&] { call.function(call.data); });
     });
+    job.may_block = true;
     job.delays_exit = false;  // The function may never return, or may itself call exit.
     return job;
   }
@@ -72,6 +91,8 @@ Job job_for(Operation operation, const ContextPtr& context, const SetConditional
 }
 
 void call_host_function(const std::function<void()>& function) {
+  // It may tell the program's threads how far the stream is.
+  if (findings::is_checking()) checkers::note_host_wait(order_of_running_task().clock);
   const ScopedValue inside{this_thread().in_host_function, true};
   function();
 }

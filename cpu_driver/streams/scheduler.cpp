@@ -3,12 +3,17 @@
 
 #include <condition_variable>
 #include <deque>
+#include <random>
 #include <thread>
 #include <utility>
 
+#include "cpu_driver/checkers/checkers.hpp"
+#include "cpu_driver/checkers/races/host_accesses.hpp"
+#include "cpu_driver/checkers/running_task.hpp"
 #include "cpu_driver/context/thread_state.hpp"
 #include "cpu_driver/core/handles.hpp"
 #include "cpu_driver/interpreter/background_thread.hpp"
+#include "cpu_driver/storage/allocations.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -18,7 +23,20 @@ namespace {
 constexpr std::size_t most_threads = 128;
 constexpr std::size_t most_ready = std::size_t{1} << 16;
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
 constinit std::atomic<std::size_t> jobs_delaying_exit = 0;
+constinit thread_local Task* running_task = nullptr;
+constinit thread_local Task* expanding_task =
+    nullptr;  // The tasks that it submits follow it, and not the host.
+constinit thread_local bool has_submitted_work = false;
+
+void follow_submitter(Task& task) {
+  if (!findings::is_checking()) return;
+  task.order.clock.join(expanding_task != nullptr ? expanding_task->order.clock : checkers::host_clock());
+  task.order.site = expanding_task != nullptr ? expanding_task->order.site : current_host_site();
+}
 
 class Scheduler {
  public:
@@ -27,17 +45,21 @@ class Scheduler {
     task->job = std::move(job);
     task->unfinished_inputs = 1;
     follow(task, after);
+    follow_submitter(*task);
+    has_submitted_work |= needs_thread(*task);
     return task;
   }
 
   void release_held(const TaskPtr& task, const Tasks& after) {
     follow(task, after);
+    if (expanding_task != nullptr) follow_submitter(*task);
     if (--task->unfinished_inputs == 0) start(task);
     staff();
   }
 
   void wait(const TaskPtr& task) {
     task->awaited = true;
+    if (is_shuffling_) ask_for(task);
     if (task->job.run_by_waiter) {
       this_thread().own_task = task;
       progress_.wait([&] { return task->unfinished_inputs == 0; });
@@ -52,6 +74,20 @@ class Scheduler {
     if (ready_.size() > most_ready) progress_.wait([this] { return ready_.size() <= most_ready / 2; });
   }
 
+  void wait_while_busy() {
+    ++eager_waiters_;
+    staff();
+    for (const Clock::time_point end = Clock::now() + 30s;
+         (!ready_.empty() || running_ != 0) && Clock::now() < end;) {
+      if (checkers::RunningTask::is_any_stalled() ||
+          (blocking_ != 0 && Clock::now() > blocking_since_ + 20ms))
+        break;
+      const Unlocked unlocked;
+      std::this_thread::sleep_for(20us);
+    }
+    --eager_waiters_;
+  }
+
   // A job that has begun counts as done. Any other goes to a background thread.
   void disown(const TaskPtr& task) {
     task->job.run_by_waiter = false;
@@ -63,6 +99,7 @@ class Scheduler {
   // Whether the task now has anything to wait for.
   static bool follow(const TaskPtr& task, const Tasks& inputs) {
     for (const TaskPtr& input : inputs) {
+      if (input != nullptr && input->done) task->order.follow(input->order);
       if (is_done(input)) continue;
       input->followers.push_back(task);
       ++task->unfinished_inputs;
@@ -78,19 +115,28 @@ class Scheduler {
     task->job.run_by_waiter ? progress_.notify_all() : ready_.push_back(task);
   }
 
+  static Tasks expand(Task& task) {
+    const ScopedValue expanding{expanding_task, &task};
+    return task.job.expand ? task.job.expand() : Tasks{};
+  }
+
   void perform(const TaskPtr& task) {
     if (const auto run = std::exchange(task->job.run, nullptr)) {
       // A waiter is the program's own thread, on which a signal handler may call exit.
       const bool delays_exit = task->job.delays_exit && !task->job.run_by_waiter;
+      const bool may_block = task->job.may_block;
       if (delays_exit) ++jobs_delaying_exit;
+      if (may_block && blocking_++ == 0) blocking_since_ = Clock::now();
       {
+        const ScopedValue running{running_task, task.get()};
         const Unlocked unlocked;
         run();
         if (delays_exit) --jobs_delaying_exit;
       }
+      if (may_block) --blocking_;
       if (task->done) return;  // It was disowned meanwhile.
     }
-    const Tasks more = task->job.expand ? task->job.expand() : Tasks{};
+    const Tasks more = expand(*task);
     if (more.empty()) {
       finish(task);
     } else if (!follow(task, more)) {
@@ -106,12 +152,13 @@ class Scheduler {
     while (!finished.empty()) {
       const TaskPtr task = std::move(finished.back());
       finished.pop_back();
-      if (task->job.settle) task->job.settle();
+      if (const ScopedValue running{running_task, task.get()}; task->job.settle) task->job.settle();
       task->job = {};
       task->done = true;
       task->finish_time = std::chrono::steady_clock::now();
       if (task->awaited) progress_.notify_all();
       for (const TaskPtr& follower : std::exchange(task->followers, {})) {
+        follower->order.follow(task->order);
         if (--follower->unfinished_inputs != 0) continue;
         needs_thread(*follower) ? hand_over(follower) : finished.push_back(follower);
       }
@@ -135,15 +182,44 @@ class Scheduler {
     ++idle_threads_;
   }
 
+  void ask_for(const TaskPtr& task) {
+    std::erase_if(asked_for_, is_done);
+    asked_for_.push_back(task);
+    work_arrived_.notify_all();
+  }
+
+  // A shuffled order can be repeated only if it does not depend on how fast the program submits. So tasks run
+  // one at a time, and only while the program waits. If nothing moves, the program or a task may be polling,
+  // and one more runs.
+  bool await_turn(std::unique_lock<StateLock>& lock) {
+    const auto is_wanted = [](const TaskPtr& it) {
+      return !it->done && (!it->job.run_by_waiter || it->unfinished_inputs != 0);
+    };
+    const auto is_due = [&] {
+      return running_ == 0 && (eager_waiters_ != 0 || std::ranges::any_of(asked_for_, is_wanted));
+    };
+    const Clock::time_point start = Clock::now();
+    while (!ready_.empty() && !is_due() && Clock::now() < std::max(start, last_progress_) + 250ms)
+      work_arrived_.wait_for(lock, 10ms);
+    if (ready_.empty()) return false;
+    last_progress_ = Clock::now();
+    std::swap(ready_.front(), ready_[random_() % ready_.size()]);
+    return true;
+  }
+
   void serve() {
     std::unique_lock lock{state_lock()};
     while (work_arrived_.wait_for(lock, longest_idle_time, [this] { return !ready_.empty(); })) {
+      if (is_shuffling_ && !await_turn(lock)) continue;
       const TaskPtr task = std::move(ready_.front());
       ready_.pop_front();
       if (ready_.size() == most_ready / 2) progress_.notify_all();
       --idle_threads_;
       staff();
+      ++running_;
       perform(task);
+      --running_;
+      last_progress_ = Clock::now();
       ++idle_threads_;
     }
     --idle_threads_;
@@ -155,6 +231,15 @@ class Scheduler {
   std::deque<TaskPtr> ready_;
   std::size_t threads_ = 0;
   std::size_t idle_threads_ = 0;
+  std::size_t running_ = 0;   // On those threads.
+  std::size_t blocking_ = 0;  // Jobs that may block.
+  Clock::time_point blocking_since_;
+  std::size_t eager_waiters_ = 0;
+
+  const bool is_shuffling_ = checkers::seed() != 0;
+  std::mt19937 random_{checkers::seed()};
+  Tasks asked_for_;
+  Clock::time_point last_progress_;
 };
 
 }  // namespace
@@ -172,13 +257,31 @@ void release_held(const TaskPtr& task, const Tasks& after) {
 }
 
 // By value: the caller's pointer may be replaced while the lock is given up.
-void wait(TaskPtr task) {  // NOLINT(performance-unnecessary-value-param)
+void wait_unawares(TaskPtr task) {  // NOLINT(performance-unnecessary-value-param)
   if (!is_done(task)) immortal<Scheduler>().wait(task);
+}
+
+void wait(TaskPtr task) {  // NOLINT(performance-unnecessary-value-param)
+  wait_unawares(task);
+  note_seen(task);
+}
+
+void note_seen(const TaskPtr& task) {
+  if (task != nullptr && findings::is_checking()) checkers::note_host_wait(task->order.clock);
+}
+
+checkers::TaskOrder& order_of_running_task() { return running_task->order; }
+
+void let_own_work_run() {
+  if (std::exchange(has_submitted_work, false) && findings::is_checking() && checkers::watches_host() &&
+      !is_background_thread())
+    immortal<Scheduler>().wait_while_busy();
 }
 
 void TaskGroup::add(TaskPtr task) {
   if (tasks_.size() == tasks_.capacity()) {
-    std::erase_if(tasks_, is_done);
+    // What a finished task came after still matters to a checker.
+    findings::is_checking() ? static_cast<void>(join()) : static_cast<void>(std::erase_if(tasks_, is_done));
     tasks_.reserve(2 * tasks_.size());
   }
   tasks_.push_back(std::move(task));

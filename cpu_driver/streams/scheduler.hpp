@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu_driver/checkers/order/stream_order.hpp"
 #include "cpu_driver/core/handles.hpp"
 #include "cpu_driver/core/state_lock.hpp"
 
@@ -22,6 +23,7 @@ struct Job {
   std::function<void()> settle;   // With the lock, and brief.
   bool run_by_waiter = false;     // The submitter calls wait() at once, and runs the job on its own thread.
   bool delays_exit = false;  // `run` may touch the program's memory, and ends soon once its context halts.
+  bool may_block = false;    // `run` may be waiting for the program.
 };
 
 struct Task {
@@ -32,6 +34,7 @@ struct Task {
   bool awaited = false;
   bool done = false;
   std::chrono::steady_clock::time_point finish_time;
+  checkers::TaskOrder order;  // Kept only while the program is being checked.
 };
 
 TaskPtr submit(const Tasks& after, Job job = {});
@@ -44,6 +47,17 @@ inline bool is_done(const TaskPtr& task) { return task == nullptr || task->done;
 
 // Gives up the lock while it waits.
 void wait(TaskPtr task);
+// The same, for a wait that the program cannot count on.
+void wait_unawares(TaskPtr task);
+// The program has learnt that the task is done.
+void note_seen(const TaskPtr& task);
+
+// For a job, of its own task.
+checkers::TaskOrder& order_of_running_task();
+
+// The host's accesses are checked against work that has already run. So at the end of a call this waits,
+// unawares, for what the call has submitted, unless that may be waiting for the program.
+void let_own_work_run();
 
 // Tasks that are waited for as a whole. Each is looked at only a few times, however often that happens.
 class TaskGroup {

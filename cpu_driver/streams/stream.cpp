@@ -89,7 +89,7 @@ void count_backlog(Stream& stream, std::size_t tasks) {
 void wait_for_room(CUstream handle) {
   const StreamPtr stream = find_stream(handle);
   if (stream->capture) return;
-  wait(stream->backlog.older_mark);
+  wait_unawares(stream->backlog.older_mark);
   wait_for_short_ready_queue();
 }
 

@@ -5,7 +5,7 @@
 
 namespace opencudart::diagnostics {
 
-enum class Lock { tool_set, tools, names, output, count };
+enum class Lock { tool_set, tools, symbols, names, output, count };
 
 [[nodiscard]] inline std::unique_lock<std::mutex> locked(Lock lock) {
   return std::unique_lock{ForkSafeLocks<Lock>::mutex_of(lock)};

@@ -10,6 +10,7 @@
 #include <new>
 #include <span>
 
+#include "diagnostics/events/locks.hpp"
 #include "diagnostics/events/text.hpp"
 
 namespace opencudart::diagnostics {
@@ -57,6 +58,8 @@ void look_up(backtrace_state* state, std::uintptr_t address, std::vector<Frame>&
           frame_at(Frame::Kind::source, function, file, fmt::format(":{}", line)));
     return 0;
   };
+  // Threads that came together would each read all the debug information.
+  auto lock = locked(Lock::symbols);
   backtrace_pcinfo(state, address, add_line, ignore_error, &frames);
   if (frames.size() > before) return;
 
@@ -65,6 +68,7 @@ void look_up(backtrace_state* state, std::uintptr_t address, std::vector<Frame>&
     *static_cast<const char**>(out) = name;
   };
   backtrace_syminfo(state, address, take_name, ignore_error, static_cast<void*>(&function));
+  lock.unlock();
   Dl_info module{};
   link_map* loaded = nullptr;
   if (dladdr1(reinterpret_cast<void*>(address), &module, reinterpret_cast<void**>(&loaded),

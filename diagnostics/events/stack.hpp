@@ -29,6 +29,13 @@ class Stack {
   // From the frame that the address returns into, outwards.
   static Stack capture(const void* caller);
 
+  // The same, where the first address is that of an instruction which has faulted, and not one that a call
+  // returns to.
+  [[nodiscard]] Stack from_instruction() && {
+    ++addresses_[0];
+    return *this;
+  }
+
   // The program's own frames, up to main: without the wrappers in CUDA's headers, and without the stubs
   // through which it launched `kernel`. Under Python, the innermost few and then Python's. Never empty. It
   // may need the dynamic loader, so hold no lock.

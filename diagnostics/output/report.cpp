@@ -22,6 +22,14 @@ Reporter::Reporter(std::unique_ptr<Output> output) : log_{std::move(output), "%v
 }
 
 void Reporter::send(const Report& report) const {
+  if (report.kind && findings::is_checking()) {
+    findings::Finding finding{.kind = *report.kind, .headline = report.headline, .places = report.places};
+    for (const std::string_view line : settings::split(report.details, "\n")) {
+      if (!line.empty()) finding.lines.emplace_back(line);
+    }
+    findings::report(finding);
+    return findings::flush_counts();
+  }
   const bool in_colour = may_use_colour_ && isatty(log_.file().descriptor()) != 0;
   const char* colour = report.tone == Report::Tone::fault ? "\033[1;31m" : "\033[1;36m";
   log_.write(fmt::format("{}opencudart[{}]:{} {}{}", in_colour ? colour : "", getpid(),

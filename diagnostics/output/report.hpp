@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "base/findings/finding.hpp"
 #include "diagnostics/events/stack.hpp"
 #include "diagnostics/events/text.hpp"
 #include "diagnostics/output/output.hpp"
@@ -25,6 +26,8 @@ struct Report {
   Tone tone;
   std::string headline;
   std::string details;
+  std::optional<findings::Kind> kind;  // If `opencudart check` counts it.
+  std::vector<findings::Place> places;
 };
 
 class Reporter {

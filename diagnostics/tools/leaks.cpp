@@ -91,6 +91,7 @@ class LeakCheck final : public Tool {
                                                    call.reason, place_of(frames))};
     report.stack(frames);
     add_history(report, *first);
+    report.kind = findings::Kind::use_after_free;
     reporter_.send(report);
   }
 
@@ -99,7 +100,8 @@ class LeakCheck final : public Tool {
     const auto libraries = std::ranges::partition(records, std::not_fn(&ResourceRecord::is_librarys_own));
     const std::vector<Group> groups = by_site({records.begin(), libraries.begin()});
     Report report{Report::Tone::notice, "no leaks"};
-    if (!groups.empty()) report = {Report::Tone::fault, "never released: " + totals_of(groups)};
+    if (!groups.empty())
+      report = {Report::Tone::fault, "never released: " + totals_of(groups), {}, findings::Kind::leak};
     if (double_frees_ != 0) append(report.headline, "; {}", counted(double_frees_, "double free"));
     add_sites(report, groups);
     add_libraries(report, by_site(libraries));

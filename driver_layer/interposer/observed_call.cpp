@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "diagnostics/events/driver_queries.hpp"
+#include "diagnostics/tools/check.hpp"
 #include "driver_layer/interposer/function_table.hpp"
 #include "driver_layer/loader/locate.hpp"
 #include "driver_layer/loader/primary_contexts.hpp"
@@ -100,6 +101,14 @@ CUresult observe(diagnostics::Call call, const char* suffix, const void* caller,
 }
 
 }  // namespace opencudart::interposer
+
+const opencudart::HostSite* opencudart_host_site(const void* address) {
+  try {
+    return opencudart::diagnostics::host_site(address);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
 
 void opencudart_observe_1(const opencudart::diagnostics::Call& call,
                           opencudart::diagnostics::Continuation proceed, std::optional<cudaError_t>& result) {

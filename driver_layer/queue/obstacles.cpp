@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "base/files/read_file.hpp"
 #include "base/threads/container_limits.hpp"
+#include "base/threads/tracer.hpp"
 
 namespace opencudart::queue {
 namespace {
@@ -16,19 +16,13 @@ bool is_set(const char* variable) {
   return value != nullptr && *value != '\0' && std::string_view{value} != "0";
 }
 
-bool is_traced() {
-  const std::string status = read_file("/proc/self/status");
-  return status.find("TracerPid:") != std::string::npos &&
-         status.find("TracerPid:\t0\n") == std::string::npos;
-}
-
 }  // namespace
 
 const char* reason_to_stand_aside(int driver_version) {
   if (driver_version < first_driver_with_parameter_layouts) return "the driver is older than CUDA 12.4";
   if (is_set("CUDA_LAUNCH_BLOCKING")) return "CUDA_LAUNCH_BLOCKING is set";
   if (usable_cores() < 2) return "the process has only one core";
-  if (is_traced()) return "a debugger is attached";
+  if (!name_of_tracer().empty()) return "a debugger is attached";
   // Nsight Systems, Nsight Compute and compute-sanitizer. They tie each launch to the thread that makes it.
   for (const char* variable : {"CUDA_INJECTION64_PATH", "NSYS_PROFILING_SESSION_ID",
                                "NV_COMPUTE_PROFILER_PERFWORKS_DIR", "NV_SANITIZER_INJECTION_PORT_BASE"}) {

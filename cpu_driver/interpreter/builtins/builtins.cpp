@@ -35,7 +35,11 @@ void fail_assertion(BuiltinCall& call) {
                           text(1), static_cast<Word>(call.arguments[2][lane]), text(3), block[0], block[1],
                           block[2], thread[0], thread[1], thread[2], text(0));
   }
-  throw Fault{CUDA_ERROR_ASSERT, report};
+  throw Fault{CUDA_ERROR_ASSERT,
+              findings::is_checking()
+                  ? describe(warp, first_lane(warp.active), findings::Kind::fault, "failed assertion", {})
+                  : findings::Finding{},
+              report};
 }
 
 template <bool aligned>
@@ -44,6 +48,8 @@ void allocate(BuiltinCall& call) {
   if (heap == nullptr) return;
   for (const unsigned lane : LanesOf{call.warp.active}) {
     call.results[lane] = heap->allocate(call.arguments[0][lane], aligned ? call.arguments[1][lane] : 1);
+    if (call.results[lane] != 0)
+      call.warp.block().tell(&Observer::allocated, call.results[lane], call.arguments[0][lane]);
   }
 }
 

@@ -33,14 +33,14 @@ Decoded Decoder::decode() {
     check_spelling(instruction_, function_.kernel.linked().modules()[function_.module]);
     unsupported("unsupported instruction");
   }
-  const Values findings = watch_sources(*this);
+  const Values verdicts = watch_sources(*this);
   operands_used_ = 0;  // The trap looks at them all, even those that the form has no place for.
   decode_form(*this);
   if (operands_used_ < operand_count() || (has_second_result() && !second_result_used_)) {
     reject("too many operands");
   }
   for (const auto& [to, from, is_signed] : extensions_) assign(to, resized(from, Width::wide, is_signed));
-  watch_result(*this, findings);
+  watch_result(*this, verdicts);
   return std::move(decoded_);
 }
 
@@ -81,8 +81,19 @@ ptx::Space Decoder::space() const {
   return ptx::Space::generic;
 }
 
+ir::Order Decoder::order(ir::Order absent) const {
+  return which({"weak", "volatile", "", "relaxed", "acquire", "release", "acq_rel"}, absent);
+}
+
+ir::Scope Decoder::scope(ir::Scope absent) const {
+  if (has("cluster")) return ir::Scope::block;
+  return has("gl") ? ir::Scope::device : which({"", "cta", "gpu", "sys"}, absent);
+}
+
 Value Decoder::temporary(Width width) {
-  function_.registers.push_back(width);
+  function_.registers.push_back({width, static_cast<uint8_t>(width == Width::wide   ? 64
+                                                             : width == Width::word ? 32
+                                                                                    : 1)});
   return {width, Bank::registers, static_cast<uint32_t>(function_.registers.size() - 1)};
 }
 
@@ -97,16 +108,23 @@ Value Decoder::carry_flag() {
   return *function_.carry;
 }
 
-Step& Decoder::emit(Handler handler, Values results, Values sources, Detail detail) {
-  return decoded_.steps.emplace_back(
-      Step{{.run = handler, .detail = detail}, std::move(results), std::move(sources)});
+ir::Instruction& Decoder::emit(std::string_view name, Handler handler, Values results, Values sources,
+                               Detail detail) {
+  return decoded_.steps.emplace_back(ir::Instruction{.name = name,
+                                                     .run = handler,
+                                                     .detail = detail,
+                                                     .results = std::move(results),
+                                                     .sources = std::move(sources)});
 }
 
-void Decoder::emit_for_whole_warp(Handler handler, Values results, Values sources, Detail detail) {
+ir::Instruction& Decoder::emit_for_whole_warp(std::string_view name, Handler handler, Values results,
+                                              Values sources, Detail detail) {
   sources.push_back(literal(all_lanes, Width::word));
-  Step& step = emit(meet_whole_warp, std::move(results), std::move(sources), detail);
-  step.op.inner = handler;
-  step.role = Step::Role::schedules;
+  ir::Instruction& step = emit(name, meet_whole_warp, std::move(results), std::move(sources), detail);
+  step.inner = handler;
+  step.role = ir::Role::schedules;
+  step.flow = Flow::opaque;
+  return step;
 }
 
 void Decoder::copy(Value to, Value from) {
@@ -114,7 +132,8 @@ void Decoder::copy(Value to, Value from) {
   const Handler handler = to.width == Width::predicate ? copy_predicate
                           : to.width == Width::word    ? lanewise<same<Word>>().handler
                                                        : lanewise<same<Wide>>().handler;
-  emit(handler, {to}, {from}).role = Step::Role::copy;
+  emit("copy", handler, {to}, {from}).role = ir::Role::copy;
+  latest().flow = Flow::copies;
 }
 
 void Decoder::assign(Value to, Value from) {
@@ -137,7 +156,7 @@ void Decoder::compute(Value result, const Operation& operation, Values sources, 
       !std::ranges::equal(sources, operation.sources, {}, &Value::width)) {
     reject("operands have the wrong sizes");
   }
-  emit(operation.handler, {result}, std::move(sources), detail);
+  emit(operation.name, operation.handler, {result}, std::move(sources), detail).flow = operation.flow;
 }
 
 Values Decoder::sources_for(const Operation& operation) {

@@ -1,16 +1,16 @@
-// What a form's decoder works with: one instruction's modifiers and operands, and the steps that it becomes.
+// What a form's decoder works with: one instruction's modifiers and operands, and the IR that it becomes.
 #pragma once
 
 #include <initializer_list>
 
 #include "cpu_driver/interpreter/access.hpp"
 #include "cpu_driver/interpreter/decode/forms.hpp"
-#include "cpu_driver/interpreter/decode/step.hpp"
 #include "cpu_driver/interpreter/decode/widened_loads.hpp"
 
 namespace opencudart::cpu {
 
 class KernelBuilder;
+using ir::Flow;
 using ptx::Operand;
 using ptx::Type;
 
@@ -20,12 +20,19 @@ constexpr Width width_of(const Type& type) {
 
 // A handler with one result, and the widths that it expects. instructions/lanewise.hpp makes them.
 struct Operation {
+  std::string_view name;
   Handler handler = nullptr;
   Width result = Width::word;
   std::vector<Width> sources;
+  Flow flow = Flow::mixes;
+
+  [[nodiscard]] Operation with(Flow other) && {
+    flow = other;
+    return std::move(*this);
+  }
 };
 
-// An operand in brackets. `addresses` goes among the step's sources, and `access` into its detail.
+// An operand in brackets. `addresses` goes among the sources, and `access` into its detail.
 struct MemoryOperand {
   Value addresses;
   Access access;
@@ -38,12 +45,12 @@ struct FunctionContext {
   uint32_t module;
   bool is_kernel;
   WidenedLoads widened_loads;
-  std::vector<Width> registers;  // The body's own, then those that decoders have added.
+  std::vector<ir::Register> registers;  // The body's own, then those that decoders have added.
   std::optional<Value> carry;
 };
 
 struct Decoded {
-  std::vector<Step> steps;
+  std::vector<ir::Instruction> steps;
   std::vector<uint32_t> targets;  // Instructions that it branches to.
   bool falls_through = true;
 };
@@ -69,6 +76,8 @@ class Decoder {
   [[nodiscard]] Type last_type() const;
   [[nodiscard]] unsigned vector_length() const;  // 4 for .v4; 1 if there is none.
   [[nodiscard]] ptx::Space space() const;
+  [[nodiscard]] ir::Order order(ir::Order absent) const;
+  [[nodiscard]] ir::Scope scope(ir::Scope absent) const;
 
   // Operands. Each must be asked for, or the instruction is refused.
 
@@ -107,11 +116,14 @@ class Decoder {
   // Cut to a word, or extended from one.
   Value resized(Value value, Width width, bool is_signed = false);
 
-  // Steps. The reference holds until the next one is made. A result may be the same register as a source.
+  // Steps, which are the IR's instructions. The reference holds until the next one is made. A result may be
+  // the same register as a source.
 
-  Step& emit(Handler handler, Values results, Values sources, Detail detail = {});
+  ir::Instruction& emit(std::string_view name, Handler handler, Values results, Values sources,
+                        Detail detail = {});
   // `handler` runs when all lanes that have not exited are at the instruction, as .aligned demands.
-  void emit_for_whole_warp(Handler handler, Values results, Values sources, Detail detail = {});
+  ir::Instruction& emit_for_whole_warp(std::string_view name, Handler handler, Values results, Values sources,
+                                       Detail detail = {});
   void copy(Value to, Value from);
   // As copy, but if `from` is what the last step computed, that step writes to `to` instead.
   void assign(Value to, Value from);
@@ -122,6 +134,9 @@ class Decoder {
   void apply(const Operation& operation, Detail detail = {});
   // The operands after the first, as `operation` wants them.
   Values sources_for(const Operation& operation);
+
+  // The last one that was made.
+  [[nodiscard]] ir::Instruction& latest() { return decoded_.steps.back(); }
 
   void branch_to(const Operand& label);
   void end_block() { decoded_.falls_through = false; }
@@ -141,6 +156,8 @@ class Decoder {
   Value base_address(const Operand& base, ptx::Space space);
   Value plus(Value value, uint64_t offset);
   Value frame_address(uint64_t address, Width width);
+  Value naming(Value address, ir::Variable variable, bool is_depot = false);
+  Value shared_address(const ptx::Declaration& variable, uint64_t addend, Width width);
 
   struct Extension {
     Value to;

@@ -7,9 +7,12 @@
 #include <set>
 
 #include "cpu_driver/interpreter/decode/contraction.hpp"
-#include "cpu_driver/interpreter/decode/routine_builder.hpp"
+#include "cpu_driver/interpreter/decode/function_builder.hpp"
+#include "cpu_driver/interpreter/decode/lowering.hpp"
 #include "cpu_driver/interpreter/decode/validity.hpp"
+#include "cpu_driver/interpreter/observer.hpp"
 #include "cpu_driver/interpreter/special_registers.hpp"
+#include "cpu_driver/ir/passes.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 
 namespace opencudart::cpu {
@@ -64,7 +67,7 @@ std::unique_ptr<const Code> KernelBuilder::build(uint32_t function) {
   finish();
   const ptx::Function& kernel = *linked().functions()[function].entity;
   KernelResources& resources = code_->resources;
-  resources.static_shared_bytes = shared_end_ - Code::reserved_shared_bytes;
+  resources.static_shared_bytes = shared_bytes_;
   resources.local_bytes = code_->routines[0].frame.local_bytes;
   resources.constant_bytes = program_.constant_bytes;
   resources.registers = guess_registers(code_->routines[0], kernel);
@@ -93,7 +96,9 @@ void KernelBuilder::start_from(const KernelBuilder& callees) {
   code_->polls = callees.code().polls;
   code_->resources.may_print = callees.code().resources.may_print;
   code_->resources.may_use_heap = callees.code().resources.may_use_heap;
+  code_->shared_variables = callees.code().shared_variables;
   shared_end_ = callees.shared_end_;
+  shared_bytes_ = callees.shared_bytes_;
   dynamic_alignment_ = callees.dynamic_alignment_;
 }
 
@@ -116,10 +121,12 @@ void KernelBuilder::build_routine(uint32_t routine) {
   const auto& function = linked().functions()[code_->routines[routine].function];
   ptx::Body& body = bodies_.emplace_back(ptx::parse_body(*function.entity));
   if (linked().modules()[function.module].allows_contraction) contract(body);
-  const BuiltRoutine built = append_routine(*this, function, body);
-  code_->routines[routine].entry = built.entry;
-  code_->routines[routine].register_bytes = built.register_bytes;
-  code_->routines[routine].polls = built.polls;
+  ir::Function decoded = build_function(*this, function, body);
+  for (const auto pass : instrumentation().early_passes) pass(decoded);
+  ir::propagate_invariants(decoded);
+  ir::classify_uses(decoded);
+  for (const auto pass : instrumentation().late_passes) pass(decoded);
+  lower(decoded, function->line, *this, code_->routines[routine]);
   code_->routines[routine].frame = body.frame;
   bodies_.back().instructions = std::vector<ptx::Instruction>{};
 }
@@ -130,6 +137,7 @@ void KernelBuilder::finish() {
     op.rows = rows;
     rows += op.result_count + op.source_count;
   }
+  code_->static_shared_end = shared_end_;
   code_->dynamic_shared_begin = ptx::align_up(shared_end_, dynamic_alignment_);
   for (const Routine& routine : code_->routines) code_->stack_need += routine.stack_charge();
 }
@@ -176,24 +184,29 @@ Value KernelBuilder::variable_address(uint32_t linked_variable, uint64_t addend)
                   .value = addend});
 }
 
-Value KernelBuilder::shared_address(const ptx::Declaration& variable, uint64_t addend, Width width) {
-  if (variable.size == 0) {
-    dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
-    return row_for({.kind = Invariant::Kind::dynamic_shared, .width = width, .value = addend});
-  }
-  if (callees_ != nullptr && callees_->shared_offsets_.contains(&variable)) {
-    return row_for({.width = width, .value = callees_->shared_offsets_.at(&variable) + addend});
-  }
+Value KernelBuilder::dynamic_shared_address(const ptx::Declaration& variable, uint64_t addend, Width width) {
+  dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
+  return row_for({.kind = Invariant::Kind::dynamic_shared, .width = width, .value = addend});
+}
+
+uint32_t KernelBuilder::place_in_shared_memory(const ptx::Declaration& variable) {
+  if (callees_ != nullptr && callees_->shared_offsets_.contains(&variable))
+    return callees_->shared_offsets_.at(&variable);
   if (!shared_offsets_.contains(&variable)) {
-    const uint64_t offset = ptx::align_up(shared_end_, variable.alignment);
-    if (offset + variable.size > Code::reserved_shared_bytes + ptx::limits::shared_bytes) {
+    const uint64_t packed_end =
+        ptx::align_up(Code::reserved_shared_bytes + shared_bytes_, variable.alignment) + variable.size;
+    if (packed_end > Code::reserved_shared_bytes + ptx::limits::shared_bytes) {
       ptx::invalid_ptx(variable.line, fmt::format("'{}' takes shared memory past the limit of {} bytes",
                                                   variable.name, ptx::limits::shared_bytes));
     }
+    shared_bytes_ = packed_end - Code::reserved_shared_bytes;
+    const auto offset = static_cast<uint32_t>(ptx::align_up(shared_end_, variable.alignment));
     shared_offsets_[&variable] = offset;
-    shared_end_ = offset + variable.size;
+    code_->shared_variables.push_back(
+        {std::string{variable.name}, offset, static_cast<uint32_t>(variable.size)});
+    shared_end_ = offset + variable.size + instrumentation().shared_gap;
   }
-  return row_for({.width = width, .value = shared_offsets_[&variable] + addend});
+  return shared_offsets_[&variable];
 }
 
 bool KernelBuilder::is_shared_variable(uint32_t module, const ptx::Operand& operand) const {

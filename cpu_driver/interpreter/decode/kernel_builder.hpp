@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 
-#include "cpu_driver/interpreter/decode/step.hpp"
 #include "cpu_driver/interpreter/program/program_contents.hpp"
 
 namespace opencudart::cpu {
@@ -24,7 +23,8 @@ class KernelBuilder {
   [[nodiscard]] const ptx::Linked& linked() const { return program_.linked; }
   [[nodiscard]] Value row_for(const Invariant& invariant);
   [[nodiscard]] Value variable_address(uint32_t linked_variable, uint64_t addend);
-  [[nodiscard]] Value shared_address(const ptx::Declaration& variable, uint64_t addend, Width width);
+  [[nodiscard]] Value dynamic_shared_address(const ptx::Declaration& variable, uint64_t addend, Width width);
+  [[nodiscard]] uint32_t place_in_shared_memory(const ptx::Declaration& variable);
   [[nodiscard]] bool is_shared_variable(uint32_t module, const ptx::Operand& operand) const;
   [[nodiscard]] uint8_t next_site() { return sites_++; }
   [[nodiscard]] uint32_t spelling_of(const ptx::Instruction& instruction);
@@ -47,6 +47,7 @@ class KernelBuilder {
   std::deque<ptx::Body> bodies_;  // Kept for their shared variables, which are keys below.
   std::map<const ptx::Declaration*, uint32_t> shared_offsets_;
   uint64_t shared_end_ = Code::reserved_shared_bytes;
+  uint64_t shared_bytes_ = 0;  // Without the gaps that checking puts between variables.
   uint64_t dynamic_alignment_ = 16;
   uint8_t sites_ = 0;
   bool calls_indirectly_ = false;

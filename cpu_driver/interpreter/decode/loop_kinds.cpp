@@ -6,7 +6,8 @@
 namespace opencudart::cpu {
 namespace {
 
-std::vector<size_t> branches_in_loops(std::span<const Step* const> steps, std::span<const LoopRange> loops) {
+std::vector<size_t> branches_in_loops(std::span<const ir::Instruction* const> steps,
+                                      std::span<const LoopRange> loops) {
   std::vector<int> change_of_depth(steps.size() + 1);
   for (const auto& [head, back_edge] : loops) {
     ++change_of_depth[head];
@@ -16,14 +17,14 @@ std::vector<size_t> branches_in_loops(std::span<const Step* const> steps, std::s
   int depth = 0;
   for (size_t at = 0; at < steps.size(); ++at) {
     depth += change_of_depth[at];
-    if (depth != 0 && steps[at] != nullptr && steps[at]->role >= Step::Role::branch) branches.push_back(at);
+    if (depth != 0 && steps[at] != nullptr && steps[at]->role >= ir::Role::branch) branches.push_back(at);
   }
   return branches;
 }
 
 // For each step, whether any of `pending` depends on it. The order of steps is ignored, which only adds to
 // them.
-std::vector<bool> slice_of(std::span<const Step* const> steps, std::vector<size_t> pending,
+std::vector<bool> slice_of(std::span<const ir::Instruction* const> steps, std::vector<size_t> pending,
                            size_t registers) {
   std::vector<std::vector<size_t>> writers(registers);
   for (size_t at = 0; at < steps.size(); ++at) {
@@ -48,14 +49,15 @@ std::vector<bool> slice_of(std::span<const Step* const> steps, std::vector<size_
 
 }  // namespace
 
-LoopKinds::LoopKinds(std::span<const Step* const> steps, std::span<const LoopRange> loops, size_t registers) {
+LoopKinds::LoopKinds(std::span<const ir::Instruction* const> steps, std::span<const LoopRange> loops,
+                     size_t registers) {
   const std::vector<bool> decides = loops.empty()
                                         ? std::vector<bool>(steps.size())
                                         : slice_of(steps, branches_in_loops(steps, loops), registers);
   for (size_t at = 0; at < steps.size(); ++at) {
     if (steps[at] == nullptr) continue;
     if (steps[at]->polls) polls_.push_back(at);
-    if (steps[at]->calls) calls_.push_back(at);
+    if (steps[at]->effect.kind == ir::Effect::Kind::call) calls_.push_back(at);
     if (steps[at]->reads_memory && decides[at]) deciding_reads_.push_back(at);
   }
 }

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "cpu_driver/interpreter/decode/step.hpp"
 #include "cpu_driver/interpreter/fairness.hpp"
+#include "cpu_driver/ir/function.hpp"
 
 namespace opencudart::cpu {
 
@@ -16,8 +16,9 @@ struct LoopRange {
 
 class LoopKinds {
  public:
-  // `steps` has null for a jump that stands for no instruction.
-  LoopKinds(std::span<const Step* const> steps, std::span<const LoopRange> loops, size_t registers);
+  // `steps` has null for an op that stands for no instruction.
+  LoopKinds(std::span<const ir::Instruction* const> steps, std::span<const LoopRange> loops,
+            size_t registers);
 
   [[nodiscard]] Loop kind_of(LoopRange loop) const;
   // Whether the loop holds anything through which it could wait, whatever comes of the result.

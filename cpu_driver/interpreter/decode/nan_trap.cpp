@@ -46,11 +46,8 @@ struct Layout {
 
 bool is_literal(const Code& code, Row row) {
   if (row.bank != Bank::launch && row.bank != Bank::instance) return false;
-  const auto& rows =
-      (row.bank == Bank::launch ? code : *code.callees).banks[static_cast<size_t>(row.bank)].rows;
-  return std::ranges::lower_bound(rows, row.offset, {}, [](const auto& entry) {
-           return entry.first;
-         })->second.kind == Invariant::Kind::literal;
+  const Banks& banks = (row.bank == Bank::launch ? code : *code.callees).banks;
+  return banks[static_cast<size_t>(row.bank)].at(row.offset).kind == Invariant::Kind::literal;
 }
 
 // The results are the lanes whose sources are finite apart from literals, and those where even the literals
@@ -75,7 +72,7 @@ void report_once(const Warp& warp, const Op& op, Mask lanes, const Op* suspect) 
   std::vector<std::string> notes;
   if (suspect != nullptr)
     notes.push_back("probably at " + place_of(warp.grid().code, *suspect) + "; it is stored");
-  warp.grid().warn(describe(warp, lane, what + " is made from finite values", notes));
+  warp.grid().warn(describe(warp, lane, findings::Kind::nan, what + " is made from finite values", notes));
 }
 
 // The sources are the result, the lanes in which it makes the instruction a suspect, and those in which it is
@@ -98,8 +95,25 @@ void watch_store(Decoder& d) {
   if (!d.type().is_floating() || d.space() == ptx::Space::local || d.space() == ptx::Space::parameter) return;
   for (const Value& value :
        d.sources(d.operand(d.is("atom") ? 2 : 1), width_of(d.type()), d.vector_length())) {
-    d.emit(check_stored, {}, {value}, Layout::of(d.type()));
+    d.emit("trap_stored_nan", check_stored, {}, {value}, Layout::of(d.type()));
   }
+}
+
+// The library ends a logarithm by selecting an infinity if its argument equals zero. Other selections of one
+// are masks and starting values, as in a softmax.
+bool selects_pole(Decoder& d) {
+  if (!d.is("selp") || !d.type().is_floating() || d.operand_count() != 4) return false;
+  const Operand& chosen = d.operand(1);
+  const bool is_infinite =
+      chosen.kind == Operand::Kind::f32
+          ? std::isinf(std::bit_cast<float>(static_cast<Word>(chosen.value)))
+          : chosen.kind == Operand::Kind::f64 && std::isinf(std::bit_cast<double>(chosen.value));
+  const ptx::Instruction* first = d.function().body.instructions.data();
+  const ptx::Instruction* test = &d.instruction() - (&d.instruction() != first ? 1 : 0);
+  return is_infinite && test->opcode == "setp" &&
+         test->modifiers == std::vector<std::string_view>{"eq", "f32"} && test->operands.size() == 3 &&
+         test->operands[0].index == d.operand(3).index && test->operands[2].kind == Operand::Kind::f32 &&
+         test->operands[2].value == 0;
 }
 
 }  // namespace
@@ -108,6 +122,7 @@ Values watch_sources(Decoder& d) {
   static const bool enabled = settings::read(settings::cpu_trap_nan).value_or(false);
   if (!enabled) return {};
   if (d.is("st") || d.is("atom") || d.is("red")) watch_store(d);
+  if (selects_pole(d)) return {d.source(3, Width::predicate), d.literal(0, Width::predicate)};
   if (std::ranges::count(watched, d.instruction().opcode) == 0 || !d.type().is_floating() ||
       d.operand(0).kind != Operand::Kind::reg) {
     return {};
@@ -117,15 +132,16 @@ Values watch_sources(Decoder& d) {
   Values sources;
   for (size_t index = 1; index < d.operand_count(); ++index)
     sources.push_back(d.source(index, width_of(type)));
-  Values findings{d.temporary(Width::predicate), d.temporary(Width::predicate)};
-  d.emit(note_finite, findings, sources, Layout::of(type));
-  if (d.has("approx")) findings[1] = d.literal(0, Width::predicate);
-  return findings;
+  Values verdicts{d.temporary(Width::predicate), d.temporary(Width::predicate)};
+  d.emit("note_finite", note_finite, verdicts, sources, Layout::of(type));
+  if (d.has("approx")) verdicts[1] = d.literal(0, Width::predicate);
+  return verdicts;
 }
 
-void watch_result(Decoder& d, const Values& findings) {
-  if (findings.empty()) return;
-  d.emit(check_result, {}, {d.source(0, width_of(d.type())), findings[0], findings[1]}, Layout::of(d.type()));
+void watch_result(Decoder& d, const Values& verdicts) {
+  if (verdicts.empty()) return;
+  d.emit("trap_nan", check_result, {}, {d.source(0, width_of(d.type())), verdicts[0], verdicts[1]},
+         Layout::of(d.type()));
 }
 
 }  // namespace opencudart::cpu

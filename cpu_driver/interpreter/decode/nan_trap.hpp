@@ -10,6 +10,6 @@ namespace opencudart::cpu {
 [[nodiscard]] Values watch_sources(Decoder& d);
 
 // After them, with what watch_sources gave.
-void watch_result(Decoder& d, const Values& findings);
+void watch_result(Decoder& d, const Values& verdicts);
 
 }  // namespace opencudart::cpu

@@ -58,8 +58,9 @@ uint64_t Decoder::immediate(size_t index) {
 Value Decoder::resized(Value value, Width width, bool is_signed) {
   if (value.width == width) return value;
   if (width == Width::predicate) reject("an operand must be a predicate");
-  if (width == Width::word) return compute(lanewise<low_word>(), {value});
-  return compute(is_signed ? lanewise<sign_extended>() : lanewise<zero_extended>(), {value});
+  if (width == Width::word) return compute(lanewise<low_word>().with(Flow::copies), {value});
+  return compute((is_signed ? lanewise<sign_extended>() : lanewise<zero_extended>()).with(Flow::copies),
+                 {value});
 }
 
 Value Decoder::source(const Operand& operand, Width width) {
@@ -72,12 +73,13 @@ Value Decoder::source(const Operand& operand, Width width) {
       return literal(std::bit_cast<Word>(static_cast<float>(std::bit_cast<double>(operand.value))), width);
     case Kind::symbol: return symbol_source(operand, width);
     case Kind::element: return element_address(operand, width);
-    case Kind::local: return frame_address(operand.index + operand.value, width);
+    case Kind::local:
+      return naming(frame_address(operand.index + operand.value, width),
+                    {Space::local, operand.index, operand.size}, operand.name.starts_with("__local_depot"));
     // A parameter's address is generic already, so ld.param can tell the two kinds apart.
     case Kind::call_parameter: return frame_address(window::local + operand.index + operand.value, width);
     case Kind::kernel_parameter: return literal(window::parameters + operand.index + operand.value, width);
-    case Kind::shared:
-      return function_.kernel.shared_address(function_.body.shared[operand.index], operand.value, width);
+    case Kind::shared: return shared_address(function_.body.shared[operand.index], operand.value, width);
     default: reject("an operand is not a value");
   }
 }
@@ -85,7 +87,7 @@ Value Decoder::source(const Operand& operand, Width width) {
 Value Decoder::register_source(const Operand& operand, Width width) {
   if (!operand.selector.empty()) unsupported("operands with selectors are not supported");
   const Value value =
-      plus({function_.registers[operand.index], Bank::registers, operand.index}, operand.value);
+      plus({function_.registers[operand.index].width, Bank::registers, operand.index}, operand.value);
   if (value.width == Width::wide && width == Width::word) return resized(value, width);
   if (value.width != width) reject(fmt::format("'{}' has the wrong size", operand.name));
   if (!operand.negated) return value;
@@ -100,7 +102,7 @@ Value Decoder::symbol_source(const Operand& operand, Width width) {
   if (!symbol->is_function) {
     const ptx::Variable& variable = *kernel.linked().variables()[symbol->index].entity;
     if (variable.is_opaque) unsupported("texture and surface references are not supported");
-    if (variable.space == Space::shared) return kernel.shared_address(variable, operand.value, width);
+    if (variable.space == Space::shared) return shared_address(variable, operand.value, width);
   }
   if (width != Width::wide) unsupported("only shared and local addresses may have 32 bits");
   if (symbol->is_function) return literal(function_address(symbol->index), width);
@@ -110,7 +112,7 @@ Value Decoder::symbol_source(const Operand& operand, Width width) {
 Value Decoder::special_source(const Operand& operand, Width width) {
   if (const std::optional<int> shift = clock_shift(operand.name)) {
     const Value now = temporary(Width::wide);
-    emit(read_clock, {now}, {}, *shift).polls = true;
+    emit("read_clock", read_clock, {now}, {}, *shift).polls = true;
     return resized(now, width);
   }
   const SpecialRegister* special = find_special_register(operand.name);
@@ -124,14 +126,15 @@ Value Decoder::special_source(const Operand& operand, Width width) {
   return resized(invariant({.kind = Invariant::Kind::special,
                             .width = stored,
                             .index = static_cast<uint32_t>(axis),
-                            .special = special}),
+                            .special = special,
+                            .name = operand.name}),
                  width);
 }
 
 Value Decoder::plus(Value value, uint64_t offset) {
   if (offset == 0) return value;
   if (value.width == Width::predicate) reject("a predicate cannot have an offset");
-  return compute(value.width == Width::wide ? lanewise<sum>() : lanewise<word_sum>(),
+  return compute((value.width == Width::wide ? lanewise<sum>() : lanewise<word_sum>()).with(Flow::sum),
                  {value, literal(offset, value.width)});
 }
 
@@ -152,23 +155,40 @@ Value Decoder::element_address(const Operand& element, Width width) {
   if (index.kind == Kind::integer) return start;
   const Value count =
       base_address({.kind = Kind::reg, .index = index.index, .name = index.name}, Space::generic);
-  return resized(compute(lanewise<indexed>(), {resized(start, Width::wide), resized(count, Width::wide),
-                                               literal(size, Width::wide)}),
-                 width);
+  return resized(
+      compute(lanewise<indexed>().with(Flow::sum),
+              {resized(start, Width::wide), resized(count, Width::wide), literal(size, Width::wide)}),
+      width);
 }
 
 Value Decoder::frame_address(uint64_t address, Width width) {
   if (function_.is_kernel) return literal(address, width);
   const Value value = temporary(Width::wide);
-  emit(arch::vectorised<add_frame_base>(), {value}, {}, address);
+  emit("frame_address", arch::vectorised<add_frame_base>(), {value}, {}, address);
   return resized(value, width);
+}
+
+// A literal says nothing of where it came from, so the address goes through a copy, which a pass takes out
+// again.
+Value Decoder::naming(Value address, ir::Variable variable, bool is_depot) {
+  const Value named = temporary(address.width);
+  copy(named, address);
+  latest().names = variable;
+  latest().is_depot = is_depot;
+  return named;
+}
+
+Value Decoder::shared_address(const ptx::Declaration& variable, uint64_t addend, Width width) {
+  if (variable.size == 0) return function_.kernel.dynamic_shared_address(variable, addend, width);
+  const uint32_t begin = function_.kernel.place_in_shared_memory(variable);
+  return naming(literal(begin + addend, width), {Space::shared, begin, static_cast<uint32_t>(variable.size)});
 }
 
 Value Decoder::result(const Operand& operand, Width width, bool is_signed) {
   if (operand.kind == Kind::sink) return temporary(width);
   if (operand.kind != Kind::reg || operand.value != 0) reject("a result must be a register");
   if (!operand.selector.empty()) unsupported("operands with selectors are not supported");
-  const Value value{function_.registers[operand.index], Bank::registers, operand.index};
+  const Value value{function_.registers[operand.index].width, Bank::registers, operand.index};
   if (value.width == width) return value;
   if (value.width != Width::wide || width != Width::word)
     reject(fmt::format("'{}' has the wrong size", operand.name));

@@ -1,8 +1,10 @@
-// Asynchronous copies between global and shared memory. Each is done at once, so there is never anything to
-// wait for.
+// Asynchronous copies between global and shared memory. Each is done at once, so only a checker has
+// anything to wait for.
 #include <algorithm>
 
+#include "cpu_driver/interpreter/block.hpp"
 #include "cpu_driver/interpreter/instructions/atomic.hpp"
+#include "cpu_driver/interpreter/instructions/control.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 #include "cpu_driver/interpreter/instructions/mbarrier.hpp"
 
@@ -10,6 +12,7 @@ namespace opencudart::cpu {
 namespace {
 
 using ptx::Space;
+using Kind = ir::Effect::Kind;
 
 // The first sources of each op here: two generic addresses and a number of bytes.
 struct Transfer {
@@ -33,6 +36,8 @@ void copy_small(Warp& warp, const Op& op) {
       std::memcpy(bytes.data(), locate_bytes(warp, lane, transfer.from, size, whole, false), size);
     }
     std::memcpy(locate_bytes(warp, lane, transfer.to, whole, whole, true), bytes.data(), whole);
+    warp.block().tell(&Observer::copied, warp, lane, transfer.to, transfer.from,
+                      std::min<uint64_t>(transfer.size, whole));
   }
 }
 
@@ -52,6 +57,7 @@ void copy_bulk(Warp& warp, const Op& op) {
     std::byte* to = locate_bytes(warp, lane, transfer.to, transfer.size, alignment, true);
     if (reduce == nullptr) {
       std::memmove(to, from, transfer.size);
+      warp.block().tell(&Observer::copied, warp, lane, transfer.to, transfer.from, transfer.size);
     } else {
       for (size_t done = 0; done + element_size <= transfer.size; done += element_size)
         reduce(to + done, from + done);
@@ -72,14 +78,15 @@ void decode_small_copy(Decoder& d) {
   if (d.operand_count() > (d.has("L2::cache_hint") ? 4 : 3)) {
     const Operand& limit = d.operand(3);
     const bool is_flag =
-        limit.kind == Operand::Kind::reg && d.function().registers[limit.index] == Width::predicate;
+        limit.kind == Operand::Kind::reg && d.function().registers[limit.index].width == Width::predicate;
     size = is_flag ? d.compute(per_lane<size_unless>(), {d.source(limit, Width::predicate), size})
                    : d.source(limit, Width::word);
   }
   d.emit(
-      copy_small, {},
-      {d.generic_address(d.operand(0), Space::shared), d.generic_address(d.operand(1), Space::global), size},
-      whole);
+       "async_copy", copy_small, {},
+       {d.generic_address(d.operand(0), Space::shared), d.generic_address(d.operand(1), Space::global), size},
+       whole)
+      .effect.kind = Kind::async_copy;
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
 }
 
@@ -90,11 +97,23 @@ void decode_bulk_copy(Decoder& d) {
                  d.generic_address(d.operand(1), from_global ? Space::global : Space::shared),
                  d.source(2, Width::word)};
   if (to_shared) sources.push_back(d.generic_address(d.operand(3), Space::shared));
-  d.emit(copy_bulk, {}, sources, d.has("reduce") ? Bulk{reduction_of(d), d.type().bytes} : Bulk{});
+  d.emit("bulk_copy", copy_bulk, {}, sources,
+         d.has("reduce") ? Bulk{reduction_of(d), d.type().bytes} : Bulk{})
+      .effect = {.kind = to_shared ? Kind::bulk_copy_in : Kind::bulk_copy_out,
+                 .order = d.has("reduce") ? ir::Order::relaxed : ir::Order::weak};
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
 }
 
-void decode_nothing(Decoder& d) { d.ignore_other_operands(); }
+void decode_group(Decoder& d) {
+  if (!d.has("wait_group"))
+    d.emit("commit_copies", do_nothing, {}, {}).effect = {.kind = Kind::commit_copies,
+                                                          .is_bulk = d.has("bulk")};
+  if (d.has("commit_group")) return;
+  const auto left =
+      static_cast<uint8_t>(d.has("wait_all") ? 0 : std::min<uint64_t>(d.immediate(0), UINT8_MAX));
+  d.emit("await_copies", do_nothing, {}, {}).effect = {
+      .kind = Kind::await_copies, .is_bulk = d.has("bulk"), .count = left};
+}
 
 }  // namespace
 
@@ -108,8 +127,8 @@ void add_async_copy_forms(FormTable& table) {
   table.add("cp reduce" + outward + " add|min|max u32|s32|u64|s64", decode_bulk_copy);
   table.add("cp reduce" + outward + " inc|dec u32", decode_bulk_copy);
   table.add("cp reduce" + outward + " and|or|xor b32|b64", decode_bulk_copy);
-  table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_nothing);
-  table.add("cp async bulk prefetch L2 global" + hint, decode_nothing);
+  table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_group);
+  table.add("cp async bulk prefetch L2 global" + hint, [](Decoder& d) { d.ignore_other_operands(); });
 }
 
 }  // namespace opencudart::cpu

@@ -100,7 +100,7 @@ void check_overhang(Warp& warp, const Op& op, const Pointers& pointers) {
     const T present = std::atomic_ref{*reinterpret_cast<T*>(pointers[lane])}.load();
     const Wide changed = changes(present) | changes(static_cast<T>(~present));
     if (changed >> 8 * bytes_within_bounds(warp, address, access) != 0)
-      raise_bad_access(warp, lane, address, sizeof(T), sizeof(T), true);
+      throw bad_access(warp, lane, address, sizeof(T), sizeof(T), true);
   }
 }
 
@@ -192,6 +192,23 @@ Update update_of(const Decoder& d) {
   });
 }
 
+std::string_view name_of_update(const Decoder& d) {
+  return std::array{
+      "atomic_add",      "atomic_and",      "atomic_or",
+      "atomic_xor",      "atomic_exchange", "atomic_compare_and_swap",
+      "atomic_min",      "atomic_max",      "atomic_increment",
+      "atomic_decrement"}[d.which({"add", "and", "or", "xor", "exch", "cas", "min", "max", "inc", "dec"})];
+}
+
+ir::Effect effect_of(const Decoder& d, const Access& access) {
+  return {.kind = ir::Effect::Kind::atomic,
+          .space = access.space,
+          .order = d.order(ir::Order::unstated),
+          .scope = d.scope(ir::Scope::device),
+          .update = d.which<ir::Update>({"", "exch", "cas", "and", "or"}),
+          .size = access.size};
+}
+
 // The elements of a vector are atomic one by one, so each is a step.
 void decode_atomic(Decoder& d) {
   const size_t first = d.is("atom") ? 1 : 0;
@@ -203,7 +220,9 @@ void decode_atomic(Decoder& d) {
   for (const Value& operand : d.sources(d.operand(first + 1), width, count)) {
     Values sources{addresses, operand};
     if (d.has("cas")) sources.push_back(d.source(first + 2, width));
-    Step& step = d.emit(update_of(d).handler, {olds.emplace_back(d.temporary(width))}, sources, access);
+    ir::Instruction& step = d.emit(name_of_update(d), update_of(d).handler,
+                                   {olds.emplace_back(d.temporary(width))}, sources, access);
+    step.effect = effect_of(d, access);
     step.polls = step.reads_memory = d.is("atom");
     access.offset = static_cast<int32_t>(static_cast<Word>(access.offset) + access.size);
   }
@@ -219,7 +238,9 @@ void decode_atomic_128(Decoder& d) {
   for (size_t index = 2; index < (d.has("cas") ? 4 : 3); ++index) {
     std::ranges::copy(d.sources(d.operand(index), Width::wide, 2), std::back_inserter(sources));
   }
-  Step& step = d.emit(run_atomic_128, d.results(d.operand(0), Width::wide, 2), sources, access);
+  ir::Instruction& step =
+      d.emit(name_of_update(d), run_atomic_128, d.results(d.operand(0), Width::wide, 2), sources, access);
+  step.effect = effect_of(d, access);
   step.polls = step.reads_memory = true;
 }
 

@@ -3,12 +3,15 @@
 
 #include "cpu_driver/interpreter/block.hpp"
 #include "cpu_driver/interpreter/decode/wait_loop.hpp"
+#include "cpu_driver/interpreter/instructions/control.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 #include "cpu_driver/interpreter/instructions/mbarrier.hpp"
 #include "cpu_driver/interpreter/report.hpp"
 
 namespace opencudart::cpu {
 namespace {
+
+using Kind = ir::Effect::Kind;
 
 // The sources are the barrier, the number of threads and a vote. The detail says whether to wait.
 void arrive_at_barrier(Warp& warp, const Op& op) {
@@ -43,10 +46,13 @@ void decode_barrier(Decoder& d) {
   const bool has_count = d.operand_count() > (reduces ? 3 : 1);
   const Value threads = has_count ? d.source(first + 1, Width::word) : d.literal(0, Width::word);
   const Value vote = reduces ? d.source(has_count ? 3 : 2, Width::predicate) : d.literal(0, Width::predicate);
-  d.emit(arrive_at_barrier, {}, {d.source(first, Width::word), threads, vote}, !d.has("arrive")).role =
-      Step::Role::schedules;
+  ir::Instruction& step = d.emit(d.has("arrive") ? "arrive_at_barrier" : "barrier", arrive_at_barrier, {},
+                                 {d.source(first, Width::word), threads, vote}, !d.has("arrive"));
+  step.role = ir::Role::schedules;
+  step.effect = {.kind = Kind::barrier, .is_aligned = d.is("bar") || d.has("aligned")};
   if (reduces)
-    d.emit(d.has("popc")  ? count_ayes
+    d.emit("read_tally",
+           d.has("popc")  ? count_ayes
            : d.has("and") ? test_all
                           : test_any,
            {d.result(0, width_of(d.type()))}, {});
@@ -54,7 +60,13 @@ void decode_barrier(Decoder& d) {
 
 // A cluster is one block.
 void decode_cluster_barrier(Decoder& d) {
-  d.emit(d.has("wait") ? wait_for_cluster : arrive_at_cluster, {}, {}).role = Step::Role::schedules;
+  if (!d.has("wait")) {
+    d.emit("arrive_at_cluster", arrive_at_cluster, {}, {}).role = ir::Role::schedules;
+    d.latest().effect.kind = Kind::cluster_arrival;
+    return;
+  }
+  d.emit("wait_for_cluster", wait_for_cluster, {}, {}).role = ir::Role::schedules;
+  d.emit("pass_cluster_barrier", do_nothing, {}, {}).effect.kind = Kind::cluster_wait;
 }
 
 MemoryBarrier& object_at(Warp& warp, unsigned lane, Address address) {
@@ -119,7 +131,10 @@ void test_object(Warp& warp, const Op& op) {
   const Input<Wide> addresses{warp, op.source(0)};
   const Input<Phase> phases{warp, op.source(1)};
   const Mask failed = lanes_where(warp.active, [&](unsigned lane) {
-    return !has_passed(object_at(warp, lane, addresses[lane]), phases[lane]);
+    const MemoryBarrier& object = object_at(warp, lane, addresses[lane]);
+    if (!has_passed(object, phases[lane])) return true;
+    warp.block().tell(&Observer::passed_mbarrier, warp, lane, addresses[lane], object.phase != 0);
+    return false;
   });
   warp.set_predicate(op.result(), ~failed);
   warp.last_test = &op;
@@ -134,19 +149,24 @@ void decode_update(Decoder& d) {
   const Handler handler = d.has("init")        ? update_object<initialise>
                           : d.has("expect_tx") ? update_object<expect_bytes>
                                                : update_object<complete_bytes>;
-  d.emit(handler, {d.temporary(Width::wide)}, {object_address(d, 0), d.source(1, Width::word)});
+  d.emit(d.has("init") ? "mbarrier_init" : "mbarrier_count_bytes", handler, {d.temporary(Width::wide)},
+         {object_address(d, 0), d.source(1, Width::word)})
+      .effect.kind = d.has("init") ? Kind::mbarrier_init : Kind::mbarrier_update;
 }
 
 void emit_arrival(Decoder& d, Value state, Value address, Value count) {
-  d.emit(d.has("arrive_drop") ? update_object<arrive<true>> : update_object<arrive<false>>, {state},
-         {address, count});
+  d.emit("mbarrier_arrive", d.has("arrive_drop") ? update_object<arrive<true>> : update_object<arrive<false>>,
+         {state}, {address, count})
+      .effect.kind = d.is("cp") ? Kind::mbarrier_copy_arrival : Kind::mbarrier_update;
 }
 
 void decode_arrive(Decoder& d) {
   const Value address = object_address(d, 1);
   const bool has_count = !d.has("expect_tx") && d.operand_count() > 2;
   if (d.has("expect_tx")) {
-    d.emit(update_object<expect_bytes>, {d.temporary(Width::wide)}, {address, d.source(2, Width::word)});
+    d.emit("mbarrier_count_bytes", update_object<expect_bytes>, {d.temporary(Width::wide)},
+           {address, d.source(2, Width::word)})
+        .effect.kind = Kind::mbarrier_update;
   }
   emit_arrival(d, d.result(0, Width::wide), address,
                has_count ? d.source(2, Width::word) : d.literal(1, Width::word));
@@ -162,8 +182,10 @@ void decode_wait(Decoder& d) {
   const bool by_parity = d.has("parity");
   const Value result = d.result(0, Width::predicate);
   Values sources{object_address(d, 1), d.source(2, by_parity ? Width::word : Width::wide)};
-  Step& step = d.emit(by_parity ? test_object<has_passed_parity, Word> : test_object<has_passed_state, Wide>,
-                      {result}, std::move(sources), is_endless_wait(d.function().body, d.instruction()));
+  ir::Instruction& step = d.emit(
+      "mbarrier_test", by_parity ? test_object<has_passed_parity, Word> : test_object<has_passed_state, Wide>,
+      {result}, std::move(sources), is_endless_wait(d.function().body, d.instruction()));
+  step.effect.kind = Kind::mbarrier_test;
   step.polls = step.reads_memory = true;
   if (d.has("try_wait")) d.ignore_other_operands();  // A time limit.
 }
@@ -172,7 +194,9 @@ void decode_wait(Decoder& d) {
 
 MemoryBarrier& MemoryBarrier::to_update(Warp& warp, unsigned lane, Address address) {
   warp.block().note_mbarrier_update();
-  return object_at(warp, lane, address);
+  MemoryBarrier& object = object_at(warp, lane, address);
+  warp.block().tell(&Observer::updating_mbarrier, warp, lane, address, object.phase != 0);
+  return object;
 }
 
 void add_barrier_forms(FormTable& table) {

@@ -177,7 +177,9 @@ bool is_not_zero(Word a) { return a != 0; }
 void decode_logic(Decoder& d) {
   if (d.type().is_predicate()) return d.apply(predicate_logic(d));
   d.apply(for_width(d.type(), [&]<typename T>(T) {
-    return d.is("and") ? lanewise<both<T>>() : d.is("or") ? lanewise<either<T>>() : lanewise<differing<T>>();
+    return d.is("and")  ? lanewise<both<T>>().with(Flow::bit_and)
+           : d.is("or") ? lanewise<either<T>>().with(Flow::bit_or)
+                        : lanewise<differing<T>>().with(Flow::bit_xor);
   }));
 }
 
@@ -185,20 +187,25 @@ void decode_not(Decoder& d) {
   if (d.type().is_predicate()) {
     return d.assign(d.result(0, Width::predicate), negated(d, d.source(1, Width::predicate)));
   }
-  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<complement<T>>(); }));
+  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<complement<T>>().with(Flow::bit_xor); }));
 }
 
 void decode_shift(Decoder& d) {
   const Type type = d.type();
   const Operand& amount = d.operand(2);
   if (amount.kind == Operand::Kind::integer && amount.value < uint64_t{8} * type.bytes) {
-    return d.apply(d.is("shl")
-                       ? for_width(type, []<typename T>(T) { return lanewise<shift_left_by<T>>(); })
-                       : for_integer(type, []<typename T>(T) { return lanewise<shift_right_by<T>>(); }),
-                   Amount{static_cast<Word>(amount.value)});
+    return d.apply(
+        d.is("shl")
+            ? for_width(type,
+                        []<typename T>(T) { return lanewise<shift_left_by<T>>().with(Flow::moves_one); })
+            : for_integer(type,
+                          []<typename T>(T) { return lanewise<shift_right_by<T>>().with(Flow::moves_one); }),
+        Amount{static_cast<Word>(amount.value)});
   }
-  d.apply(d.is("shl") ? for_width(type, []<typename T>(T) { return lanewise<shift_left<T>>(); })
-                      : for_integer(type, []<typename T>(T) { return lanewise<shift_right<T>>(); }));
+  d.apply(d.is("shl")
+              ? for_width(type, []<typename T>(T) { return lanewise<shift_left<T>>().with(Flow::moves_one); })
+              : for_integer(type,
+                            []<typename T>(T) { return lanewise<shift_right<T>>().with(Flow::moves_one); }));
 }
 
 void decode_permute_mode(Decoder& d) {
@@ -211,11 +218,11 @@ void decode_permute_mode(Decoder& d) {
   Values sources = d.sources_for(lanewise<permute>());
   sources[2] = d.compute(per_lane<selector_of>(), {sources[2]},
                          modes[d.which({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})]);
-  d.compute(d.result(0, Width::word), lanewise<permute>(), sources);
+  d.compute(d.result(0, Width::word), lanewise<permute>().with(Flow::moves_two), sources);
 }
 
 void decode_lop3(Decoder& d) {
-  const Operation operation = lanewise<look_up>();
+  const Operation operation = lanewise<look_up>().with(Flow::opaque);
   const Value result = d.result(0, Width::word);
   d.compute(result, operation, d.sources_for(operation), TruthTable{static_cast<uint8_t>(d.immediate(4))});
   if (!d.has("and") && !d.has("or")) return;
@@ -240,7 +247,9 @@ void add_bit_forms(FormTable& table) {
   table.add("shl b16|b32|b64", decode_shift);
   table.add("shr b16|b32|b64|u16|u32|u64|s16|s32|s64", decode_shift);
   table.add("shf l|r clamp|wrap b32", [](Decoder& d) {
-    d.apply(d.has("l") ? lanewise<funnel_left>() : lanewise<funnel_right>(), Count{d.has("clamp")});
+    d.apply(d.has("l") ? lanewise<funnel_left>().with(Flow::moves_two)
+                       : lanewise<funnel_right>().with(Flow::moves_two),
+            Count{d.has("clamp")});
   });
   table.add("popc b32|b64", [](Decoder& d) {
     d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<count_ones<T>>(); }));
@@ -249,25 +258,28 @@ void add_bit_forms(FormTable& table) {
     d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<count_leading_zeros<T>>(); }));
   });
   table.add("brev b32|b64", [](Decoder& d) {
-    d.apply(for_width(d.type(), []<typename T>(T) { return per_lane<reverse<T>>(); }));
+    d.apply(for_width(d.type(), []<typename T>(T) { return per_lane<reverse<T>>().with(Flow::moves_one); }));
   });
   table.add("bfind shiftamt? u32|s32|u64|s64", [](Decoder& d) {
     d.apply(for_full_integer(d, []<typename T>(T) { return per_lane<find_leading_bit<T>>(); }),
             Search{d.has("shiftamt")});
   });
   table.add("bfe u32|s32|u64|s64", [](Decoder& d) {
-    d.apply(for_full_integer(d, []<typename T>(T) { return lanewise<extract_field<T>>(); }));
+    d.apply(for_full_integer(
+        d, []<typename T>(T) { return lanewise<extract_field<T>>().with(Flow::moves_one); }));
   });
   table.add("bfi b32|b64", [](Decoder& d) {
-    d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<insert_field<T>>(); }));
+    d.apply(
+        for_width(d.type(), []<typename T>(T) { return lanewise<insert_field<T>>().with(Flow::moves_two); }));
   });
   table.add("bmsk clamp|wrap b32", [](Decoder& d) { d.apply(lanewise<bit_mask>(), Count{d.has("clamp")}); });
   table.add("szext clamp|wrap u32|s32", [](Decoder& d) {
-    d.apply(d.type().is_signed() ? per_lane<extend_low_bits<int32_t>>() : per_lane<extend_low_bits<Word>>(),
+    d.apply(d.type().is_signed() ? per_lane<extend_low_bits<int32_t>>().with(Flow::moves_one)
+                                 : per_lane<extend_low_bits<Word>>().with(Flow::moves_one),
             Count{d.has("clamp")});
   });
   table.add("fns b32", [](Decoder& d) { d.apply(per_lane<find_nth_set>()); });
-  table.add("prmt b32", [](Decoder& d) { d.apply(lanewise<permute>()); });
+  table.add("prmt b32", [](Decoder& d) { d.apply(lanewise<permute>().with(Flow::moves_two)); });
   table.add("prmt b32 f4e|b4e|rc8|ecl|ecr|rc16", decode_permute_mode);
 }
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "cpu_driver/interpreter/block.hpp"
 #include "cpu_driver/interpreter/builtins/builtins.hpp"
 #include "cpu_driver/interpreter/decode/kernel_builder.hpp"
-#include "cpu_driver/interpreter/grid.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 #include "cpu_driver/interpreter/report.hpp"
 
@@ -48,6 +48,8 @@ void pass(Warp& warp, const Frame& from, std::span<const ptx::Slot> given, const
       } else {
         copy_slot(parameter, argument, std::min(given[i].size, wanted[i].size));
       }
+      warp.block().tell(&Observer::copied, warp, lane, window::local + to.base + wanted[i].offset,
+                        window::local + from.base + given[i].offset, std::min(given[i].size, wanted[i].size));
     }
   }
 }
@@ -100,6 +102,8 @@ void call_builtin(Warp& warp, const Op& op) {
   for (const unsigned lane : LanesOf{warp.active}) {
     copy_slot(warp.local_memory(lane) + warp.frame().base + site.results[0].offset, &call.results[lane],
               std::min<size_t>(site.results[0].size, sizeof(Wide)));
+    warp.block().tell(&Observer::touching, warp, lane,
+                      window::local + warp.frame().base + site.results[0].offset, site.results[0].size, true);
   }
 }
 
@@ -148,9 +152,9 @@ void decode_call(Decoder& d) {
   Call call{.site = static_cast<uint32_t>(kernel.code().calls.size())};
   kernel.code().calls.push_back({slots_of(d.operand(0)), slots_of(d.operand(2))});
   const auto emit = [&](Handler handler, Values sources) {
-    Step& step = d.emit(handler, {}, std::move(sources), call);
-    step.role = Step::Role::schedules;
-    step.calls = true;
+    ir::Instruction& step = d.emit("call", handler, {}, std::move(sources), call);
+    step.role = ir::Role::schedules;
+    step.effect.kind = ir::Effect::Kind::call;
   };
 
   const Operand& target = d.operand(1);
@@ -178,7 +182,9 @@ void decode_call(Decoder& d) {
 
 void decode_return(Decoder& d) {
   const bool exits = d.is("exit") || d.function().is_kernel;
-  d.emit(exits ? exit_thread : return_to_caller, {}, {}).role = Step::Role::schedules;
+  d.emit(exits ? "exit" : "return", exits ? exit_thread : return_to_caller, {}, {}).role =
+      ir::Role::schedules;
+  if (exits) d.latest().effect.kind = ir::Effect::Kind::exit;
   d.end_block();
 }
 
@@ -186,7 +192,8 @@ void decode_alloca(Decoder& d) {
   const uint64_t alignment = d.operand_count() > 2 ? d.immediate(2) : 8;
   if (!std::has_single_bit(alignment) || alignment > UINT32_MAX)
     d.reject("the alignment must be a power of two");
-  d.emit(allocate_on_stack, {d.result(0, Width::wide)}, {d.source(1, Width::wide)}, alignment);
+  d.emit("allocate_on_stack", allocate_on_stack, {d.result(0, Width::wide)}, {d.source(1, Width::wide)},
+         alignment);
 }
 
 }  // namespace
@@ -195,8 +202,10 @@ void add_call_forms(FormTable& table) {
   table.add("call ~uni", decode_call);
   table.add("ret|exit ~uni", decode_return);
   table.add("alloca ~local u64", decode_alloca);
-  table.add("stacksave u64", [](Decoder& d) { d.emit(save_stack, {d.result(0, Width::wide)}, {}); });
-  table.add("stackrestore u64", [](Decoder& d) { d.emit(restore_stack, {}, {d.source(0, Width::word)}); });
+  table.add("stacksave u64",
+            [](Decoder& d) { d.emit("save_stack", save_stack, {d.result(0, Width::wide)}, {}); });
+  table.add("stackrestore u64",
+            [](Decoder& d) { d.emit("restore_stack", restore_stack, {}, {d.source(0, Width::word)}); });
 }
 
 }  // namespace opencudart::cpu

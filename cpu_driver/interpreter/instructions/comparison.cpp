@@ -87,9 +87,11 @@ void select(Warp& warp, const Op& op) {
 }
 
 Operation selection(Width width) {
-  return {width == Width::wide ? arch::vectorised<select<Wide>>() : arch::vectorised<select<Word>>(),
+  return {"select",
+          width == Width::wide ? arch::vectorised<select<Wide>>() : arch::vectorised<select<Word>>(),
           width,
-          {width, width, Width::predicate}};
+          {width, width, Width::predicate},
+          Flow::selects};
 }
 
 struct HalfElement {
@@ -118,7 +120,8 @@ Value compare_element(Decoder& d, uint8_t element) {
     const Value value = flush_if_asked(d, d.source(index, width_of(type)), type);
     if (!is_half) return value;
     const auto shift = static_cast<uint8_t>(16 * element);
-    return d.compute(per_lane<widen>(), {value}, HalfElement{format_of(type), shift, d.has("ftz")});
+    return d.compute(per_lane<widen>().with(type.elements == 2 ? Flow::opaque : Flow::mixes), {value},
+                     HalfElement{format_of(type), shift, d.has("ftz")});
   };
   const Comparison& comparison = comparison_of(d, type.is_floating());
   const auto choose = [&]<typename T>(T) { return comparer<T>(comparison.relation); };
@@ -126,7 +129,11 @@ Value compare_element(Decoder& d, uint8_t element) {
                           : type == "f64"     ? choose(0.0)
                                               : choose(0.0F);
   const Value answer = d.temporary(Width::predicate);
-  d.emit(handler, {answer}, {source(comparison.swapped ? 2 : 1), source(comparison.swapped ? 1 : 2)},
+  const std::string_view negated_name =
+      std::array{"not_equal", "not_less", "not_less_or_equal", "not_less_or_greater",
+                 "not_unordered"}[static_cast<size_t>(comparison.relation)];
+  const std::string_view name = negated_name.substr(comparison.flipped ? 0 : 4);
+  d.emit(name, handler, {answer}, {source(comparison.swapped ? 2 : 1), source(comparison.swapped ? 1 : 2)},
          comparison.flipped ? all_lanes : 0);
   return answer;
 }
@@ -152,8 +159,9 @@ void decode_set(Decoder& d) {
     return d.compute(selection(Width::word), {d.literal(truth, Width::word), d.literal(0, Width::word),
                                               combine_if_asked(d, compare_element(d, index))});
   };
-  const Value value =
-      d.last_type().elements == 2 ? d.compute(lanewise<pair_up>(), {element(0), element(1)}) : element(0);
+  const Value value = d.last_type().elements == 2
+                          ? d.compute(lanewise<pair_up>().with(Flow::moves_two), {element(0), element(1)})
+                          : element(0);
   d.assign(d.result(0, Width::word), value);
 }
 

@@ -63,13 +63,14 @@ void decode_table_branch(Decoder& d) {
   const Value index = d.source(0, Width::word);
   const Operand& targets = d.operand(1);
   if (targets.parts.empty()) d.reject("the second operand must name .branchtargets");
-  d.emit(jump_through_table, {}, {index}, targets.parts.size()).role = Step::Role::table;
+  d.emit("branch_by_table", jump_through_table, {}, {index}, targets.parts.size()).role = ir::Role::table;
+  d.latest().effect.kind = ir::Effect::Kind::branch;
   for (const Operand& target : targets.parts) d.branch_to(target);
 }
 
 void decode_sleep(Decoder& d) {
-  Step& step = d.emit(nanosleep, {}, {d.source(0, Width::word)});
-  step.role = Step::Role::schedules;
+  ir::Instruction& step = d.emit("sleep", nanosleep, {}, {d.source(0, Width::word)});
+  step.role = ir::Role::schedules;
   step.polls = true;
 }
 
@@ -96,8 +97,8 @@ void aim_jump(Op& op, int32_t distance, Loop kind, bool may_poll) {
 void add_control_forms(FormTable& table) {
   table.add("bra ~uni", [](Decoder& d) { d.branch_to(d.operand(0)); });
   table.add("brx idx ~uni", decode_table_branch);
-  table.add("trap", [](Decoder& d) { d.emit(trap, {}, {}); });
-  table.add("brkpt", [](Decoder& d) { d.emit(breakpoint, {}, {}); });
+  table.add("trap", [](Decoder& d) { d.emit("trap", trap, {}, {}); });
+  table.add("brkpt", [](Decoder& d) { d.emit("breakpoint", breakpoint, {}, {}); });
   table.add("nanosleep u32", decode_sleep);
   table.add("pmevent ~mask", [](Decoder& d) { d.operand(0); });  // There is no profiler to count it.
   // A launch starts only when the one before it has ended.

@@ -13,6 +13,9 @@ void run_guarded(Warp& warp, const Op& op);
 // closes: one that `may_poll` has shorter turns.
 void aim_jump(Op& op, int32_t distance, Loop kind, bool may_poll);
 
+// For an instruction that only an observer has any use for.
+inline void do_nothing(Warp& /*warp*/, const Op& /*op*/) {}
+
 // Stands for an instruction that cannot run. The detail is its index in Code::gaps.
 void raise_gap(Warp& warp, const Op& op);
 

@@ -149,9 +149,10 @@ Word join(Word a, Word b) { return a | b; }
 // A word whose upper bits repeat the sign of the type, or are zero.
 Value extended(Decoder& d, Value value, const Type& type) {
   if (type.bytes >= 4) return value;
-  return d.compute(for_type<uint8_t, int8_t, uint16_t, int16_t>(
-                       type, []<typename T>(T) { return lanewise<convert<int32_t, T>>(); }),
-                   {value});
+  return d.compute(
+      for_type<uint8_t, int8_t, uint16_t, int16_t>(
+          type, []<typename T>(T) { return lanewise<convert<int32_t, T>>().with(Flow::copies); }),
+      {value});
 }
 
 Value integer_source(Decoder& d, Width width) {
@@ -280,7 +281,7 @@ void decode_pair(Decoder& d) {
   const bool from_pair = d.last_type().elements == 2;
   const Value high = narrowed(d, float_source(d, 1, 1), 1);
   const Value low = narrowed(d, float_source(d, from_pair ? 1 : 2, 0), 0);
-  d.compute(d.result(0, Width::word), lanewise<join>(), {high, low});
+  d.compute(d.result(0, Width::word), lanewise<join>().with(Flow::opaque), {high, low});
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // Single and double precision arithmetic that is defined to the last bit.
 #include "cpu_driver/interpreter/instructions/floating.hpp"
 
-#include <cfenv>
 #include <limits>
 
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
@@ -109,9 +108,6 @@ bool test(Test test, T a) {
   return false;
 }
 
-// An op of its own, so that no compiler can move the arithmetic across it.
-void set_host_rounding(Warp&, const Op& op) { std::fesetround(op.detail.as<int>()); }
-
 template <typename T>
 Operation arithmetic(const Decoder& d) {
   if (d.is("add")) return lanewise<add<T>>();
@@ -181,11 +177,8 @@ Value saturate_if_asked(Decoder& d, Value value) {
 }
 
 Value compute_rounded(Decoder& d, const Operation& operation, Values sources) {
-  const int mode =
-      std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}[d.which({"rn", "rz", "rm", "rp"})];
-  if (mode != FE_TONEAREST) d.emit(set_host_rounding, {}, {}, mode);
   const Value value = d.compute(operation, std::move(sources));
-  if (mode != FE_TONEAREST) d.emit(set_host_rounding, {}, {}, FE_TONEAREST);
+  d.latest().rounding = d.which<ir::RoundingMode>({"rn", "rz", "rm", "rp"});
   return value;
 }
 

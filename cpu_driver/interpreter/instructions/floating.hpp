@@ -38,7 +38,7 @@ inline float flushed_result(float result, float doubled) {
 Value flush_if_asked(Decoder& d, Value value, const Type& type);
 // The value, within [0, 1] if the instruction has .sat. It is an f32 or an f64.
 Value saturate_if_asked(Decoder& d, Value value);
-// Runs the operation with the host set to round as the instruction says.
+// Rounds as the instruction says.
 Value compute_rounded(Decoder& d, const Operation& operation, Values sources);
 // Decoder::apply for f32 and f64, with all three modifiers.
 void apply_floating(Decoder& d, const Operation& operation);

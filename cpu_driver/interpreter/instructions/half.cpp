@@ -60,7 +60,7 @@ void decode_half(Decoder& d) {
   // min and max come before abs, which is also one of their modifiers.
   const auto kind =
       d.which<HalfOperation::Kind>({"add", "sub", "mul", "fma", "min", "max", "abs", "neg", "ex2", "tanh"});
-  d.compute(d.result(0, Width::word), per_lane<run_half>(), sources,
+  d.compute(d.result(0, Width::word), per_lane<run_half>().with(Flow::halves), sources,
             HalfOperation{kind, format_of(d.type()), Extreme::of(d), d.type().elements, d.has("ftz"),
                           d.has("sat"), d.has("relu")});
 }

@@ -135,7 +135,7 @@ void add_with_carry(Warp& warp, const Op& op) {
 }
 
 Operation addition(Width width) {
-  return width == Width::wide ? lanewise<add<Wide>>() : lanewise<add<Word>>();
+  return (width == Width::wide ? lanewise<add<Wide>>() : lanewise<add<Word>>()).with(Flow::sum);
 }
 
 Operation product(const Decoder& d) {
@@ -167,7 +167,7 @@ void accumulate(Decoder& d, const Operation& first) {
 
 void decode_multiply_add(Decoder& d) {
   if (!d.is("mad") || !d.has("lo")) return accumulate(d, product(d));
-  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<multiply_add<T>>(); }));
+  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<multiply_add<T>>().with(Flow::sum); }));
 }
 
 void decode_add(Decoder& d) {
@@ -185,7 +185,8 @@ void decode_carry(Decoder& d) {
   const Handler handler = for_width(d.type(), [&]<typename T>(T) -> Handler {
     return subtracts ? add_with_carry<T, true> : add_with_carry<T, false>;
   });
-  d.emit(handler, {d.result(0, width), d.has("cc") ? d.carry_flag() : d.temporary(Width::predicate)}, terms);
+  d.emit(subtracts ? "subtract_with_borrow" : "add_with_carry", handler,
+         {d.result(0, width), d.has("cc") ? d.carry_flag() : d.temporary(Width::predicate)}, terms);
 }
 
 Operation extreme(const Type& type, bool wants_least) {

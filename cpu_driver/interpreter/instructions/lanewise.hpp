@@ -88,6 +88,15 @@ namespace lanewise_detail {
 
 struct NoDetail {};
 
+// As the compiler spells it, from its last scope on: "add<float>". It is the operation's name in the IR.
+template <auto function>
+std::string_view name_of() {
+  std::string_view name = __PRETTY_FUNCTION__;
+  name.remove_prefix(name.find("function = ") + std::string_view{"function = "}.size());
+  name = name.substr(0, name.find_first_of(";]"));
+  return name.substr(name.rfind(':', name.find('<')) + 1);
+}
+
 template <auto function, typename Result, typename Settings, typename... Sources>
 struct Handlers {
   template <size_t... index>
@@ -109,7 +118,7 @@ struct Handlers {
     write_active_lanes<Result>(warp, op.result(), bind(warp, op, std::index_sequence_for<Sources...>{}));
   }
   static Operation operation(Handler handler) {
-    return {handler, width_for<Result>, {width_for<Sources>...}};
+    return {name_of<function>(), handler, width_for<Result>, {width_for<Sources>...}};
   }
 };
 

@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "base/arch/wide_atomics.hpp"
+#include "cpu_driver/interpreter/instructions/control.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 
 namespace opencudart::cpu {
@@ -142,6 +143,17 @@ bool is_strong(const Decoder& d) {
   return d.has("volatile") || d.has("relaxed") || d.has("acquire") || d.has("release");
 }
 
+// Going past the first cache is how older code, and CUB, says volatile.
+ir::Effect effect_of(const Decoder& d, ir::Effect::Kind kind, const Access& access) {
+  const ir::Order order =
+      d.order(d.has("cv") || d.has("wt") || d.has("cg") ? ir::Order::volatile_ : ir::Order::weak);
+  return {.kind = kind,
+          .space = access.space,
+          .order = order,
+          .scope = order == ir::Order::weak ? ir::Scope::none : d.scope(ir::Scope::system),
+          .size = access.size};
+}
+
 // Only one host thread sees a block's shared memory.
 bool needs_atomic(const Decoder& d) { return is_strong(d) && d.space() != ptx::Space::shared; }
 
@@ -195,11 +207,13 @@ void decode_load(Decoder& d) {
   const Handler handler = is_signed && shape.element.bytes < 4
                               ? for_type<int8_t, int16_t>(shape.element, choose)
                               : for_size(shape.element, choose);
-  Step& step = d.emit(handler, results, {addresses}, access);
+  ir::Instruction& step = d.emit(is_signed ? "load_signed" : "load", handler, results, {addresses}, access);
+  step.effect = effect_of(d, ir::Effect::Kind::load, access);
   step.polls = is_strong(d) || d.has("cg") || d.has("cv");
   step.reads_memory = !d.has("nc") && d.space() != ptx::Space::constant && d.space() != ptx::Space::parameter;
   if (const Operand* unrounded = d.function().widened_loads.unrounded_address(d.instruction(), shape.bytes()))
-    d.emit(check_unrounded_address, {}, {d.source(*unrounded, addresses.width)}, access);
+    d.emit("check_unrounded_address", check_unrounded_address, {}, {d.source(*unrounded, addresses.width)},
+           access);
 }
 
 void decode_store(Decoder& d) {
@@ -208,7 +222,8 @@ void decode_store(Decoder& d) {
   Values sources = d.sources(d.operand(1), shape.width(), shape.count);
   sources.insert(sources.begin(), addresses);
   const auto choose = [&]<typename T>(T) { return storer<T>(shape.count, needs_atomic(d)); };
-  d.emit(for_size(shape.element, choose), {}, sources, access);
+  d.emit("store", for_size(shape.element, choose), {}, sources, access).effect =
+      effect_of(d, ir::Effect::Kind::store, access);
 }
 
 void decode_access(Decoder& d) {
@@ -218,7 +233,12 @@ void decode_access(Decoder& d) {
 
 // A block's threads all run on one host thread, so a fence among them has nothing to do.
 void decode_fence(Decoder& d) {
-  if (!d.has("cta") && !d.has("cluster") && !d.has("proxy")) d.emit(fence, {}, {}).polls = true;
+  if (d.has("proxy")) return;
+  const ir::Scope scope = d.scope(ir::Scope::block);
+  ir::Instruction& step = d.emit("fence", scope == ir::Scope::block ? do_nothing : fence, {}, {});
+  step.effect = {
+      .kind = ir::Effect::Kind::fence, .order = d.order(ir::Order::acquire_release), .scope = scope};
+  step.polls = scope != ir::Scope::block;
 }
 
 }  // namespace

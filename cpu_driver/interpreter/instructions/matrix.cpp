@@ -183,7 +183,8 @@ void decode_product(Decoder& decoder) {
   const Handler handler = d.element == Element::f64   ? arch::vectorised<multiply<double>>()
                           : d.element == Element::s32 ? arch::vectorised<multiply<int32_t>>()
                                                       : arch::vectorised<multiply<float>>();
-  decoder.emit_for_whole_warp(handler, decoder.results(decoder.operand(0), d.width(), d.registers()), sources,
+  decoder.emit_for_whole_warp("multiply_matrices", handler,
+                              decoder.results(decoder.operand(0), d.width(), d.registers()), sources,
                               product);
 }
 

@@ -4,6 +4,8 @@
 namespace opencudart::cpu {
 namespace {
 
+constexpr ir::Effect matrix_access{.kind = ir::Effect::Kind::matrix_access};
+
 // wmma.load and wmma.store. The sources are the matrix's address, its stride in elements, and what is to be
 // stored.
 struct Transfer {
@@ -76,7 +78,10 @@ void decode_transfer(Decoder& decoder) {
   } else {
     results = decoder.results(decoder.operand(0), fragment.width(), fragment.registers());
   }
-  decoder.emit_for_whole_warp(transfer_matrix, results, sources, transfer);
+  decoder
+      .emit_for_whole_warp(transfer.writes ? "store_matrix" : "load_matrix", transfer_matrix, results,
+                           sources, transfer)
+      .effect = matrix_access;
 }
 
 // An 8 x 8 matrix of 16-bit elements. In registers it lies just as in memory: lane i holds word i.
@@ -135,19 +140,22 @@ unsigned tile_count(const Decoder& decoder) { return 1U << decoder.which({"x1", 
 
 void decode_tile_load(Decoder& decoder) {
   const Value addresses = decoder.generic_address(decoder.operand(1), decoder.space());
-  decoder.emit_for_whole_warp(load_tiles,
-                              decoder.results(decoder.operand(0), Width::word, tile_count(decoder)),
-                              {addresses}, decoder.has("trans"));
+  decoder
+      .emit_for_whole_warp("load_tiles", load_tiles,
+                           decoder.results(decoder.operand(0), Width::word, tile_count(decoder)), {addresses},
+                           decoder.has("trans"))
+      .effect = matrix_access;
 }
 
 void decode_tile_store(Decoder& decoder) {
   Values sources = decoder.sources(decoder.operand(1), Width::word, tile_count(decoder));
   sources.insert(sources.begin(), decoder.generic_address(decoder.operand(0), decoder.space()));
-  decoder.emit_for_whole_warp(store_tiles, {}, sources, decoder.has("trans"));
+  decoder.emit_for_whole_warp("store_tiles", store_tiles, {}, sources, decoder.has("trans")).effect =
+      matrix_access;
 }
 
 void decode_transposition(Decoder& decoder) {
-  decoder.emit_for_whole_warp(transpose_tile, {decoder.result(0, Width::word)},
+  decoder.emit_for_whole_warp("transpose_tile", transpose_tile, {decoder.result(0, Width::word)},
                               {decoder.source(1, Width::word)});
 }
 

@@ -62,11 +62,12 @@ void decode_pack(Decoder& d) {
   const Width width = width_of(d.type());
   const Values parts = d.sources(d.operand(1), Width::word, d.operand(1).parts.size());
   if (field_of(d, 0, parts.size()).bits == 32)
-    return d.compute(d.result(0, width), lanewise<from_halves>(), parts);
+    return d.compute(d.result(0, width), lanewise<from_halves>().with(Flow::moves_two), parts);
   Value whole = d.resized(parts[0], width);
   for (size_t index = 1; index < parts.size(); ++index) {
-    whole = d.compute(for_width(d.type(), []<typename T>(T) { return lanewise<append<T>>(); }),
-                      {whole, parts[index]}, field_of(d, index, parts.size()));
+    whole = d.compute(
+        for_width(d.type(), []<typename T>(T) { return lanewise<append<T>>().with(Flow::moves_two); }),
+        {whole, parts[index]}, field_of(d, index, parts.size()));
   }
   d.assign(d.result(0, width), whole);
 }
@@ -78,7 +79,8 @@ void decode_unpack(Decoder& d) {
     const Field field = field_of(d, index, parts.size());
     if (parts[index].kind == Operand::Kind::sink) continue;
     d.compute(d.result(parts[index], Width::word),
-              for_width(d.type(), []<typename T>(T) { return lanewise<extract<T>>(); }), {whole}, field);
+              for_width(d.type(), []<typename T>(T) { return lanewise<extract<T>>().with(Flow::moves_one); }),
+              {whole}, field);
   }
 }
 
@@ -105,8 +107,8 @@ void decode_cvta(Decoder& d) {
   const Value address = d.source(1, Width::wide);
   const Space space = d.space();
   if (space != Space::shared && space != Space::local) return d.assign(result, address);
-  if (d.has("to")) return d.compute(result, lanewise<out_of_window>(), {address});
-  d.compute(result, lanewise<into_window>(), {address},
+  if (d.has("to")) return d.compute(result, lanewise<out_of_window>().with(Flow::sum), {address});
+  d.compute(result, lanewise<into_window>().with(Flow::sum), {address},
             Window{space == Space::shared ? window::shared : window::local});
 }
 
@@ -123,7 +125,7 @@ void add_move_forms(FormTable& table) {
   table.add("mov v2|v4? pred|b16|b32|b64|b128|u16|u32|u64|s16|s32|s64|f32|f64", decode_move);
   table.add("cvta to? global|const|param|local|shared|shared::cta|shared::cluster u64", decode_cvta);
   table.add("isspacep global|const|param|local|shared|shared::cta|shared::cluster", [](Decoder& d) {
-    d.emit(test_space, {d.result(0, Width::predicate)}, {d.source(1, Width::wide)}, d.space());
+    d.emit("is_in_space", test_space, {d.result(0, Width::predicate)}, {d.source(1, Width::wide)}, d.space());
   });
   // There is no cache to steer.
   const std::string evictions = " ~L2::evict_last|L2::evict_normal|L2::evict_first|L2::evict_unchanged";

@@ -21,12 +21,18 @@ inline Operation predicate_logic(const Decoder& d) {
   using predicate_detail::combine;
   constexpr std::array<Handler, 3> handlers{combine<std::bit_and<>>, combine<std::bit_or<>>,
                                             combine<std::bit_xor<>>};
-  return {handlers[d.which({"and", "or", "xor"})], Width::predicate, {Width::predicate, Width::predicate}};
+  const size_t which = d.which({"and", "or", "xor"});
+  return {std::array{"and", "or", "xor"}[which],
+          handlers[which],
+          Width::predicate,
+          {Width::predicate, Width::predicate},
+          std::array{Flow::bit_and, Flow::bit_or, Flow::bit_xor}[which]};
 }
 
 inline Value negated(Decoder& d, Value predicate) {
   const Value result = d.temporary(Width::predicate);
-  d.emit(predicate_detail::combine<std::bit_xor<>>, {result}, {predicate, d.literal(1, Width::predicate)});
+  d.emit("xor", predicate_detail::combine<std::bit_xor<>>, {result},
+         {predicate, d.literal(1, Width::predicate)});
   return result;
 }
 

@@ -81,7 +81,7 @@ void decode_access(Decoder& decoder) {
   } else {
     results = decoder.results(decoder.operand(0), width_of(type), access.elements);
   }
-  decoder.emit(run_access, results, sources, access);
+  decoder.emit("access_surface", run_access, results, sources, access).flow = Flow::opaque;
 }
 
 void run_query(Warp& warp, const Op& op) {
@@ -95,8 +95,8 @@ void run_query(Warp& warp, const Op& op) {
 }
 
 void decode_query(Decoder& decoder) {
-  decoder.emit(run_query, {decoder.result(0, Width::word)}, {object_handle(decoder, decoder.operand(1))},
-               decoder.which({"width", "height", "depth"}));
+  decoder.emit("query_surface", run_query, {decoder.result(0, Width::word)},
+               {object_handle(decoder, decoder.operand(1))}, decoder.which({"width", "height", "depth"}));
 }
 
 }  // namespace

@@ -119,9 +119,12 @@ void decode_fetch(Decoder& decoder) {
   } else if (decoder.has("level")) {
     sources.push_back(decoder.source(2, Width::word));
   }
-  decoder.emit(arch::vectorised<run_fetch>(),
-               decoder.results(decoder.operand(0), Width::word, decoder.vector_length()), sources, fetch);
-  if (decoder.has_second_result()) decoder.emit(report_resident, {decoder.second_result()}, {});
+  decoder
+      .emit("fetch_texels", arch::vectorised<run_fetch>(),
+            decoder.results(decoder.operand(0), Width::word, decoder.vector_length()), sources, fetch)
+      .flow = Flow::opaque;
+  if (decoder.has_second_result())
+    decoder.emit("is_resident", report_resident, {decoder.second_result()}, {});
 }
 
 // Layers count as the dimension after the last, and a missing depth as 0.
@@ -150,7 +153,7 @@ void run_query(Warp& warp, const Op& op) {
 
 void decode_query(Decoder& decoder) {
   const Value level = decoder.has("level") ? decoder.source(2, Width::word) : decoder.literal(0, Width::word);
-  decoder.emit(run_query, {decoder.result(0, Width::word)},
+  decoder.emit("query_texture", run_query, {decoder.result(0, Width::word)},
                {object_handle(decoder, decoder.operand(1)), level},
                decoder.which({"width", "height", "depth"}));
 }

@@ -144,9 +144,14 @@ void read_active_mask(Warp& warp, const Op& op) {
 void emit_meeting(Decoder& d, Handler leave, Handler collect, Values results, Values sources,
                   Detail detail = {}) {
   sources.push_back(d.source(results.empty() ? 0 : sources.size() + 1, Width::word));
-  Step& step = d.emit(leave, std::move(results), std::move(sources), detail);
-  step.op.inner = collect;
-  step.role = Step::Role::schedules;
+  const size_t which = d.which({"bar", "shfl", "vote", "match", "redux", "elect"});
+  const char* name = std::array{"lane_barrier", "shuffle", "vote", "match", "reduce_lanes", "elect"}[which];
+  ir::Instruction& step = d.emit(name, leave, std::move(results), std::move(sources), detail);
+  step.inner = collect;
+  step.role = ir::Role::schedules;
+  step.flow = Flow::opaque;
+  using enum ir::Effect::Kind;
+  step.effect.kind = d.is("bar") ? lane_barrier : d.is("shfl") ? shuffle : lane_exchange;
 }
 
 void decode_shuffle(Decoder& d) {
@@ -201,7 +206,8 @@ void add_warp_forms(FormTable& table) {
   });
   table.add("bar warp sync",
             [](Decoder& d) { emit_meeting(d, leave_nothing, [](Warp&, const Op&) {}, {}, {}); });
-  table.add("activemask b32", [](Decoder& d) { d.emit(read_active_mask, {d.result(0, Width::word)}, {}); });
+  table.add("activemask b32",
+            [](Decoder& d) { d.emit("active_mask", read_active_mask, {d.result(0, Width::word)}, {}); });
 }
 
 }  // namespace opencudart::cpu

@@ -79,7 +79,7 @@ TEST_CASE("a function that cannot run fails only the calls that reach it through
                 ".func good() {} .func bad() { wgmma.fence; } .global .u64 table[] = {good, bad};"};
   CHECK(rig.run({}).status == CUDA_SUCCESS);
   rig.cell(0) = 1;
-  CHECK(rig.run({}).report.find("PTX line 7: wgmma.fence: unsupported instruction") != std::string::npos);
+  CHECK(rig.run({}).report().find("PTX line 7: wgmma.fence: unsupported instruction") != std::string::npos);
 }
 
 // Each pattern of addresses has a path of its own through the checks.
@@ -105,15 +105,15 @@ TEST_CASE("the one lane that is out of bounds is found, in every pattern and spa
       const auto [least, most] = std::ranges::minmax(std::span{&rig.cell(1), threads});
       CHECK(run_at(255 - most).status == CUDA_SUCCESS);
       CHECK(run_at(0 - least).status == CUDA_SUCCESS);
-      CHECK(run_at(256 - most).report.find("it is 0 bytes past the end of") != std::string::npos);
-      CHECK(run_at(0 - least - 1).report.find("it is 4 bytes before") != std::string::npos);
+      CHECK(run_at(256 - most).report().find("it is 0 bytes past the end of") != std::string::npos);
+      CHECK(run_at(0 - least - 1).report().find("it is 4 bytes before") != std::string::npos);
     }
   }
 }
 
 TEST_CASE("a kernel's parameters are read-only") {
   const Rig rig{"cvta.param.u64 x, first; st.u32 [x], 1;"};
-  CHECK(rig.run({}).report.find("the kernel's read-only parameters") != std::string::npos);
+  CHECK(rig.run({}).report().find("the kernel's read-only parameters") != std::string::npos);
 }
 
 TEST_CASE("the oldest output is lost when printf's buffer is full") {
@@ -147,7 +147,7 @@ TEST_CASE("a block of the heap may be used whole after another thread freed a sh
       "mov.u64 x, {}; st.u32 [x], 1; call cudaGraphSetConditional, (0, 0); st.u64 [x+8], x;", block)};
   // The callback stands for another worker, and acts in the middle of this one's turn.
   const auto replace = [&](uint64_t, uint32_t) { return heap.free(block) && heap.allocate(16) == block; };
-  CHECK(rig.run({.heap = &heap, .set_conditional = replace}).report == "");
+  CHECK(rig.run({.heap = &heap, .set_conditional = replace}).report() == "");
 }
 
 TEST_CASE("damaged PTX is refused or runs, but never brings the process down") {
@@ -166,7 +166,7 @@ TEST_CASE("damaged PTX is refused or runs, but never brings the process down") {
     const Refusal refusal = refusal_of([&] {
       const Rig rig{body, ".func (.reg .b32 out) same(.reg .b32 in) { mov.b32 out, in; }"};
       const LaunchResult result = rig.run({.block = {40, 1, 1}});
-      CHECK((result.status == CUDA_SUCCESS) == result.report.empty());
+      CHECK((result.status == CUDA_SUCCESS) == result.report().empty());
     });
     ++outcomes[refusal.message.empty()];
   }

@@ -79,7 +79,7 @@ TEST_CASE("an endless kernel can be abandoned") {
   abandon = true;
   const LaunchResult result = launch.get();
   CHECK(result.status == CUDA_ERROR_LAUNCH_FAILED);
-  CHECK(result.report.empty());
+  CHECK(result.report().empty());
 }
 
 TEST_CASE("lanes meet again after a loop that they leave at different times, whatever the text's order") {
@@ -108,7 +108,7 @@ TEST_CASE("threads that exit count as arrived, and warps at different barriers a
   const Rig split{"shr.u32 r, tid, 5; bar.sync r;"};
   const LaunchResult result = split.run({.block = {64, 1, 1}});
   CHECK(result.status == CUDA_ERROR_LAUNCH_FAILED);
-  CHECK(result.report ==
+  CHECK(result.report() ==
         "opencudart: a barrier cannot complete in kernel k\n"
         "  block (0,0,0), in which 0 of 64 threads have exited\n"
         "  64 threads from (0,0,0) wait for the block at bar.sync, PTX line 5\n");
@@ -121,7 +121,7 @@ TEST_CASE("an mbarrier that lacks an arrival is reported") {
       "wait: nanosleep.u32 100000; mbarrier.try_wait.shared.b64 p, [object], x; @!p bra wait;"};
   CHECK(
       rig.run({.block = {64, 1, 1}})
-          .report.ends_with(
+          .report().ends_with(
               "64 threads from (0,0,0) wait for an mbarrier at mbarrier.try_wait.shared.b64, PTX line 5\n"));
 }
 
@@ -152,7 +152,7 @@ TEST_CASE("a wait for an mbarrier is reported if it has no other way out, howeve
        }) {
     CAPTURE(wait);
     const LaunchResult result = lacking_an_arrival(wait).run({.block = {64, 1, 1}});
-    CHECK(result.report.find("wait for an mbarrier at mbarrier.try_wait") != std::string::npos);
+    CHECK(result.report().find("wait for an mbarrier at mbarrier.try_wait") != std::string::npos);
   }
 }
 

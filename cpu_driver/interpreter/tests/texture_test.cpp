@@ -58,7 +58,7 @@ bool is_number(const Texel& texel) {
 }
 
 bool mentions(const LaunchResult& result, std::string_view text) {
-  return result.report.find(text) != std::string::npos;
+  return result.report().find(text) != std::string::npos;
 }
 
 }  // namespace

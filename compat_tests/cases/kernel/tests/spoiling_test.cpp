@@ -116,7 +116,7 @@ bool is_accepted(const Specimen& specimen, uint32_t scale) {
     const Rig rig{".shared .align 128 .b8 tile[2048]; .local .align 16 .b8 depot[64]; mul.lo.u32 r, tid, " +
                   std::to_string(scale) + "; mov.b64 x, {r, r}; setp.lt.u32 p, r, 20; " + instruction};
     const LaunchResult result = rig.run({.block = {40, 1, 1}});
-    CHECK((result.status == CUDA_SUCCESS || !result.report.empty()));
+    CHECK((result.status == CUDA_SUCCESS || !result.report().empty()));
   });
   CHECK((refusal.message.empty() || refusal.message.find("PTX line 5: ") != std::string::npos));
   return refusal.message.empty();
