@@ -38,4 +38,5 @@ add_subdirectory(api)
 
 if(OPENCUDART_BUILD_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(checkers/tests)
 endif()

@@ -33,14 +33,13 @@ std::string make_log() {
 }
 
 std::string places_of(const findings::Finding& finding) {
-  std::string text;
+  std::vector<std::string> names;
   for (const findings::Place& place : finding.places) {
-    const std::string name =
+    std::string name =
         fmt::format("{}:{}", std::filesystem::path{place.file}.filename().native(), place.line);
-    if (!place.file.empty() && text.find(name) == std::string::npos)
-      text += (text.empty() ? "" : " and ") + name;
+    if (!place.file.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
-  return text.empty() ? finding.headline.substr(0, 100) : text;
+  return names.empty() ? finding.headline.substr(0, 100) : fmt::format("{}", fmt::join(names, " and "));
 }
 
 findings::Finding summary_of(const Log& log, const Ending& ending) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/findings/finding.hpp"
 #include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/context/context.hpp"
 
@@ -25,6 +26,9 @@ void halt_contexts() {
 
 // Queued work is dropped and kernels are stopped, since the memory that they use is about to be torn down.
 void stop_driver() {
+  if (phase() == Phase::running && findings::is_checking() && !StateLock::is_held_by_this_thread()) {
+    if (const std::unique_lock lock{state_lock(), patience_at_exit}) let_unchecked_work_run();
+  }
   if (Phase running = Phase::running; !current_phase.compare_exchange_strong(running, Phase::exited)) return;
   const auto deadline = std::chrono::steady_clock::now() + patience_at_exit;
   if (StateLock::is_held_by_this_thread()) {

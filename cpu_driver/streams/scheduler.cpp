@@ -74,7 +74,8 @@ class Scheduler {
     if (ready_.size() > most_ready) progress_.wait([this] { return ready_.size() <= most_ready / 2; });
   }
 
-  void wait_while_busy() {
+  // False if it gave up.
+  bool wait_while_busy() {
     ++eager_waiters_;
     staff();
     for (const Clock::time_point end = Clock::now() + 30s;
@@ -86,6 +87,7 @@ class Scheduler {
       std::this_thread::sleep_for(20us);
     }
     --eager_waiters_;
+    return ready_.empty() && running_ == 0;
   }
 
   // A job that has begun counts as done. Any other goes to a background thread.
@@ -276,6 +278,11 @@ void let_own_work_run() {
   if (std::exchange(has_submitted_work, false) && findings::is_checking() && checkers::watches_host() &&
       !is_background_thread())
     immortal<Scheduler>().wait_while_busy();
+}
+
+void let_unchecked_work_run() {
+  if (findings::is_checking() && !is_background_thread() && !immortal<Scheduler>().wait_while_busy())
+    findings::note_unchecked("The program ended without waiting for work, and some of that did not finish.");
 }
 
 void TaskGroup::add(TaskPtr task) {

@@ -59,6 +59,9 @@ checkers::TaskOrder& order_of_running_task();
 // unawares, for what the call has submitted, unless that may be waiting for the program.
 void let_own_work_run();
 
+// Before work is dropped. A program that never waits for its last kernel wants it checked all the same.
+void let_unchecked_work_run();
+
 // Tasks that are waited for as a whole. Each is looked at only a few times, however often that happens.
 class TaskGroup {
  public:

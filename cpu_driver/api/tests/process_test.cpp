@@ -133,7 +133,7 @@ TEST_CASE("after pthread_exit in main, SIGTERM ends a process whose kernel never
       MUST(cuLaunchHostFunc(new_stream(), terminate, nullptr));
     });
   });
-  CHECK(output == "Terminated");
+  CHECK(output.ends_with("Terminated"));
 }
 
 #endif

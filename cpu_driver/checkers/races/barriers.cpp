@@ -12,13 +12,15 @@ void Barriers::start() {
 }
 
 void Barriers::arrive(const Warp& warp, const Arrival& arrival) {
+  is_counted_[arrival.barrier] = arrival.threads != 0 && arrival.threads < block_.warps().size() * warp_size;
   if (!arrival.waits) passing_[arrival.barrier].join(order_.release(warp.index(), all_lanes, all_lanes));
 }
 
 void Barriers::open(unsigned barrier, Mask waiting) {
   Clock known = std::exchange(passing_[barrier], {});
   const auto is_absent = [&](const Warp& warp) { return warp.live != 0 && !has_lane(waiting, warp.index()); };
-  if (std::ranges::none_of(block_.warps(), is_absent)) return order_.pass_whole_barrier();
+  if (!is_counted_[barrier] && std::ranges::none_of(block_.warps(), is_absent))
+    return order_.pass_whole_barrier();
   for (const unsigned warp : LanesOf{waiting}) known.join(order_.release(warp, all_lanes, all_lanes));
   for (const unsigned warp : LanesOf{waiting}) {
     order_.meet(warp, all_lanes, all_lanes, /*orders_memory=*/true);

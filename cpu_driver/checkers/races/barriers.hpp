@@ -63,7 +63,8 @@ class Barriers {
   const Block& block_;
   BlockOrder& order_;
   std::span<Cell> cells_;
-  std::array<Clock, Block::barrier_count> passing_;  // From warps that arrived and went on.
+  std::array<Clock, Block::barrier_count> passing_;      // From warps that arrived and went on.
+  std::array<bool, Block::barrier_count> is_counted_{};  // It is for a part of the block, whoever has exited.
   Phases cluster_;
   std::unordered_map<Address, Phases> objects_;
   std::vector<WarpCopies> copies_;  // Empty until there is one.

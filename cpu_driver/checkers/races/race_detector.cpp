@@ -237,7 +237,10 @@ class RaceDetector final : public Observer {
       Cell& cell = is_shared ? cells_[static_cast<uint32_t>(word) / 4] : walk.page().cell(word);
       for (int slot = 0; slot < Cell::size; ++slot) {
         const Record old = cell[slot];
-        const bool is_own = old.actor == own.actor && old.thread() == own.thread();
+        // The lanes of an atomic take their turns in order, so it has not seen the later ones.
+        const bool is_own =
+            own.distance_to(old) == 0 &&
+            (old.thread() == own.thread() || (old.site == own.site && old.thread() > own.thread()));
         if (old.actor == 0 || !old.writes() || is_own || !may_be_concurrent(own, old)) continue;
         const bool is_news = old.site == transfer_site && !order_.is_ordered(old, own.thread());
         if (const ActivityPtr sender = is_news ? activity_of(old.actor) : nullptr) {

@@ -65,6 +65,11 @@ __global__ void count_in_scope(int* total, bool is_wrong) {
   is_wrong ? atomicAdd_block(total, 1) : atomicAdd(total, 1);
 }
 
+__global__ void read_tickets(int* cells, bool is_wrong) {
+  if (blockIdx.x == 0) cells[1 + threadIdx.x] = atomicAdd(cells, 1);
+  if (blockIdx.x == 1) cells[100 + threadIdx.x] = is_wrong ? *cells : atomicAdd(cells, 0);
+}
+
 __global__ void in_bytes(char* text, bool is_wrong) {
   text[is_wrong ? threadIdx.x / 2 : threadIdx.x] = static_cast<char>(threadIdx.x);
 }
@@ -178,6 +183,7 @@ int main(int count_of_words, char** words) {
        {"shuffles", [](bool is_wrong) { write_after_shuffles<<<1, 32>>>(zeros(), is_wrong); }},
        {"missing atomic", [](bool is_wrong) { count<<<20, 1>>>(zeros(), is_wrong); }},
        {"narrow scope", [](bool is_wrong) { count_in_scope<<<2, 64>>>(zeros(), is_wrong); }},
+       {"tickets", [](bool is_wrong) { read_tickets<<<2, 32>>>(zeros(), is_wrong); }},
        {"bytes", [](bool is_wrong) { in_bytes<<<1, 64>>>(zeros<char>(), is_wrong); }},
        {"no release",
         [](bool is_wrong) { (is_wrong ? pass_message<1> : pass_message<0>)<<<2, 1>>>(zeros()); }},

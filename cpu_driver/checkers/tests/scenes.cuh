@@ -17,10 +17,13 @@ inline int run_scene(const Scenes& scenes, int count, char** words) {
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 3;
 }
 
+inline int* last_allocation = nullptr;  // For a debugger.
+
 template <typename T = int>
 T* fresh(size_t count = 1024) {
   T* values = nullptr;
   cudaMalloc(&values, count * sizeof(T));  // allocation
+  last_allocation = reinterpret_cast<int*>(values);
   return values;
 }
 

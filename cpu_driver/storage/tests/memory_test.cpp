@@ -132,10 +132,11 @@ TEST_CASE("gaps leave room for three quarters of a small arena") {
 TEST_CASE("a freed block is not blamed once a live one lies there") {
   AllocationTable table;
   constexpr Address place = 1 << 30;
+  constexpr MemoryKind kind = MemoryKind::mapped;  // The table leaves its bytes alone.
   for (const Address live : {place, place - 1024}) {
-    REQUIRE(table.insert({.address = place, .size = 4096}));
+    REQUIRE(table.insert({.address = place, .size = 4096, .kind = kind}));
     REQUIRE(table.remove(place));
-    REQUIRE(table.insert({.address = live, .size = 100}));
+    REQUIRE(table.insert({.address = live, .size = 100, .kind = kind}));
     const Neighbour blamed = table.nearest(place + 100).value_or(Neighbour{});
     CHECK_FALSE(blamed.freed);
     CHECK(blamed.allocation.address == live);

@@ -15,7 +15,7 @@ __device__ int totals[4];
 
 __global__ void fill(int* values, int value) { values[threadIdx.x] = value; }
 __global__ void add_one(int* to, const int* from) { to[threadIdx.x] = from[threadIdx.x] + 1; }  // add_one
-__global__ void tally(int* total) { atomicAdd(total, 1); }
+__global__ void tally(int* total) { atomicAdd(total, 1); }                                      // tally
 __global__ void gather(int* to, const int* indices) { to[threadIdx.x] = totals[indices[threadIdx.x] & 3]; }
 
 __global__ void wait_for_host(volatile int* cells) {
@@ -132,6 +132,7 @@ void between_kernels(bool is_wrong) {
   fill<<<1, 32, 0, first>>>(values, 1);
   if (!is_wrong) order(first, second);
   add_one<<<1, 32, 0, second>>>(values + 32, values);  // second launch
+  cudaDeviceSynchronize();
 }
 
 void with_a_copy(bool is_wrong) {
