@@ -1,6 +1,6 @@
 #include "cli/check/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -35,11 +35,11 @@ class Docs(unittest.TestCase):
         ]
         environment = {**os.environ, "PATH": ":".join(map(str, folders))}
         sessions = [
-            it for page in ("running", "debugging", "testing", "profiling") for it in sessions_in(page)
+            it for page in ("running", "debugging", "checking", "testing", "profiling") for it in sessions_in(page)
         ]
         self.assertGreater(len(sessions), 10)
         with tempfile.TemporaryDirectory() as folder:
-            shutil.copy(ROOT / "samples/guide/app.cu", folder)
+            shutil.copytree(ROOT / "samples/guide", folder, dirs_exist_ok=True)
             for command, shown in sessions:
                 run = subprocess.run(
                     ["sh", "-c", f"exec 2>&1; {command}"],

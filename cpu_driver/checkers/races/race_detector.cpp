@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cpu_driver/checkers/libraries.hpp"
 #include "cpu_driver/checkers/races/barriers.hpp"
 #include "cpu_driver/checkers/races/flags.hpp"
 #include "cpu_driver/checkers/races/stored_bytes.hpp"
@@ -301,6 +302,10 @@ class RaceDetector final : public Observer {
     const Activity* own = task_ != nullptr ? task_->activity().get() : nullptr;
     const bool is_of_launch =
         own == nullptr || (race.earlier.actor >= own->first && race.earlier.actor < own->end);
+    const bool follows_earlier_block = is_of_launch && race.earlier.actor < race.later.actor;
+    if (follows_earlier_block && !race.earlier.writes() &&
+        orders_reads_by_relaxed_flags(grid_.code.routines[0].name))
+      return;
     findings::Count*& count = counts_[{race.later.site, race.earlier.site, race.has_same_value, is_of_launch,
                                        race.earlier.site == transfer_site ? race.earlier.actor : 0}];
     if (count != nullptr) {

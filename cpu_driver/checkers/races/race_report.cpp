@@ -64,9 +64,10 @@ const char* remedy_for(const Race& race) {
                            "before it is given up";
   if (is_scoped(later) && is_scoped(earlier))
     return "an atomic of a block's scope is not atomic to other blocks: give both the device's scope";
+  // The same two places may race between warps too, which gets no second report.
   if (distance == 0)
-    return "the lanes of a warp need not run in step: a __syncwarp() between the two would order them, or "
-           "make both atomic";
+    return "the lanes of a warp need not run in step: a __syncthreads() between the two would order them, or "
+           "a __syncwarp() if no other warp takes part";
   if (distance == 1) return "a __syncthreads() between the two would order them, or make both atomic";
   return "make both atomic, or put them in two kernels, or order them by a flag with a release and an "
          "acquire of the device's scope";

@@ -36,6 +36,11 @@ class Scenes(Case):
         self.assertEqual(kinds_in(opencudart("check", "--kinds=same-value", RACES, "flag")), {"same-value"})
         self.assertEqual(opencudart("check", "--kinds=same-value", RACES, "bytes").stderr, CLEAN)
 
+    def test_groups_barriers_and_pipelines_get_no_report(self):
+        for flags in ([], ["--seed=1"], ["--seed=2"]):
+            result = opencudart("check", *flags, RACES.with_name("correct"))
+            self.assertEqual((result.stderr, result.stdout), (CLEAN, "384\n" * 7))
+
     def test_libraries_and_the_whole_language_get_no_report(self):
         for program in ("thrust", "language", "language_debug", "language_separate"):
             with self.subTest(program):

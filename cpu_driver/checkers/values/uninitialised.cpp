@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cpu_driver/checkers/addresses.hpp"
+#include "cpu_driver/checkers/libraries.hpp"
 #include "cpu_driver/checkers/values/memory_shadows.hpp"
 #include "cpu_driver/checkers/values/register_shadows.hpp"
 #include "cpu_driver/interpreter/block.hpp"
@@ -213,6 +214,9 @@ class UninitialisedCheck final : public Observer {
   findings::Count& report(const Warp& warp, unsigned lane, const char* use, uint16_t origin_index) {
     const Origin& origin = origins_[origin_index];
     findings::Count*& count = counts_[{&warp.current_op(), origin.op}];
+    const bool is_of_global = origin.kind == Origin::Kind::memory && !window::any_holds(origin.source);
+    if (count == nullptr && !is_of_global && computes_on_spare_items(warp.grid().code.routines[0].name))
+      count = &excused_;
     if (count != nullptr) return ++*count, *count;
 
     const Code& code = warp.grid().code;
@@ -236,6 +240,7 @@ class UninitialisedCheck final : public Observer {
     return *(count = &findings::report(finding));
   }
 
+  findings::Count excused_ = 0;
   MemoryShadows memory_;
   std::vector<Left> left_;
   std::vector<Origin> origins_{1};  // The first stands for none.
