@@ -61,7 +61,8 @@ void Transfer::access(Page& page, Address begin, Address end, bool writes,
   judge.address = begin;
   task_.note_use(page, begin, writes);
   const bool is_whole = end - begin == Page::size;
-  if (is_whole && page.is_uniform()) return page.whole.add(judge.own, /*is_weak=*/true, judge);
+  if (is_whole && page.is_uniform())
+    return static_cast<void>(page.whole.add(judge.own, /*is_weak=*/true, judge));
 
   for (Address word = begin & ~Address{3}; word < end; word += 4) {
     judge.own.flags = writing | bytes_in(word, begin, end);

@@ -57,7 +57,7 @@ class Grid::Shift {
       worker_.regions.forget_stale();
       if (interruption.is_asked()) interruption.answer({blocks_.data(), resident_});
       if (!run_round()) std::this_thread::sleep_for(nap);
-      if (polls_ < polls_before_giving_way) continue;
+      if (polls_ < (grid_.launch.seed == 0 ? polls_before_giving_way : 64)) continue;
       polls_ = 0;
       if (resident_ < resident_limit()) admit();
       std::this_thread::yield();
@@ -113,10 +113,10 @@ class Grid::Shift {
     return true;
   }
 
-  // Blocks that may wait for earlier ones change places only among as many as are sure to be resident
+  // Blocks that may wait for earlier ones change places only among a few, which are sure to be resident
   // together.
   [[nodiscard]] uint64_t shuffled(uint64_t number) const {
-    const uint64_t window = grid_.code.polls ? resident_limit() : grid_.block_count;
+    const uint64_t window = grid_.code.polls ? std::min<size_t>(resident_limit(), 8) : grid_.block_count;
     const uint64_t first = number / window * window;
     const uint64_t count = std::min(window, grid_.block_count - first);
     std::minstd_rand random{grid_.launch.seed};

@@ -15,7 +15,8 @@ Clock::Key thread_key(Actor actor, unsigned thread) { return block_key(actor) + 
 }  // namespace
 
 void LaneOrder::meet(Mask group, Mask live, Time now) {
-  if ((live & ~group) == 0) {
+  is_even_ = (live & ~group) == 0;
+  if (is_even_) {
     floor_ = now;
     return;
   }

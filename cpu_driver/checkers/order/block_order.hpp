@@ -15,12 +15,14 @@ class LaneOrder {
  public:
   [[nodiscard]] Time floor() const { return floor_; }
   [[nodiscard]] Time at(unsigned lane, unsigned other) const {
-    return pairs_ ? std::max(floor_, (*pairs_)[lane][other]) : floor_;
+    return is_even_ ? floor_ : std::max(floor_, (*pairs_)[lane][other]);
   }
+  [[nodiscard]] bool is_even() const { return is_even_; }
   void meet(Mask group, Mask live, Time now);
 
  private:
   Time floor_ = 0;
+  bool is_even_ = true;  // No pair has met since all did.
   std::unique_ptr<Lanes<Lanes<Time>>> pairs_;
 };
 
@@ -46,13 +48,13 @@ class BlockOrder {
   [[nodiscard]] bool is_out_of_time() const { return is_out_of_time_; }
 
   // Whether the access comes before what that thread does now.
-  [[nodiscard]] bool is_ordered(const Record& access, unsigned thread) {
+  [[nodiscard, gnu::always_inline]] bool is_ordered(const Record& access, unsigned thread) {
     return is_plainly_ordered(access, thread) ||
            (may_know_more(access) && is_ordered_by_clocks(access, thread));
   }
 
   // The same, by barriers and streams alone.
-  [[nodiscard]] bool is_plainly_ordered(const Record& access, unsigned thread) const {
+  [[nodiscard, gnu::always_inline]] bool is_plainly_ordered(const Record& access, unsigned thread) const {
     if (access.actor != actor_) return access.actor < task_floor_;
     if (access.time() < floor_) return true;
     if (access.thread() / warp_size != thread / warp_size) return false;
@@ -62,6 +64,11 @@ class BlockOrder {
       return it.at(thread % warp_size, access.thread() % warp_size);
     };
     return access.time() < known(warp.memory) || (!access.writes() && access.time() < known(warp.execution));
+  }
+
+  // Whether the warp's lanes all know the same, apart from their own accesses.
+  [[nodiscard]] bool are_lanes_alike(unsigned warp) const {
+    return !has_clocks_ && warps_[warp].memory.is_even() && warps_[warp].execution.is_even();
   }
 
   // A shuffle or a vote orders no writes. But each lane's earlier reads have their values by then.

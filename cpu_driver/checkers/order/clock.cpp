@@ -12,6 +12,7 @@ struct Clock::Node {
   Key prefix;  // A leaf's key. A branch's keys agree with it above `bit`.
   Key bit;     // 0 for a leaf.
   Time time;
+  uint64_t digest;  // Of all keys and times beneath. Equal clocks often come about apart, and share no nodes.
   std::array<Tree, 2> sides;
 
   [[nodiscard]] bool spans(Key key) const { return (key & ~(2 * bit - 1)) == prefix; }
@@ -20,14 +21,21 @@ struct Clock::Node {
 
 namespace {
 
+uint64_t scrambled(uint64_t value) {
+  for (int round = 0; round < 2; ++round) value = (value ^ value >> 31) * 0xd6e8'feb8'6659'fd93;
+  return value ^ value >> 31;
+}
+
 Tree branch(Clock::Key prefix, Clock::Key bit, std::array<Tree, 2> sides) {
-  return std::make_shared<const Clock::Node>(Clock::Node{prefix, bit, 0, std::move(sides)});
+  const uint64_t digest = sides[0]->digest + sides[1]->digest;
+  return std::make_shared<const Clock::Node>(Clock::Node{prefix, bit, 0, digest, std::move(sides)});
 }
 
 // Where both will do it gives `other`, so that clocks which keep meeting come to share their nodes.
 Tree merged(const Tree& one, const Tree& other) {
   if (one == other || one == nullptr) return other;
   if (other == nullptr) return one;
+  if (one->digest == other->digest) return other;
   if (one->bit == other->bit && one->prefix == other->prefix) {
     if (one->bit == 0) return one->time > other->time ? one : other;
     std::array sides{merged(one->sides[0], other->sides[0]), merged(one->sides[1], other->sides[1])};
@@ -58,7 +66,8 @@ Time Clock::at(Key key) const {
 }
 
 void Clock::raise(Key key, Time time) {
-  if (at(key) < time) root_ = merged(root_, std::make_shared<const Node>(Node{key, 0, time}));
+  if (at(key) < time)
+    root_ = merged(root_, std::make_shared<const Node>(Node{key, 0, time, scrambled(scrambled(key) + time)}));
 }
 
 void Clock::join(const Clock& other) { root_ = merged(root_, other.root_); }

@@ -6,6 +6,7 @@
 #include "cpu_driver/checkers/races/barriers.hpp"
 #include "cpu_driver/checkers/races/flags.hpp"
 #include "cpu_driver/checkers/races/stored_bytes.hpp"
+#include "cpu_driver/checkers/shadow/cell_run.hpp"
 
 namespace opencudart::cpu::checkers {
 namespace {
@@ -148,16 +149,30 @@ class RaceDetector final : public Observer {
     Address address = 0;
     bool is_shared = false;
     bool holds_lock = false;
+    std::tuple<SiteId, bool, int> last_allowed{0, false, -1};
 
     // Each block starts on shared memory that the last one has left.
     [[nodiscard]] bool is_present(Actor actor) const { return is_shared ? actor == own.actor : actor != 0; }
-    [[nodiscard]] bool is_ordered(const Record& old) {
+    [[nodiscard, gnu::always_inline]] bool is_ordered(const Record& old) {
       const bool is_known = detector.order_.is_ordered(old, own.thread());
       if (holds_lock && is_known) [[unlikely]]
         detector.note_order_under_lock(*this, old);
       return is_known;
     }
-    void conflict(const Cell& cell, const Record& old) { detector.judge_conflict(*this, cell, old); }
+    void conflict(const Cell& cell, const Record& old) {
+      const std::tuple other{old.site, old.writes(), own.distance_to(old)};
+      if (other != last_allowed && !detector.judge_conflict(*this, cell, old)) last_allowed = other;
+    }
+  };
+
+  // The same, but it reports nothing.
+  struct Trial {
+    Judge& judge;
+    bool has_conflict = false;
+
+    [[nodiscard]] bool is_present(Actor actor) const { return judge.is_present(actor); }
+    [[nodiscard]] bool is_ordered(const Record& old) const { return judge.is_ordered(old); }
+    void conflict(const Cell& /*cell*/, const Record& /*old*/) { has_conflict = true; }
   };
 
   static Kind kind_of_current_op(const Warp& warp) {
@@ -173,7 +188,10 @@ class RaceDetector final : public Observer {
   static Mask distinct_lanes(const WarpAccess& access) {
     if (access.pattern != Pattern::repeated || access.effect.writes()) return access.lanes;
     const Lanes<Address>& at = access.addresses;
-    return at[0] == at[8] && at[0] == at[16] && at[0] == at[24] ? 0x8000'0001 : 0x8181'8181;
+    Mask lanes = 0x8000'0001;
+    for (unsigned lane = group_size; lane < warp_size; lane += group_size)
+      lanes |= at[lane] != at[lane - group_size] ? Mask{3} << (lane - 1) : 0;
+    return lanes;
   }
 
   void check(Warp& warp, const WarpAccess& access) {
@@ -190,7 +208,11 @@ class RaceDetector final : public Observer {
     const uint32_t stamp = Record::stamp_of(order_.now(warp.index()), warp.index() * warp_size);
     Judge judge{*this, warp, &access, {order_.actor(), 0, sites_.find(warp, effect, effect.writes())}};
     PageWalk walk{pages_};
-    for (const unsigned lane : LanesOf{distinct_lanes(access)}) {
+    Mask left = distinct_lanes(access);
+    if (access.pattern == Pattern::consecutive && left == all_lanes && holding == 0 && is_weak &&
+        access.size == effect.size && access.size >= 4 && order_.are_lanes_alike(warp.index()))
+      left = check_runs(judge, walk, access, stamp);
+    for (const unsigned lane : LanesOf{left}) {
       const Address address = shadow_address(access, lane);
       if (window::any_holds(address) ? !window::holds(window::shared, address) : task_ == nullptr) continue;
       judge.own.stamp = stamp + lane;
@@ -203,6 +225,37 @@ class RaceDetector final : public Observer {
       }
       if (!is_weak && !judge.is_shared && walk.is_on_host() && signals(effect)) task_->note_signal_to_host();
     }
+  }
+
+  // The usual case, in which what the first lane of a run does to its cell holds for the rest. The result is
+  // the lanes that are still to be checked.
+  Mask check_runs(Judge& judge, PageWalk& walk, const WarpAccess& access, uint32_t stamp) {
+    const bool writes = access.effect.writes();
+    judge.own.flags = Record::all_bytes | (writes ? Record::writing : 0);
+    Mask left = all_lanes;
+    for (unsigned lane = 0, count = 0; lane < warp_size; lane += count) {
+      const Address begin = access.addresses[lane];
+      const Address room = (Page::size - begin % Page::size) / access.size;
+      count = group_size;
+      while (lane + count < warp_size && count + group_size <= room &&
+             access.addresses[lane + count] == begin + Address{count} * access.size)
+        count += group_size;
+      judge.is_shared = window::holds(window::shared, begin);
+      if (!judge.is_shared && (task_ == nullptr || window::any_holds(begin) || count > room)) continue;
+      if (!judge.is_shared && walk.move_to(begin)) task_->note_use(walk.page(), begin, writes);
+
+      Cell& first = judge.is_shared ? cells_[static_cast<uint32_t>(begin) / 4] : walk.page().cell(begin);
+      CellRun run{{&first, count * access.size / 4}, access.size / 4};
+      judge.own.stamp = stamp + lane;
+      if (!run.is_regular(judge.own)) continue;
+      Cell after = first;
+      Trial trial{judge};
+      const int slot = after.add(judge.own, /*is_weak=*/true, trial);
+      if (trial.has_conflict) continue;
+      run.fill(after, slot);
+      left &= ~(all_lanes >> (warp_size - count) << lane);
+    }
+    return left;
   }
 
   static bool signals(const ir::Effect& effect) {
@@ -264,10 +317,11 @@ class RaceDetector final : public Observer {
                                   {own, old, judge.address, false, true});
   }
 
-  [[gnu::noinline]] void judge_conflict(const Judge& judge, const Cell& cell, const Record& old) {
+  [[gnu::noinline]] bool judge_conflict(const Judge& judge, const Cell& cell, const Record& old) {
     const Record& own = judge.own;
-    if ((task_ == nullptr && own.distance_to(old) == 0) || may_be_concurrent(own, old)) return;
+    if ((task_ == nullptr && own.distance_to(old) == 0) || may_be_concurrent(own, old)) return false;
     report(judge.warp, {own, old, judge.address, has_same_value(judge, cell, old), judge.holds_lock});
+    return true;
   }
 
   // Threads that all store one value, and then read it, are a class of their own.

@@ -55,8 +55,9 @@ class alignas(32) Cell {
   void clear(int slot) { actors_[slot] = 0; }
 
   // `judge` says which records are there at all and which come before the access, and hears of conflicts.
+  // The result is the slot that the access got.
   template <typename Judge>
-  [[gnu::always_inline]] void add(const Record& access, bool is_weak, Judge& judge) {
+  [[gnu::always_inline]] int add(const Record& access, bool is_weak, Judge& judge) {
     int free = -1;
     unsigned ordered = 0;
 #pragma GCC unroll 3
@@ -75,7 +76,9 @@ class alignas(32) Cell {
         judge.conflict(*this, old);
       }
     }
-    set(free >= 0 ? free : victim(access, ordered), access);
+    const int slot = free >= 0 ? free : victim(access, ordered);
+    set(slot, access);
+    return slot;
   }
 
  private:

@@ -1,6 +1,8 @@
 #include "cpu_driver/checkers/values/memory_shadows.hpp"
 
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "cpu_driver/interpreter/grid.hpp"
 
@@ -66,8 +68,28 @@ MemoryShadows::Plane* MemoryShadows::plane_of(const Warp& warp, unsigned lane, A
   return &plane;
 }
 
+// A quick look at the groups of a regular access. False if it cannot tell.
+bool MemoryShadows::is_all_defined(const Warp& warp, const WarpAccess& access) {
+  if (access.pattern == Pattern::scattered || access.lanes != all_lanes) return false;
+  for (unsigned lane = 0; lane < warp_size; lane += group_size) {
+    const Address first = access.addresses[lane];
+    const Address last = access.addresses[lane + group_size - 1] + access.effect.size - 1;
+    if (window::holds(window::shared, first)) {
+      const Plane* plane = plane_of(warp, lane, first);
+      if (plane == nullptr) continue;
+      const uint8_t* bits = &plane->bits[static_cast<uint32_t>(first)];
+      if (std::reduce(bits, bits + (last - first + 1), uint8_t{0}, std::bit_or{}) != 0) return false;
+    } else if (window::any_holds(first) || pages_[first].may_be_undefined.load(std::memory_order_relaxed) ||
+               pages_[last].may_be_undefined.load(std::memory_order_relaxed)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 Mask MemoryShadows::suspects(const Warp& warp, const WarpAccess& access) {
   Mask found = 0;
+  if (is_all_defined(warp, access)) return found;
   Address clean_page = UINT64_MAX;
   for (const unsigned lane : LanesOf{access.lanes}) {
     const Address address = access.addresses[lane];
@@ -87,6 +109,7 @@ Mask MemoryShadows::suspects(const Warp& warp, const WarpAccess& access) {
 }
 
 void MemoryShadows::define(const Warp& warp, const WarpAccess& access, Mask lanes) {
+  if (is_all_defined(warp, access)) return;
   const unsigned size = access.effect.size;
   Address clean_page = UINT64_MAX;
   PageWalk walk{pages_};

@@ -29,6 +29,8 @@ class MemoryShadows {
   void write(const Warp& warp, unsigned lane, Address address, size_t size, const uint8_t* bits, Note note);
 
  private:
+  bool is_all_defined(const Warp& warp, const WarpAccess& access);
+
   struct Plane {
     std::vector<uint8_t> bits;
     std::vector<Note> notes;  // For each word. They mean something only where there are undefined bits.
