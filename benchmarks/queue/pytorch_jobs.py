@@ -13,7 +13,9 @@ Job = Callable[[], Tensor]
 
 
 def transformer(width: int, layers: int) -> nn.Module:
-    layer = nn.TransformerEncoderLayer(width, width // 64, 4 * width, dropout=0, batch_first=True, norm_first=True)
+    layer = nn.TransformerEncoderLayer(
+        width, width // 64, 4 * width, dropout=0, batch_first=True, norm_first=True
+    )
     return nn.TransformerEncoder(layer, layers, enable_nested_tensor=False)
 
 
@@ -90,8 +92,13 @@ def main() -> None:
     perceptron = nn.Sequential(*(layer for _ in range(24) for layer in (nn.Linear(256, 256), nn.Tanh())))
     measure("decoding", inference(transformer(1024, 16), torch.randn(1, 1, 1024), 40, feeds_back=True))
     measure("encoding 32 tokens", inference(transformer(768, 12), torch.randn(1, 32, 768), 40))
-    measure("50 convolutions, inference", inference(resnet([3, 4, 6, 3], [1, 3, 1]), torch.randn(1, 3, 224, 224), 20))
-    measure("20 convolutions, training", training(resnet([2, 2, 2, 2], [3, 3]), torch.randn(8, 3, 64, 64), 20))
+    measure(
+        "50 convolutions, inference",
+        inference(resnet([3, 4, 6, 3], [1, 3, 1]), torch.randn(1, 3, 224, 224), 20),
+    )
+    measure(
+        "20 convolutions, training", training(resnet([2, 2, 2, 2], [3, 3]), torch.randn(8, 3, 64, 64), 20)
+    )
     measure("perceptron, training", training(perceptron, torch.randn(32, 256), 20))
     measure("element-wise steps", element_wise(torch.randn(64, 64)))
 

@@ -57,8 +57,8 @@ class Flags(Case):
         table = (HERE / "../../base/settings/settings.hpp").read_text()
         settings = re.findall(r'"(OPENCUDART_\w+)",\s+"(--[\w-]+)"', table)
         self.assertGreater(len(settings), 10)
-        help_text = opencudart("run", "--help").stdout
-        manual = (HERE / "../../docs/reference/settings.md").read_text()
+        help_text = opencudart("run", "--help").stdout + opencudart("check", "--help").stdout
+        manual = "".join((HERE / f"../../docs/reference/{it}.md").read_text() for it in ("settings", "check"))
         for variable, flag in settings:
             self.assertRegex(help_text, rf"\n +{flag}\b")
             self.assertRegex(manual, rf"\n\| `{flag}\b.*`{variable}`")

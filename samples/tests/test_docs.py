@@ -35,7 +35,9 @@ class Docs(unittest.TestCase):
         ]
         environment = {**os.environ, "PATH": ":".join(map(str, folders))}
         sessions = [
-            it for page in ("running", "debugging", "checking", "testing", "profiling") for it in sessions_in(page)
+            it
+            for page in ("running", "debugging", "checking", "testing", "profiling")
+            for it in sessions_in(page)
         ]
         self.assertGreater(len(sessions), 10)
         with tempfile.TemporaryDirectory() as folder:

@@ -1,3 +1,5 @@
+opencudart_unit_test(cpu_checkers_tests SOURCES shadow_test.cpp LIBRARIES cpu_checkers)
+
 # Programs with mistakes and their corrections, under `opencudart check`.
 cpu_driver_program(races 90-virtual SOURCES races.cu FLAGS -lineinfo)
 cpu_driver_program(races_debug 90-virtual SOURCES races.cu FLAGS -G)

@@ -83,7 +83,9 @@ class Outputs(Case):
 
     @unittest.skipUnless(shutil.which("gdb"), "there is no gdb")
     def test_a_debugger_stops_at_a_finding_and_reads_device_memory(self):
-        commands = self.script("commands", "run\nprint/x *(int*)((char*)last_allocation + 0x100000000000)@2\n")
+        commands = self.script(
+            "commands", "run\nprint/x *(int*)((char*)last_allocation + 0x100000000000)@2\n"
+        )
         scene = (OTHER_KINDS, "uninitialised: address", "wrong")
         result = opencudart("check", "gdb", "-nx", "-batch", "-x", commands, "--args", *scene)
         self.assertRegex(result.stdout, r"(?s)SIGTRAP.*\$1 = \{0xcdcdcdcd, 0xcdcdcdcd\}")

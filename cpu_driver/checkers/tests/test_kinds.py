@@ -92,7 +92,9 @@ class Reports(Case):
         self.check_report(OTHER_KINDS, "overrun: shared", line)
 
     def test_an_uninitialised_value_has_its_origin(self):
-        line = "  that memory is 200 bytes inside the 256-byte shared variable tile, and nothing has written it"
+        line = (
+            "  that memory is 200 bytes inside the 256-byte shared variable tile, and nothing has written it"
+        )
         self.check_report(OTHER_KINDS, "uninitialised: shared", line)
 
     def test_mistakes_of_the_host_have_its_line(self):

@@ -40,7 +40,9 @@ class Notices(Case):
 
     def test_the_ir_has_names_types_and_orders(self):
         listing = run("--cpu-print-ir", RACES, "no release").stderr
-        self.assertRegex(listing, lines_like("    r*:b32 = load * [bytes=4 acquire device polled]  ; PTX line *"))
+        self.assertRegex(
+            listing, lines_like("    r*:b32 = load * [bytes=4 acquire device polled]  ; PTX line *")
+        )
         self.assertRegex(listing, lines_like("    store *, 1 [bytes=4 release device]  ; PTX line *"))
 
 
@@ -72,6 +74,8 @@ class Coverage(Case):
 
     @unittest.skipUnless(shutil.which("genhtml"), "there is no genhtml")
     def test_genhtml_shows_it(self):
-        result = execute("genhtml", "--branch-coverage", "--output-directory", self.folder / "html", self.file)
+        result = execute(
+            "genhtml", "--branch-coverage", "--output-directory", self.folder / "html", self.file
+        )
         self.assertEqual((result.stderr, result.returncode), ("", 0))
         self.assertEqual(len(list(self.folder.rglob("races.cu.gcov.html"))), 1)

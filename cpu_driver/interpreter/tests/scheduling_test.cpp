@@ -121,7 +121,8 @@ TEST_CASE("an mbarrier that lacks an arrival is reported") {
       "wait: nanosleep.u32 100000; mbarrier.try_wait.shared.b64 p, [object], x; @!p bra wait;"};
   CHECK(
       rig.run({.block = {64, 1, 1}})
-          .report().ends_with(
+          .report()
+          .ends_with(
               "64 threads from (0,0,0) wait for an mbarrier at mbarrier.try_wait.shared.b64, PTX line 5\n"));
 }
 

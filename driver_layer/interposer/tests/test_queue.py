@@ -44,7 +44,9 @@ class Queue(Case):
 from ctypes import *
 print(CDLL(sys.argv[1]).cuptiActivityEnable(3), flush=True)
 CDLL(sys.argv[2]).main(2, (c_char_p * 2)(None, b"many"))"""
-        result = run("--fast --stats", sys.executable, "-c", code, cupti, program("libmany.so", "-shared", "-fPIC"))
+        result = run(
+            "--fast --stats", sys.executable, "-c", code, cupti, program("libmany.so", "-shared", "-fPIC")
+        )
         self.assertEqual((result.stdout, count(result, "of 0 launches")), ("103\n42\n", 0))
         self.assertIn("The queue stood aside, since a profiler is attached.", result.stderr)
 
