@@ -31,8 +31,8 @@ RunningTask::~RunningTask() {
         guard_host_pages(std::move(host_pages_[writes ? 1 : 0]), activity_->first, writes);
     }
     findings::flush_counts();
-  } catch (
-      const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the next call fails for want of memory too.
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+    // The next call fails for want of memory too.
   }
   note_task_end();
 }
@@ -43,8 +43,8 @@ void RunningTask::learn(const Clock& clock) {
 }
 
 void RunningTask::note_poll() {
-  if (polls_.load(std::memory_order_relaxed) < polls_of_a_stall && ++polls_ == polls_of_a_stall)
-    ++stalled_tasks;
+  if (polls_.load(std::memory_order_relaxed) >= polls_of_a_stall) return;
+  if (++polls_ == polls_of_a_stall) ++stalled_tasks;
 }
 
 bool RunningTask::is_any_stalled() { return stalled_tasks != 0; }

@@ -18,7 +18,7 @@ findings::Finding about(const Grid& grid, findings::Kind kind, std::string_view 
   return {.kind = kind, .headline = fmt::format("{} in kernel {}", title, kernel), .kernel = kernel};
 }
 
-const Code& code_with(const Code& code, const Op& op) { return code.holds(op) ? code : *code.callees; }
+const Code& code_with(const Code& code, const Op& op) { return *(code.holds(op) ? &code : &*code.callees); }
 
 const Origin& origin_of(const Code& code, const Op& op) {
   const Code& owner = code_with(code, op);

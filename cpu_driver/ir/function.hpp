@@ -24,13 +24,13 @@ class Detail {
   template <typename T>
   Detail(const T& value) {
     static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof bytes_);
-    std::memcpy(bytes_.data(), &value, sizeof value);
+    std::memcpy(bytes_.data(), &value, sizeof(T));
   }
 
   template <typename T>
   [[nodiscard]] T as() const {
     T value;
-    std::memcpy(static_cast<void*>(&value), bytes_.data(), sizeof value);
+    std::memcpy(static_cast<void*>(&value), bytes_.data(), sizeof(T));
     return value;
   }
 

@@ -1,6 +1,7 @@
 // The ready queue and its threads.
 #include "cpu_driver/streams/scheduler.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <random>

@@ -1,5 +1,6 @@
 #include "diagnostics/tools/check.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 

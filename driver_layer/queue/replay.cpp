@@ -104,7 +104,8 @@ bool Replay::update(const Chain& chain, Executable& executable, Run run) {
         return false;
       std::memcpy(held, entry, entry->size);
     }
-    held += entry->size / sizeof(Entry);
+    const size_t slots = entry->size / sizeof(Entry);
+    held += slots;
     ++node;
   }
   return true;

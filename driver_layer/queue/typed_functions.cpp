@@ -205,11 +205,13 @@ void* drivers(const driver::Loaded& tables) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `ours` is a template.
 // The cast picks our function by the type of the driver's.
 #define FORM(name, suffixes, is_per_thread, ours)                                   \
   {"cu" #name suffixes, drivers<form_of<&Driver::name>("cu" #name, is_per_thread)>, \
    reinterpret_cast<void*>(                                                         \
        static_cast<decltype(Driver::name)>(ours<form_of<&Driver::name>("cu" #name, is_per_thread)>))}
+// NOLINTEND(bugprone-macro-parentheses)
 #define ONE(name, ours) FORM(name, "", false, ours)
 #define BOTH(name, version, suffix, ours) \
   FORM(name, #version, false, ours), FORM(name, #version #suffix, true, ours)

@@ -40,7 +40,8 @@ struct History {
     };
     if (can_continue(preferred)) return preferred;
     for (size_t left = std::min(most_searched, chain_ends.size()); left != 0; --left) {
-      if (can_continue(++next_tried %= chain_ends.size())) return next_tried;
+      next_tried = (next_tried + 1) % chain_ends.size();
+      if (can_continue(next_tried)) return next_tried;
     }
     chain_ends.push_back(0);
     return chain_ends.size() - 1;

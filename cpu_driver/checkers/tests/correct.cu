@@ -39,10 +39,16 @@ __global__ void by_group_copy(int* total, const int* from) {
   atomicAdd(total, 1 + tile[threads - 1 - threadIdx.x]);
 }
 
-#pragma nv_diag_suppress static_var_with_dynamic_init
+// Its constructor does not run.
+template <typename T>
+__device__ T& in_shared_memory() {
+  __shared__ alignas(T) char place[sizeof(T)];
+  return *reinterpret_cast<T*>(place);
+}
+
 __global__ void by_barrier_copy(int* total, const int* from) {
   __shared__ alignas(16) int tile[threads];
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  auto& barrier = in_shared_memory<cuda::barrier<cuda::thread_scope_block>>();
   const auto block = cg::this_thread_block();
   if (threadIdx.x == 0) init(&barrier, threads);
   block.sync();
@@ -58,7 +64,7 @@ __global__ void by_barrier_copy(int* total, const int* from) {
 
 __global__ void by_pipeline(int* total, const int* from) {
   __shared__ int tiles[2][threads];
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  auto& state = in_shared_memory<cuda::pipeline_shared_state<cuda::thread_scope_block, 2>>();
   const auto block = cg::this_thread_block();
   auto pipeline = cuda::make_pipeline(block, &state);
   int sum = 1;

@@ -188,7 +188,7 @@ void with_two_buffers(bool is_wrong) {
   char* on_device = fresh<char>(half);
   cudaMemcpyAsync(on_device, buffers, half, cudaMemcpyHostToDevice, new_stream());
   std::FILE* source = std::fopen("/dev/zero", "r");
-  std::setbuf(source, nullptr);
+  std::setvbuf(source, nullptr, _IONBF, 0);
   if (std::fread(buffers + half, 1, half, source) != half) std::abort();
   buffers[is_wrong ? 100 : half] = 1;
 }

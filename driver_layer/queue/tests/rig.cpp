@@ -103,7 +103,9 @@ std::string output_of(const std::function<void()>& body, fresh::Environment envi
   });
 }
 
-opencudart::queue::Statistics statistics() { return opencudart::queue::statistics().value(); }
+opencudart::queue::Statistics statistics() {
+  return opencudart::queue::statistics().value_or(opencudart::queue::Statistics{});
+}
 
 Tally::Tally(CUstream in) : word{fresh::zeroed_word()}, stream{in} {
   CUmodule module = nullptr;
