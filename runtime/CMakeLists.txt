@@ -14,7 +14,7 @@ add_library(opencudart_runtime OBJECT
   core/contexts.cpp core/private_runtimes.cpp core/process.cpp core/refusal.cpp
   describe/effects.cpp describe/observed_call.cpp describe/show.cpp
   memory/allocations.cpp memory/block_cache.cpp memory/copy_workers.cpp memory/host_pages.cpp memory/host_rows.cpp
-  memory/pipeline.cpp memory/staged_copy.cpp memory/stream_claim.cpp memory/transfers.cpp
+  memory/pipeline.cpp memory/staged_copy.cpp memory/staging_ring.cpp memory/stream_claim.cpp memory/transfers.cpp
   registry/caller_release.cpp registry/displaced_runtime.cpp registry/registry.cpp registry/resolve.cpp)
 opencudart_release_sources(opencudart_runtime
   CUDA12 api/cuda12/devices.cpp api/cuda12/execution.cpp api/cuda12/graphs.cpp api/cuda12/launch_shape.cpp

@@ -73,7 +73,7 @@ const bool registered = [] {
       }
     }
   };
-  add("copy", Form::blocking, {4, 256, 2 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20});
+  add("copy", Form::blocking, {4, 256, 1 << 10, 2 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20});
   add("copy_async", Form::async, {256 << 10});
   add("copy_pitched", Form::pitched, {64 << 10});
   add("copy_in_8_threads", Form::eight_threads, {16 << 10});

@@ -73,7 +73,7 @@ void* pin_own_pages(const Driver& cu, size_t size, unsigned flags) {
 
   if (const CopyWorkers workers; workers) {
     const int count = static_cast<int>((size + arch::huge_page_size - 1) / arch::huge_page_size);
-    const CopyJob touching{workers, count, [pages](int page) { pages[page * arch::huge_page_size] = {}; }};
+    CopyJob touching{workers, count, [pages](int page) { pages[page * arch::huge_page_size] = {}; }};
     touching.allow(count);
     while (touching.help()) {
     }

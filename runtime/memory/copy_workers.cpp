@@ -147,8 +147,9 @@ CopyWorkers::~CopyWorkers() {
   if (held_) workers_are_held = false;
 }
 
-CopyJob::CopyJob(const CopyWorkers& /*held*/, int parts, std::function<void(int)> do_part, int most_workers)
-    : parts_{parts}, do_part_{std::move(do_part)} {
+CopyJob::CopyJob(const CopyWorkers& workers, int parts, std::function<void(int)> do_part, int most_workers)
+    : is_alone_{!workers}, parts_{parts}, do_part_{std::move(do_part)} {
+  if (is_alone_) return;
   current_job = &do_part_;
   parts_in_job = parts;
   parts_done = 0;
@@ -157,19 +158,29 @@ CopyJob::CopyJob(const CopyWorkers& /*held*/, int parts, std::function<void(int)
 }
 
 CopyJob::~CopyJob() {
+  if (is_alone_) return;
   const int begun = open_parts.exchange({}).next;
   for (const auto start = Clock::now(); parts_done != begun;) pause(start);
   invited = 0;
 }
 
-void CopyJob::allow(int end) const {
+void CopyJob::allow(int end) {
+  if (is_alone_) {
+    allowed_alone_ = std::min(end, parts_);
+    return;
+  }
   OpenParts seen = open_parts;
   while (!open_parts.compare_exchange_weak(seen, {seen.next, std::min(end, parts_)})) {
   }
   wake_invited();
 }
 
-bool CopyJob::help() const { return do_next_part(); }
+bool CopyJob::help() {
+  if (!is_alone_) return do_next_part();
+  if (next_alone_ == allowed_alone_) return false;
+  do_part_(next_alone_++);
+  return true;
+}
 
 // The caller never yields, which on a busy machine would cost it a whole time slice. But a worker that is
 // this late has lost its core, and may need the caller's. Unlike a sleep, this wait cannot be cancelled.

@@ -36,8 +36,8 @@ class CopyJob {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // `do_part` must not throw. No part begins until it is allowed.
-  CopyJob(const CopyWorkers& held, int parts, std::function<void(int part)> do_part,
+  // `do_part` must not throw. No part begins until it is allowed. Without the workers, the caller does all.
+  CopyJob(const CopyWorkers& workers, int parts, std::function<void(int part)> do_part,
           int most_workers = CopyWorkers::most);
   CopyJob(const CopyJob&) = delete;
   CopyJob& operator=(const CopyJob&) = delete;
@@ -46,15 +46,18 @@ class CopyJob {
   ~CopyJob();
 
   // Lets the parts before `end` begin.
-  void allow(int end) const;
+  void allow(int end);
 
   // Does the next part on the calling thread. False if none may begin.
-  [[nodiscard]] bool help() const;
+  [[nodiscard]] bool help();
 
   // One step of a wait, since `start`, for a part that a worker is doing.
   static void pause(Clock::time_point start);
 
  private:
+  const bool is_alone_;
+  int next_alone_ = 0;
+  int allowed_alone_ = 0;
   const int parts_;
   const std::function<void(int)> do_part_;
 };

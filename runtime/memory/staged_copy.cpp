@@ -1,18 +1,19 @@
 #include "runtime/memory/staged_copy.hpp"
 
-#include <sys/mman.h>
-
 #include "driver_layer/loader/relaxed_capture_mode.hpp"
 #include "runtime/convert/attributes.hpp"
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/memory/copy_workers.hpp"
-#include "runtime/memory/host_pages.hpp"
 #include "runtime/memory/pipeline.hpp"
 #include "runtime/memory/staging_budget.hpp"
 #include "runtime/memory/stream_claim.hpp"
 
 namespace opencudart::runtime {
 namespace {
+
+// From this size the driver's own upload waits for its stream and for the copy, as a staged one must. A
+// smaller one is staged only if it is synchronous and its stream is idle.
+constexpr size_t smallest_waiting_upload = size_t{4} << 20;
 
 bool is(const Driver& cu, const void* pointer, cudaMemoryType type) {
   cudaPointerAttributes attributes{};
@@ -65,21 +66,6 @@ std::optional<Route> route_of(const Driver& cu, const RowCopy& copy) {
   return Pipeline::can_carry(route) ? std::optional{route} : std::nullopt;
 }
 
-// The pinned buffer, which goes with the workers. The pages are ours, not the driver's, because a reset by
-// anyone would free those under a running copy. It only unpins these, and the next copy pins them again.
-Ring* pinned_ring(const Driver& cu, const CopyWorkers& /*held*/) {
-  static constinit Ring ring;
-  if (ring.pages == nullptr) {
-    ring.pages = map_pages(Ring::bytes);
-    if (ring.pages == nullptr) return nullptr;
-    madvise(ring.pages, Ring::bytes, MADV_DONTFORK);
-  }
-  const bool pinned =
-      is(cu, ring.pages, cudaMemoryTypeHost) ||
-      cu.MemHostRegister(ring.pages, Ring::bytes, CU_MEMHOSTREGISTER_PORTABLE) == CUDA_SUCCESS;
-  return pinned ? &ring : nullptr;
-}
-
 bool is_being_captured(const Driver& cu, CUstream stream) {
   auto capture = CU_STREAM_CAPTURE_STATUS_NONE;
   return cu.StreamIsCapturing(stream, &capture) != CUDA_SUCCESS || capture != CU_STREAM_CAPTURE_STATUS_NONE;
@@ -97,33 +83,57 @@ bool may_spin(const Driver& cu, CUstream stream) {
          (flags & (CU_CTX_SCHED_YIELD | CU_CTX_SCHED_BLOCKING_SYNC)) == 0;
 }
 
-constinit StagingBudget budget;
+// Earlier work may still be writing the source, so a copy waits for an event of its own. That follows the
+// legacy stream's implicit waits too.
+bool wait_for_turn(const Driver& cu, CUstream stream, bool may_be_long) {
+  constexpr std::chrono::microseconds idle_streams_time{20};
+  if (!may_be_long && cu.StreamQuery(stream) != CUDA_SUCCESS) return false;
+  const auto turn = Result<CUevent>::from(cu.EventCreate, CU_EVENT_DISABLE_TIMING);
+  if (!turn) return false;
+  CUresult state = cu.EventRecord(*turn, stream);
+  const auto deadline = CopyJob::Clock::now() + idle_streams_time;
+  if (state == CUDA_SUCCESS && may_be_long) {
+    state = cu.EventSynchronize(*turn);
+  } else if (state == CUDA_SUCCESS) {
+    do state = cu.EventQuery(*turn);
+    while (state == CUDA_ERROR_NOT_READY && CopyJob::Clock::now() < deadline);
+  }
+  cu.EventDestroy(*turn);
+  return state == CUDA_SUCCESS;
+}
 
-// Whoever chose the number of workers wants them used.
-bool is_worth_staging(size_t bytes) { return CopyWorkers::count_was_chosen() || budget.admits(bytes); }
+// Where small copies do not pay, large ones still may.
+constinit StagingBudget small_copies_budget;
+constinit StagingBudget large_copies_budget;
 
 }  // namespace
 
-std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy, cudaStream_t stream) {
-  const size_t bytes = copy.width * copy.height;
+std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy,
+                                      std::optional<cudaStream_t> asynchronous_in) {
+  cudaStream_t stream = asynchronous_in.value_or(nullptr);
   const auto route = route_of(cu, copy);
-  if (!route || CopyWorkers::count() == 0 || is_being_captured(cu, stream) || !may_spin(cu, stream) ||
-      !is_worth_staging(bytes)) {
+  if (!route || CopyWorkers::count() == 0) return std::nullopt;
+  const bool is_small = route->bytes() < smallest_waiting_upload;
+  const bool driver_would_wait = !is_small || !route->up;
+  StagingBudget& budget = is_small ? small_copies_budget : large_copies_budget;
+  if ((!driver_would_wait && asynchronous_in) || is_being_captured(cu, stream) || !may_spin(cu, stream))
     return std::nullopt;
-  }
+  // Whoever chose the number of workers wants them used.
+  if (!CopyWorkers::count_was_chosen() && !budget.admits(route->bytes())) return std::nullopt;
 
+  // Waiting first leaves the workers free for other streams.
   const RelaxedCaptureMode relaxed{cu};
-  Pipeline pipeline{cu, *route, stream};
-  // Earlier work may still be writing the source. Waiting first leaves the workers free for other streams.
-  if (!pipeline.wait_for_turn()) return std::nullopt;
+  if (!wait_for_turn(cu, stream, driver_would_wait)) return std::nullopt;
 
   const CopyWorkers workers;
-  Ring* ring = workers ? pinned_ring(cu, workers) : nullptr;
-  if (ring == nullptr) return std::nullopt;
-  const StreamClaim claim{cu, stream};
+  const RingLease lease{cu, /*is_large=*/static_cast<bool>(workers)};
+  if (!lease) return std::nullopt;
+  const StreamClaim claim{cu, stream, route->bytes(), lease};
   if (!claim) return std::nullopt;
-  const std::optional<Status> copied = pipeline.run(workers, *ring);
-  budget.record(bytes, copied && *copied ? pipeline.speed_up() : 1);
+  Pipeline pipeline{cu, *route, stream, workers, lease.ring()};
+  const std::optional<Status> copied = pipeline.run();
+  // The driver would have made overlapping copies one after another.
+  budget.record(route->bytes(), copied && *copied ? pipeline.speed_up() * lease.overlapping() : 1);
   return copied;
 }
 

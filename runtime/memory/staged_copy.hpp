@@ -12,8 +12,8 @@
 
 namespace opencudart::runtime {
 
-// From this size the driver's own copy waits for its stream and for the copy, as a staged one must.
-inline constexpr size_t smallest_staged_copy = size_t{4} << 20;
+// A smaller copy is over before the workers have woken.
+inline constexpr size_t smallest_staged_copy = size_t{1} << 20;
 
 // Rows of bytes. A linear copy is one row.
 struct RowCopy {
@@ -28,6 +28,7 @@ struct RowCopy {
 
 // Nothing means that the whole copy is for the driver to make or refuse: it is not of this sort, it looks
 // wrong, it is being captured, it would not pay, or the workers or their buffer cannot be had.
-std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy, cudaStream_t stream);
+std::optional<Status> try_staged_copy(const Driver& cu, const RowCopy& copy,
+                                      std::optional<cudaStream_t> asynchronous_in);
 
 }  // namespace opencudart::runtime

@@ -39,8 +39,7 @@ Status copy_linear(const Driver& cu, void* dst, const void* src, size_t count, c
                    Ordering order) {
   if (count == 0) return ok;
   if (count >= smallest_staged_copy) {
-    if (const auto staged =
-            try_staged_copy(cu, {dst, count, src, count, count, 1, kind}, order.value_or(nullptr)))
+    if (const auto staged = try_staged_copy(cu, {dst, count, src, count, count, 1, kind}, order))
       return *staged;
   }
   const CUdeviceptr to = as_driver(dst);
@@ -62,7 +61,7 @@ Status copy_rows(const Driver& cu, const End& to, const End& from, size_t width,
   if (!to.is_array && !from.is_array && width * height >= smallest_staged_copy) {
     const RowCopy rows{
         const_cast<void*>(to.pointer), to.pitch, from.pointer, from.pitch, width, height, kind};
-    if (const auto staged = try_staged_copy(cu, rows, order.value_or(nullptr))) return *staged;
+    if (const auto staged = try_staged_copy(cu, rows, order)) return *staged;
   }
   return describe_copy(to, from, {width, height, 1}, kind).then([&](const CUDA_MEMCPY3D& copy) {
     if (Status valid = check_arrays(to, from, kind); !valid) return valid;

@@ -47,7 +47,7 @@ std::string round_trip(cudaStream_t stream, uint64_t seed = 1) {
   return words(up, down, back == sent);
 }
 
-void copy_at_random(unsigned seed, int rounds) {
+void copy_at_random(unsigned seed, int rounds, std::initializer_list<size_t> sizes) {
   ask_for_staging();
   RandomSource rng{seed};
   // The device is filled and read through pinned memory, which is never staged.
@@ -61,8 +61,7 @@ void copy_at_random(unsigned seed, int rounds) {
     const bool up = rng.one_in(2);
     const bool async = rng.one_in(2);
     const bool pitched = rng.one_in(3);
-    const size_t bytes =
-        rng.pick({4 * mib - 1, 4 * mib, 16 * mib, 33 * mib}) + (rng.one_in(2) ? rng.below(mib) : 0);
+    const size_t bytes = rng.pick(sizes) + (rng.one_in(2) ? rng.below(mib) : 0);
     const size_t width = pitched ? rng.pick<size_t>({250, 4096, 30'001, 262'144, 300'000}) : bytes;
     const size_t height = bytes / width;
     const size_t to_pitch = width + rng.pick({0, 6, 12});
@@ -107,10 +106,50 @@ void copy_at_random(unsigned seed, int rounds) {
 }  // namespace
 
 COMPAT_CASE("large-copy/every byte arrives and no other changes, over sizes, offsets, pitches and streams") {
-  copy_at_random(1, 30);
+  copy_at_random(1, 30, {4 * mib - 1, 4 * mib, 16 * mib, 33 * mib});
 }
 
-COMPAT_CASE("long/large copies") { copy_at_random(2, 150); }
+COMPAT_CASE("large-copy/the same holds from 1 to 4 MiB") { copy_at_random(3, 20, {mib, 2 * mib, 3 * mib}); }
+
+COMPAT_CASE("large-copy/an upload of 1 MiB does not wait for its stream, and reads its source at once") {
+  ask_for_staging();
+  Bytes host(mib, 1);
+  char* device = device_bytes(mib);
+  cudaStream_t stream = a_stream();
+  {
+    const StreamBlocker blocker{stream};
+    OBSERVE(cudaMemcpyAsync(device, host.data(), mib, cudaMemcpyHostToDevice, stream));
+    host.assign(mib, 2);
+  }
+  OBSERVE(cudaStreamSynchronize(stream));
+  OBSERVE(contents(device + mib - sizeof(int), 1));
+}
+
+COMPAT_CASE("large-copy/threads copy side by side, in streams of their own and in shared ones") {
+  ask_for_staging();
+  std::array<bool, 10> are_whole{};
+  std::vector<std::jthread> threads;
+  threads.reserve(are_whole.size());
+  const std::array shared{a_stream(), cudaStream_t{}};
+  for (size_t i = 0; i < are_whole.size(); ++i) {
+    cudaStream_t stream = i < 4 ? shared[i % 2] : a_stream();
+    threads.emplace_back([&, i, stream, device = device_bytes(large)] {
+      are_whole[i] = true;
+      for (size_t round = 0; round < 6; ++round) {
+        const size_t bytes = large - (i + round) % 7 * (mib + 8);
+        const Bytes sent = noise(bytes, (i * 8 + round) << 24);
+        Bytes back(bytes);
+        cudaMemcpyAsync(device, sent.data(), bytes, cudaMemcpyHostToDevice, stream);
+        cudaMemcpyAsync(back.data(), device, bytes, cudaMemcpyDeviceToHost, stream);
+        are_whole[i] &= back == sent;
+      }
+    });
+  }
+  threads.clear();
+  for (const bool is_whole : are_whole) OBSERVE(is_whole);
+}
+
+COMPAT_CASE("long/large copies") { copy_at_random(2, 150, {4 * mib - 1, 4 * mib, 16 * mib, 33 * mib}); }
 
 COMPAT_CASE(
     "large-copy/a copy follows the earlier work of its stream, and of the streams that it waits for") {

@@ -105,6 +105,24 @@ void work_beside_a_large_copy() {
   }
 }
 
+void large_copies_in_one_stream() {
+  constexpr size_t count = large;
+  int* values = nullptr;
+  check(cudaMalloc(&values, count * sizeof(int)));
+  const auto copy = [&](int value) {
+    const std::vector<int> version(count, value);
+    std::vector<int> seen(count);
+    for (int round = 0; round < 30; ++round) {
+      check(cudaMemcpy(values, version.data(), count * sizeof(int), cudaMemcpyDefault));
+      check(cudaMemcpy(seen.data(), values, count * sizeof(int), cudaMemcpyDefault));
+      expect(std::count(seen.begin(), seen.end(), seen[0]) == count, "no copy to see half of another");
+    }
+  };
+  std::array others{std::thread{copy, 1}, std::thread{copy, 2}};
+  copy(3);
+  for (std::thread& other : others) other.join();
+}
+
 constexpr size_t page = 4096;
 std::atomic<pid_t> handling_thread = 0;
 
@@ -142,7 +160,7 @@ int main(int argc, char** argv) {
 #define NAMED(function) {#function, function}
   const std::map<std::string, void (*)()> scenarios{
       NAMED(first_launch_in_captures), NAMED(plugin_closed_in_a_capture), NAMED(large_copy_beside_a_capture),
-      NAMED(work_beside_a_large_copy), NAMED(fault_in_a_copy)};
+      NAMED(work_beside_a_large_copy), NAMED(large_copies_in_one_stream), NAMED(fault_in_a_copy)};
   // NOLINTNEXTLINE(readability-container-contains): nvcc compiles this as C++17.
   expect(argc == 3 && scenarios.count(argv[1]) != 0, "a scenario, and the plugins' folder");
   plugins = argv[2];

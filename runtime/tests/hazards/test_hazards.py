@@ -109,6 +109,9 @@ class SideEffects(PlainAndWatched):
     def test_another_threads_kernel_sees_all_of_a_staged_copy_or_none(self):
         self.goes_unnoticed("work_beside_a_large_copy")
 
+    def test_threads_staged_copies_in_one_stream_do_not_mix(self):
+        self.goes_unnoticed("large_copies_in_one_stream")
+
     @unittest.skipIf(SANITIZER, "a sanitizer has signal handlers")
     def test_a_fault_in_a_staged_copy_is_handled_on_the_callers_thread(self):
         self.goes_unnoticed("fault_in_a_copy")
