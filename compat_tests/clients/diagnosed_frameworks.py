@@ -62,7 +62,7 @@ def exhaust_segments() -> None:
 def exhaust_jax() -> None:
     import jax.numpy
 
-    print("fits", jax.numpy.ones(1 << 20).sum())
+    print("fits", int(jax.numpy.ones(1 << 20).sum()))
     jax.numpy.ones(3 << 28, dtype="float32").block_until_ready()
 
 
@@ -128,14 +128,13 @@ TRIALS = [
 
 def check(command: str) -> int:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        timeline = Path(folder, "timeline.json")
 
         def misses(trial: tuple[str, str, list[str]]) -> list[str]:
             flags, scenario, patterns = trial
             words = [
                 command,
                 "run",
-                *flags.format(timeline=timeline).split(),
+                *flags.format(timeline=Path(folder, f"{scenario}.json")).split(),
                 "--",
                 sys.executable,
                 __file__,
@@ -147,7 +146,7 @@ def check(command: str) -> int:
             return [*missing, output[-4000:]] if missing else []
 
         faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
-        events = [] if faults else json.loads(timeline.read_text())["traceEvents"]
+        events = [event for path in Path(folder).iterdir() for event in json.loads(path.read_text())["traceEvents"]]
     spans = [event for event in events if event.get("cat") == "device"]
     for among, pattern in (
         (spans, "at::native"),

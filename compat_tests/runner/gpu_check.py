@@ -119,10 +119,10 @@ def check_layer(options: argparse.Namespace) -> list[Verdict]:
     """The driver layer's tests, its sample and its benchmark."""
     summaries = ["--benchmark_repetitions=5", "--benchmark_report_aggregates_only=true"]
     arguments = {
-        "tests/driver_layer_tests": [],
-        "tests/beside_ours_shared": [],
-        "tests/beside_ours_static": [],
-        "tests/beside_nvidia": [],
+        "driver_layer/tests/driver_layer_tests": [],
+        "driver_layer/tests/beside_ours_shared": [],
+        "driver_layer/tests/beside_ours_static": [],
+        "driver_layer/tests/beside_nvidia": [],
         "samples/sample_squares": [],
         "benchmarks/driver_layer/driver_layer_bench": summaries,
     }
