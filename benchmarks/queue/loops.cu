@@ -1,4 +1,4 @@
-// Loops of small kernels, as C++ programs have them. Each job prints its name, a figure and a checksum.
+// Loops of small kernels, as C++ programs have them. compare.py says what they print and read.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -61,22 +61,18 @@ double milliseconds_since(Clock::time_point start) {
 
 class Jobs {
  public:
-  explicit Jobs(int rounds) : rounds_{rounds} { must(cudaMalloc(&values, 2 * count * sizeof *values)); }
+  Jobs() { must(cudaMalloc(&values, 2 * count * sizeof *values)); }
 
-  // The median of what `job` returns.
+  // The figure is what `job` returns.
   template <typename Job>
   void measure(const char* name, Job job) {
-    std::vector<double> figures(rounds_);
-    for (double& figure : figures) {
-      fill<<<grid, block>>>(values);
-      must(cudaDeviceSynchronize());
-      figure = job();
-      must(cudaGetLastError());
-    }
+    fill<<<grid, block>>>(values);
+    must(cudaDeviceSynchronize());
+    const double figure = job();
+    must(cudaGetLastError());
     std::vector<unsigned> result(count);
     must(cudaMemcpy(result.data(), values, count * sizeof *values, cudaMemcpyDeviceToHost));
-    std::sort(figures.begin(), figures.end());
-    std::printf("%s: %g: %x\n", name, figures[figures.size() / 2],
+    std::printf("%s: %g: %x\n", name, figure,
                 std::accumulate(result.begin(), result.end(), 0U,
                                 [](unsigned sum, unsigned it) { return sum * 31 + it; }));
   }
@@ -92,18 +88,10 @@ class Jobs {
   }
 
   unsigned* values = nullptr;
-
- private:
-  int rounds_;
 };
 
-}  // namespace
-
-// The argument scales the work, in hundredths.
-int main(int argc, char** argv) {
-  const int scale = argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 100;
+void run_jobs(Jobs& jobs, int scale) {
   const auto scaled = [&](int amount) { return std::max(1, amount / 100 * scale); };
-  Jobs jobs{scale < 100 ? 1 : 7};
   unsigned* const values = jobs.values;
 
   jobs.time("loop/shortest paths, ms", [&] {
@@ -127,12 +115,16 @@ int main(int argc, char** argv) {
     for (int launch = 0; launch < scaled(800); ++launch) churn<<<grid, block>>>(values, 1);
     return milliseconds_since(start) * 1e6 / scaled(800);
   });
-  jobs.time("launch and wait by turns, ms", [&] {
-    for (int turn = 0; turn < scaled(2'000); ++turn) {
-      churn<<<grid, block>>>(values, 1);
-      must(turn % 2 == 0 ? cudaDeviceSynchronize() : cudaStreamSynchronize(nullptr));
-    }
-  });
+  for (const bool is_device : {false, true}) {
+    jobs.time(is_device ? "launch and wait for the device by turns, ms"
+                        : "launch and wait for the stream by turns, ms",
+              [&] {
+                for (int turn = 0; turn < scaled(2'000); ++turn) {
+                  churn<<<grid, block>>>(values, 1);
+                  must(is_device ? cudaDeviceSynchronize() : cudaStreamSynchronize(nullptr));
+                }
+              });
+  }
   jobs.time("bound by the device, ms", [&] {
     for (int launch = 0; launch < scaled(400); ++launch) churn<<<grid, block>>>(values, scaled(40'000));
   });
@@ -143,4 +135,16 @@ int main(int argc, char** argv) {
     must(cudaDeviceSynchronize());
     return static_cast<double>(std::clock() - before) * 1e5 / CLOCKS_PER_SEC / milliseconds_since(start);
   });
+}
+
+}  // namespace
+
+// The argument scales the work, in hundredths.
+int main(int argc, char** argv) {
+  Jobs jobs;
+  do {
+    run_jobs(jobs, argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 100);
+    std::puts("");
+    std::fflush(stdout);
+  } while (std::getchar() == '\n');
 }

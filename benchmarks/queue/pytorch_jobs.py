@@ -1,8 +1,8 @@
-"""PyTorch jobs that are bound by their launches. Each prints its name, its time and a checksum."""
+"""PyTorch jobs that are bound by their launches. compare.py says what they print and read."""
 
 import hashlib
 import os
-import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -75,32 +75,37 @@ def element_wise(start: Tensor) -> Job:
 
 
 def measure(name: str, job: Job) -> None:
-    times = []
-    for _ in range(6):
-        start = time.perf_counter()
-        result = job().detach().cpu()
-        times.append(time.perf_counter() - start)
-    checksum = hashlib.sha256(result.numpy().tobytes()).hexdigest()[:16]
-    print(f"pytorch/{name}, ms: {statistics.median(times[1:]) * 1e3}: {checksum}")
+    start = time.perf_counter()
+    result = job().detach().cpu()
+    milliseconds = (time.perf_counter() - start) * 1e3
+    print(f"pytorch/{name}, ms: {milliseconds}: {hashlib.sha256(result.numpy().tobytes()).hexdigest()[:16]}")
+
+
+def make_jobs() -> dict[str, Job]:
+    perceptron = nn.Sequential(*(layer for _ in range(24) for layer in (nn.Linear(256, 256), nn.Tanh())))
+    deep, shallow = resnet([3, 4, 6, 3], [1, 3, 1]), resnet([2, 2, 2, 2], [3, 3])
+    return {
+        "decoding": inference(transformer(1024, 16), torch.randn(1, 1, 1024), 40, feeds_back=True),
+        "encoding 32 tokens": inference(transformer(768, 12), torch.randn(1, 32, 768), 40),
+        "50 convolutions, inference": inference(deep, torch.randn(1, 3, 224, 224), 20),
+        "20 convolutions, training": training(shallow, torch.randn(8, 3, 64, 64), 20),
+        "perceptron, training": training(perceptron, torch.randn(32, 256), 20),
+        "element-wise steps": element_wise(torch.randn(64, 64)),
+    }
 
 
 def main() -> None:
     os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"
     torch.backends.cudnn.deterministic = True
     torch.manual_seed(0)
-    torch.set_default_device("cuda")
-    perceptron = nn.Sequential(*(layer for _ in range(24) for layer in (nn.Linear(256, 256), nn.Tanh())))
-    measure("decoding", inference(transformer(1024, 16), torch.randn(1, 1, 1024), 40, feeds_back=True))
-    measure("encoding 32 tokens", inference(transformer(768, 12), torch.randn(1, 32, 768), 40))
-    measure(
-        "50 convolutions, inference",
-        inference(resnet([3, 4, 6, 3], [1, 3, 1]), torch.randn(1, 3, 224, 224), 20),
-    )
-    measure(
-        "20 convolutions, training", training(resnet([2, 2, 2, 2], [3, 3]), torch.randn(8, 3, 64, 64), 20)
-    )
-    measure("perceptron, training", training(perceptron, torch.randn(32, 256), 20))
-    measure("element-wise steps", element_wise(torch.randn(64, 64)))
+    with torch.device("cuda"):  # While it lasts, every operation takes a detour through Python.
+        jobs = make_jobs()
+    while True:
+        for name, job in jobs.items():
+            measure(name, job)
+        print(flush=True)
+        if not sys.stdin.readline():
+            return
 
 
 if __name__ == "__main__":

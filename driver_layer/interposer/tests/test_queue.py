@@ -14,13 +14,13 @@ def count(result, words):
 
 
 def checksums(result):
-    return [line.split(": ")[2] for line in result.stdout.splitlines()]
+    return [line.split(": ")[2] for line in result.stdout.strip().splitlines()]
 
 
 class Queue(Case):
     def test_a_program_with_a_static_runtime_gets_the_same_results(self):
         expected = checksums(run("", LOOPS, 1))
-        self.assertEqual(len(expected), 7)
+        self.assertEqual(len(expected), 8)
         result = run("--fast --sleep-on-wait --stats", LOOPS, 1)
         self.assertEqual(checksums(result), expected)
         self.assertGreater(count(result, r"of \d+ launches, sets, copies and event calls were queued"), 0)
