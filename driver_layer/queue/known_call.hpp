@@ -63,7 +63,9 @@ struct KnownCall {
   std::vector<Parameter> parameters;
   size_t argument_bytes = 0;
   Grid cluster{1, 1, 1};
-  bool is_of_library = false;  // The handle is a CUkernel.
+  CUfunction function = nullptr;
+  bool is_of_library = false;        // The handle is a CUkernel.
+  uint64_t lowered_limits_seen = 0;  // How often any kernel's limit on shared memory had been lowered.
   bool can_be_node = false;
 };
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "driver_layer/loader/status.hpp"
 
@@ -109,7 +110,7 @@ bool read_cluster(const Driver& cu, CUfunction function, const Shape& shape, Gri
 
 bool examine(const Driver& cu, KnownCall& call) {
   const Shape shape = shape_of(call);
-  CUfunction function = shape.kernel;
+  CUfunction& function = call.function = shape.kernel;
   auto* kernel = reinterpret_cast<CUkernel>(shape.kernel);
   call.is_of_library = !Result<int>::from(cu.FuncGetAttribute, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
   if (call.is_of_library && cu.KernelGetFunction(&function, kernel) != CUDA_SUCCESS) return false;
@@ -158,6 +159,14 @@ bool Launch::is_like(const KnownCall& call) const {
   }
   const size_t count = call.parameters.size();
   return count == 0 || (arguments_ != nullptr && std::count(arguments_, arguments_ + count, nullptr) == 0);
+}
+
+bool fits_shared_memory_limit(const Driver& cu, const KnownCall& call) {
+  const unsigned bytes = shape_of(call).shared_bytes;
+  if (bytes == 0) return true;
+  const auto limit =
+      Result<int>::from(cu.FuncGetAttribute, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, call.function);
+  return limit && std::cmp_less_equal(bytes, *limit);
 }
 
 // The padding is cleared, so that replay can compare arguments by their bytes.

@@ -31,6 +31,9 @@ class Launch {
   const void* buffer_ = nullptr;  // In place of the arguments.
 };
 
+// Whether an examined launch's dynamic shared memory is within its kernel's limit as that is now.
+bool fits_shared_memory_limit(const Driver& cu, const KnownCall& call);
+
 // A queued launch as a graph's node. It holds pointers into itself and into the entry.
 class KernelNode {
  public:

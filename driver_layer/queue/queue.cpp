@@ -102,7 +102,12 @@ bool Queue::can_be_queued(KnownCall& call, const Launch* launch) {
       return false;
     }
   }
-  return call.verdict == queued && (launch == nullptr || launch->is_like(call));
+  if (call.verdict != queued || launch == nullptr) return call.verdict == queued;
+  if (call.lowered_limits_seen != lowered_limits_) {
+    if (!fits_shared_memory_limit(cu_, call)) return false;
+    call.lowered_limits_seen = lowered_limits_;
+  }
+  return launch->is_like(call);
 }
 
 void Queue::learn(const Signature& signature, uint64_t epoch) {
@@ -138,12 +143,13 @@ void Queue::note_caller(CUcontext context) {
 }
 
 CUresult Queue::before(const char* name, Order order) {
-  calls_since_wait = 0;
+  if (order != Order::lowers_shared_memory_limit) calls_since_wait = 0;
   note_caller(*Result<CUcontext>::from(cu_.CtxGetCurrent));
   switch (order) {
     case Order::follows: return wait(name);
     case Order::frees_memory: begin_change(name, {false, true, false}); break;
     case Order::destroys_event: begin_change(name, {false, false, true}); break;
+    case Order::lowers_shared_memory_limit: begin_change(name, {}); break;
     default: begin_change(name, {true, true, true});
   }
   return CUDA_SUCCESS;
@@ -166,6 +172,10 @@ void Queue::after(Order order, CUstream stream, CUresult result) {
       captures_.erase(capture);
       --obstacles_;
     }
+  }
+  if (order == Order::lowers_shared_memory_limit) {
+    const std::scoped_lock lock{mutex_};
+    ++lowered_limits_;
   }
   if (order != Order::follows) --obstacles_;
   // Once the program has seen a device's fault, its launches must fail too. If memory is short, ours is

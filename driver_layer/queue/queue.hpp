@@ -88,6 +88,7 @@ class Queue {
   std::mutex mutex_;
   std::array<KnownCalls, subject_count> known_;
   uint64_t epoch_ = 0;
+  uint64_t lowered_limits_ = 0;
   std::multiset<CUstream> captures_;
   bool are_events_shared_ = false;
   size_t producers_run_ = 0;  // Its calls since another thread's.

@@ -41,13 +41,14 @@ void sleep_for_event(const Driver& cu, CUevent event) {
 }
 
 // A driver from before CUDA 12.5 cannot be asked about all streams at once.
-void sleep_for_context(const Driver& cu) {
+void sleep_for_context(const Driver& cu, CUcontext context) {
   if (the_queue().may_be_capturing()) return;
-  const auto context = Result<CUcontext>::from(cu.CtxGetCurrent);
+  const CUcontext current = *Result<CUcontext>::from(cu.CtxGetCurrent);
+  if (context != nullptr && context != current) return;
   const auto event = Result<CUevent>::from(cu.EventCreate, CU_EVENT_DISABLE_TIMING);
   if (!event) return;
-  cu.CtxRecordEvent(*context, *event) == CUDA_SUCCESS ? sleep_for_event(cu, *event)
-                                                      : sleep_for_stream(cu, nullptr);
+  cu.CtxRecordEvent(current, *event) == CUDA_SUCCESS ? sleep_for_event(cu, *event)
+                                                     : sleep_for_stream(cu, nullptr);
   cu.EventDestroy(*event);
 }
 

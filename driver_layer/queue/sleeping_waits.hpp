@@ -8,7 +8,8 @@ namespace opencudart::queue {
 
 void sleep_for_stream(const driver::Driver& cu, CUstream stream);
 void sleep_for_event(const driver::Driver& cu, CUevent event);
-void sleep_for_context(const driver::Driver& cu);
+// Null means the current one. A wait for any other still spins.
+void sleep_for_context(const driver::Driver& cu, CUcontext context);
 
 // Before a copy from the device, unless it is one that does not wait.
 void sleep_for_copy(const driver::Driver& cu, CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream,

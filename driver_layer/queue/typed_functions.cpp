@@ -97,15 +97,32 @@ CUresult launch_configured(const CUlaunchConfig* config, CUfunction kernel, void
   return offer_launch<form>(Launch{*config, kernel, arguments, extra}, config, kernel, arguments, extra);
 }
 
-// Libraries set a kernel's attribute again before each launch, which changes nothing.
-template <auto form>
-CUresult set_attribute(CUfunction kernel, CUfunction_attribute attribute, int value) {
-  const auto set = [&] { return to_driver<form>(kernel, attribute, value); };
+// Libraries set a kernel's limit on shared memory before each launch, so that must leave what is known of the
+// others.
+template <auto form, typename Set, typename Get>
+CUresult change_attribute(CUfunction_attribute attribute, int value, Set set, Get get) {
   if (is_in_queue) return set();
   return in_queue([&](Queue& queue) {
-    const auto present = Result<int>::from(form.table().FuncGetAttribute, attribute, kernel);
-    return present && *present == value ? set() : queue.call(form.name.data(), Order::changes, nullptr, set);
+    const bool is_limit = attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    const Result<int> present = get();
+    if (present && (is_limit ? value >= *present : value == *present)) return set();
+    return queue.call(form.name.data(), is_limit ? Order::lowers_shared_memory_limit : Order::changes,
+                      nullptr, set);
   });
+}
+
+template <auto form>
+CUresult set_attribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  return change_attribute<form>(
+      attribute, value, [&] { return to_driver<form>(function, attribute, value); },
+      [&] { return Result<int>::from(form.table().FuncGetAttribute, attribute, function); });
+}
+
+template <auto form>
+CUresult set_attribute(CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device) {
+  return change_attribute<form>(
+      attribute, value, [&] { return to_driver<form>(attribute, value, kernel, device); },
+      [&] { return Result<int>::from(form.table().KernelGetAttribute, attribute, kernel, device); });
 }
 
 // Calls whose arguments are all values. The first `address_count` are addresses, and with none it is a call
@@ -195,7 +212,24 @@ CUresult wait(CUevent event) {
 
 template <auto form>
 CUresult wait() {
-  return follow<form>(sleep_for_context);
+  return follow<form>([](const Driver& cu) { sleep_for_context(cu, nullptr); });
+}
+
+// The driver's table has the older form alone.
+void* drivers_wait_for_context(const driver::Loaded& tables) {
+  static void* const found = tables.legacy.address_of("cuCtxSynchronize", 13000, nullptr);
+  return found != reinterpret_cast<void*>(tables.legacy.CtxSynchronize) ? found : nullptr;
+}
+
+CUresult wait_for_context(CUcontext context) {
+  auto* wait = reinterpret_cast<decltype(&wait_for_context)>(drivers_wait_for_context(tables()));
+  if (is_in_queue) return wait(context);
+  return in_queue([&](Queue& queue) {
+    return queue.call("cuCtxSynchronize", Order::follows, nullptr, [&] {
+      if (layer_settings().sleeps) sleep_for_context(tables().legacy, context);
+      return wait(context);
+    });
+  });
 }
 
 template <auto form>
@@ -221,6 +255,7 @@ std::span<const TypedFunction> typed_functions() {
       BOTH(LaunchKernel, , _ptsz, launch),
       BOTH(LaunchKernelEx, , _ptsz, launch_configured),
       ONE(FuncSetAttribute, set_attribute),
+      ONE(KernelSetAttribute, set_attribute),
       BOTH(EventRecord, , _ptsz, on_event),
       BOTH(EventRecordWithFlags, , _ptsz, on_event),
       BOTH(StreamWaitEvent, , _ptsz, on_event),
@@ -237,6 +272,7 @@ std::span<const TypedFunction> typed_functions() {
       BOTH(StreamSynchronize, , _ptsz, wait),
       ONE(EventSynchronize, wait),
       ONE(CtxSynchronize, wait),
+      {"cuCtxSynchronize_v2", drivers_wait_for_context, reinterpret_cast<void*>(wait_for_context)},
   };
   return all;
 }

@@ -53,8 +53,7 @@ TEST_CASE("a grid that its clusters do not divide is the driver's to judge") {
   CHECK(output == "queued direct ");
 }
 
-TEST_CASE(
-    "a launch that a new attribute has made bad, while an attribute that stays the same waits for nothing") {
+TEST_CASE("a launch that a new attribute has made bad, while a limit that stays or rises waits for nothing") {
   const std::string output = output_of([] {
     Tally tally;
     unsigned amount = 0;
@@ -69,14 +68,20 @@ TEST_CASE(
     MUST(launch());
     hold(tally);
     allow(60'000);
+    allow(70'000);
     show_queued(launch);
     release_soon();
     allow(50'000);
     hold(tally);
     release_soon();
     show(launch());
+
+    allow(60'000);
+    hold(tally);
+    show_queued(launch);  // It is still known.
+    release();
   });
-  CHECK(output == "queued CUDA_ERROR_INVALID_VALUE ");
+  CHECK(output == "queued CUDA_ERROR_INVALID_VALUE queued ");
 }
 
 TEST_CASE("a call on what has been unloaded, freed or destroyed") {

@@ -31,6 +31,7 @@ TEST_CASE("each kind of wait sleeps behind long work, and returns after it") {
             [&] { return cu.StreamSynchronize(nullptr); },
             [&] { return cu.EventSynchronize(event); },
             [&] { return cu.CtxSynchronize(); },
+            [&] { return cu.find<CUresult (*)(CUcontext)>("cuCtxSynchronize", 13000)(nullptr); },
             [&] { return cu.MemcpyDtoH(&value, word, 4); },
             [&] { return cu.MemcpyDtoHAsync(&value, word, 4, nullptr); },
             [&] { return cu.Memcpy(reinterpret_cast<CUdeviceptr>(&value), word, 4); }};
@@ -43,7 +44,7 @@ TEST_CASE("each kind of wait sleeps behind long work, and returns after it") {
         }
       },
       sleeping);
-  CHECK(output == "111111");
+  CHECK(output == "1111111");
 }
 
 TEST_CASE("a copy that does not wait is not made to") {
