@@ -1,4 +1,4 @@
-"""The answers where ours departs on purpose from one of NVIDIA's releases, and is held to 13.0's instead.
+"""The answers where ours departs on purpose from one of NVIDIA's releases, and is held to 13.0's or its own instead.
 
 docs/reference/compatibility.md gives the reasons.
 """
@@ -16,10 +16,18 @@ _OUTLIVE_A_FAULT_IN_12 = "(cudaGetFuncBySymbol|cudaGetSymbolAddress)"
 _FAULT = "fault_and_wait() -> cudaErrorIllegalAddress"
 _AFTER_THE_FAULT = rf"\d+ ({_OUTLIVE_A_FAULT_IN_12}\(.*\) -> cudaSuccess|cudaFuncGetAttributes\(.* set$)"
 
+_ENTRY_POINTS = r"[\w-]+: cudaGetDriverEntryPoint\b|version: (twin\(|plain != per_thread)"
+
+# NVIDIA's gives another attribute's value where the driver has no such mode.
+_OWN_ANSWERS = {
+    "static_cast<int>(attributes.sharedMemoryMode) -> 49152": "static_cast<int>(attributes.sharedMemoryMode) -> 0"
+}
+
 # For each release, a pattern for "chapter: label".
 _DEPARTURES = {
     "12.9": rf"after-a-fault: {_OUTLIVE_A_FAULT_IN_12}$|precedence: a used kernel's$",
-    "13.2": r"[\w-]+: cudaGetDriverEntryPoint\b|version: (twin\(|plain != per_thread)",
+    "13.2": _ENTRY_POINTS,
+    "13.5": _ENTRY_POINTS,
 }
 
 
@@ -32,7 +40,7 @@ def allow_for(case: Case, release: str, expected: Sequence[str]) -> list[str]:
 
     def held_to(line: str) -> str:
         label = line.rpartition(" -> ")[0]
-        return base.get(label, line) if re.match(pattern, f"{case.chapter}: {label}") else line
+        return base.get(label, line) if re.match(pattern, f"{case.chapter}: {label}") else _OWN_ANSWERS.get(line, line)
 
     return [held_to(line) for line in expected]
 

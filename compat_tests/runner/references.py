@@ -14,7 +14,7 @@ from .cases import Case
 
 FOLDER = Path(__file__).resolve().parent.parent / "reference"
 BASE = "13.0"
-_NEWEST = "13.2"
+_LATER = ("13.2", "13.5")
 _SECTION = "## "
 
 
@@ -57,7 +57,10 @@ def _apply(base: Sequence[str], changes: Sequence[str]) -> list[str] | None:
 
 def nearest(release: str) -> str:
     """The recorded release that a build for this one is held to."""
-    return release if release == BASE or (FOLDER / release).is_dir() else _NEWEST
+    if release == BASE or (FOLDER / release).is_dir():
+        return release
+    minor = int(release.partition(".")[2])
+    return next((it for it in _LATER if int(it.partition(".")[2]) >= minor), _LATER[-1])
 
 
 def load(folder: Path, case: Case, release: str = BASE) -> list[str] | None:

@@ -66,6 +66,7 @@ PlannedNode plan(const CUgraphNodeParams& given, Graph& graph, const Node* repla
     case CU_GRAPH_NODE_TYPE_HOST:
       require(given.host.fn != nullptr, "the function is null");
       require(static_cast<unsigned>(given.reserved1[2]) == 0, "a host node's syncMode came after CUDA 13.0");
+      require(given.reserved1[3] == 0, "a host node's context came after CUDA 13.0");
       return {HostCall{given.host.fn, given.host.userData}};
     case CU_GRAPH_NODE_TYPE_GRAPH: return plan_child(given.graph, graph);
     case CU_GRAPH_NODE_TYPE_EMPTY:

@@ -19,7 +19,7 @@ Status launch(const Driver& cu, Kernel& kernel, dim3 grid, dim3 block, void** ar
 
   // cuLaunchKernel does the same, a little more slowly.
   const CUlaunchConfig config{
-      grid.x, grid.y, grid.z, block.x, block.y, block_z, static_cast<unsigned>(shared_bytes), stream};
+      grid.x, grid.y, grid.z, block.x, block.y, block_z, shared_bytes_for_driver(shared_bytes), stream};
   return launch_shaped(cu, kernel, grid, block, [&](CUfunction function) {
     return cu.LaunchKernelEx(&config, function, args, nullptr);
   });
@@ -81,14 +81,14 @@ OPENCUDART_PER_THREAD(__cudaLaunchKernel, _ptsz, 6)
 OPENCUDART_PER_THREAD(cudaLaunchKernel, _ptsz, 6)
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** args) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(config, func, Elements{args}, launches(func, config)), [&](const Driver& cu) -> Status {
-        if (config == nullptr) return null_argument("config");
-        const CUlaunchConfig converted = to_driver(*config);
-        return launch_shaped(cu, func, config->gridDim, config->blockDim, [&](CUfunction function) {
-          return cu.LaunchKernelEx(&converted, function, args, nullptr);
-        });
-      });
+  return enter<Needs::context>(OPENCUDART_CALL(config, func, Elements{args}, launches(func, config)),
+                               OPENCUDART_NOT_NULL(config), [&](const Driver& cu) {
+                                 const CUlaunchConfig converted = to_driver(*config);
+                                 return launch_shaped(
+                                     cu, func, config->gridDim, config->blockDim, [&](CUfunction function) {
+                                       return cu.LaunchKernelEx(&converted, function, args, nullptr);
+                                     });
+                               });
 }
 OPENCUDART_PER_THREAD(cudaLaunchKernelExC, _ptsz, 3)
 
@@ -98,9 +98,9 @@ cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blo
                                                LaunchesKernel{func, gridDim, blockDim, sharedMem, stream}),
                                [&](const Driver& cu) {
                                  return launch_shaped(cu, func, gridDim, blockDim, [&](CUfunction function) {
-                                   return cu.LaunchCooperativeKernel(function, gridDim.x, gridDim.y,
-                                                                     gridDim.z, blockDim.x, blockDim.y,
-                                                                     blockDim.z, sharedMem, stream, args);
+                                   return cu.LaunchCooperativeKernel(
+                                       function, gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y,
+                                       blockDim.z, shared_bytes_for_driver(sharedMem), stream, args);
                                  });
                                });
 }

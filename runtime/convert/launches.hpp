@@ -2,10 +2,20 @@
 // implied; the driver wants a function and a context.
 #pragma once
 
+#include <algorithm>
+#include <climits>
+
 #include "runtime/convert/counterparts.hpp"
 #include "runtime/core/process.hpp"
+#include "runtime/core/release.hpp"
 
 namespace opencudart::runtime {
+
+// The driver refuses any size that needs the limit.
+inline unsigned shared_bytes_for_driver(size_t bytes) {
+  return static_cast<unsigned>(this_release::refuses_huge_shared_memory ? std::min<size_t>(bytes, INT_MAX)
+                                                                        : bytes);
+}
 
 inline CUlaunchConfig to_driver(const cudaLaunchConfig_t& config) {
   const dim3 grid = config.gridDim;
@@ -16,7 +26,7 @@ inline CUlaunchConfig to_driver(const cudaLaunchConfig_t& config) {
           block.x,
           block.y,
           block.z,
-          static_cast<unsigned>(config.dynamicSmemBytes),
+          shared_bytes_for_driver(config.dynamicSmemBytes),
           config.stream,
           as_driver(config.attrs),
           config.numAttrs};

@@ -50,4 +50,7 @@ inline constexpr bool nodes_take_preferred_clusters = CUDART_VERSION >= 13010;
 // A kernel node takes a cudaFunction_t as `func`.
 inline constexpr bool nodes_take_functions = CUDART_VERSION >= 13020;
 
+// A launch that asks for 4 GiB or more of shared memory is refused. Before, the size lost its upper bits.
+inline constexpr bool refuses_huge_shared_memory = CUDART_VERSION >= 13030;
+
 }  // namespace opencudart::runtime::this_release

@@ -12,12 +12,13 @@ namespace {
 // From CUDA 13.4 more kinds of node may name their context, which only the driver's newer forms read.
 #if CUDART_VERSION >= 13040
 bool needs_newer_form(const CUgraphNodeParams& node) {
+  if (process().driver.version < 13040) return false;  // Its own form refuses a context there.
   switch (node.type) {
     case CU_GRAPH_NODE_TYPE_HOST: return node.host.ctx != nullptr;
     case CU_GRAPH_NODE_TYPE_EVENT_RECORD: return node.eventRecord.ctx != nullptr;
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL: return node.extSemSignal.ctx != nullptr;
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT: return node.extSemWait.ctx != nullptr;
-    default: return node.type > CU_GRAPH_NODE_TYPE_CONDITIONAL && process().driver.version >= 13040;
+    default: return node.type > CU_GRAPH_NODE_TYPE_CONDITIONAL;
   }
 }
 #define OPENCUDART_FORM_FOR(node, cu, name) \
