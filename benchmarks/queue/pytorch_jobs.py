@@ -1,7 +1,6 @@
 """PyTorch jobs that are bound by their launches. compare.py says what they print and read."""
 
 import hashlib
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -95,7 +94,6 @@ def make_jobs() -> dict[str, Job]:
 
 
 def main() -> None:
-    os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"
     torch.backends.cudnn.deterministic = True
     torch.manual_seed(0)
     with torch.device("cuda"):  # While it lasts, every operation takes a detour through Python.

@@ -101,6 +101,7 @@ def check_fast(options: argparse.Namespace) -> list[Verdict]:
     """All that runs under the command, again with the queue."""
     with mock.patch.dict(os.environ, OPENCUDART_FAST="1"):
         verdicts = conform.check(conform.parse(["--takeover", *suite_arguments(options, "runtime")]))
+        verdicts += check_random(options, takes_over=True)
         return verdicts + check_suite("program")(options) + check_clients(options) + check_frameworks(options)
 
 
@@ -142,9 +143,9 @@ def check_hazards(options: argparse.Namespace) -> list[Verdict]:
     return judge_all(hazards.SCENARIOS, lambda scenario: hazards.judge(build, scenario), jobs=1)
 
 
-def check_random(options: argparse.Namespace) -> list[Verdict]:
+def check_random(options: argparse.Namespace, takes_over: bool = False) -> list[Verdict]:
     """Random programs, live. An observation is a call."""
-    comparison = random_programs.against_nvidia(Build(options.build))
+    comparison = random_programs.against_nvidia(Build(options.build), takes_over=takes_over)
     comparison.logs = options.logs
     verdicts = comparison.judge_all(options.seeds, jobs=len(os.sched_getaffinity(0)))
     print(f"random: the programs that matched called {len(comparison.functions)} functions")

@@ -145,9 +145,10 @@ class Comparison:
         return "\n".join([*heading, *lines, f"expected {shortest.expected}", f"seen     {shortest.seen}"])
 
 
-def against_nvidia(build: Build, seconds: float = 120) -> Comparison:
+def against_nvidia(build: Build, seconds: float = 120, takes_over: bool = False) -> Comparison:
     """Ours against NVIDIA's, on the GPU."""
-    nvidia, ours = Stack(build, build.nvidia_runtime), Stack(build, build.runtime)
+    nvidia = Stack(build, build.nvidia_runtime)
+    ours = Stack(build, None, linked="default") if takes_over else Stack(build, build.runtime)
     return Comparison(
         build,
         lambda case, more: nvidia.run(case, seconds, more),
