@@ -98,9 +98,9 @@ cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blo
                                                LaunchesKernel{func, gridDim, blockDim, sharedMem, stream}),
                                [&](const Driver& cu) {
                                  return launch_shaped(cu, func, gridDim, blockDim, [&](CUfunction function) {
-                                   return cu.LaunchCooperativeKernel(
-                                       function, gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y,
-                                       blockDim.z, shared_bytes_for_driver(sharedMem), stream, args);
+                                   return cu.LaunchCooperativeKernel(function, gridDim.x, gridDim.y,
+                                                                     gridDim.z, blockDim.x, blockDim.y,
+                                                                     blockDim.z, sharedMem, stream, args);
                                  });
                                });
 }

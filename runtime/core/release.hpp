@@ -50,7 +50,8 @@ inline constexpr bool nodes_take_preferred_clusters = CUDART_VERSION >= 13010;
 // A kernel node takes a cudaFunction_t as `func`.
 inline constexpr bool nodes_take_functions = CUDART_VERSION >= 13020;
 
-// A launch that asks for 4 GiB or more of shared memory is refused. Before, the size lost its upper bits.
-inline constexpr bool refuses_huge_shared_memory = CUDART_VERSION >= 13030;
+// A launch that asks for 4 GiB or more of shared memory is refused. Otherwise, and always in a cooperative
+// launch, the size loses its upper bits.
+inline constexpr bool refuses_huge_shared_memory = CUDART_VERSION >= 13050;
 
 }  // namespace opencudart::runtime::this_release
