@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -64,6 +65,8 @@ const RuntimeUnderTest& ours_traced() {
   const auto file = std::filesystem::temp_directory_path() / ("opencudart-bench-" + std::to_string(getpid()));
   static const RuntimeUnderTest& runtime = load("traced", {{"OPENCUDART_TRACE", file}});
   std::filesystem::remove(file);  // The runtime keeps it open.
+  // Tracing handles these, and every runtime in the process would then copy more slowly, through the kernel.
+  for (const int fault : {SIGSEGV, SIGBUS}) std::signal(fault, SIG_DFL);
   return runtime;
 }
 
