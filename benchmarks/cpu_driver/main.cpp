@@ -1,133 +1,136 @@
-// Times each job on the CPU driver and in plain C++, by turns, and checks that both give the same answer.
-//
-//   Time       the wall time of the CUDA job: compare runs with OPENCUDART_CPU_THREADS=1 and =2
-//   slowdown   the CPU time of the CUDA job, in all threads, over that of the plain one
-//   extra_MB   the process's peak resident memory, less the job's own arrays
-#include <benchmark/benchmark.h>
-#include <cuda_runtime_api.h>
-#include <sys/resource.h>
+// Times ordinary kernels on the CPU driver, as plain C++ and on OpenCL's CPU platforms, and prints the
+// tables. The exit status is 1 if a side's results differ from those of plain C++.
+#include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
-#include <cstdlib>
-#include <ctime>
-#include <functional>
-#include <random>
-#include <vector>
+#include <cmath>
+#include <cstdio>
+#include <exception>
+#include <iterator>
 
-#include "benchmarks/cpu_driver/jobs.hpp"
+#include "benchmarks/cpu_driver/measurement.hpp"
 
+namespace bench {
 namespace {
 
-// The same random values on the host and on the device. They are small and whole, so float results are exact.
-template <typename T>
-class Array {
- public:
-  Array(size_t size, unsigned most) : host(size), most_(most) {
-    cudaMalloc(reinterpret_cast<void**>(&device), bytes());
-    refill();
+struct Options {
+  std::vector<std::string> only;
+  int rounds = 7;
+  bool no_opencl = false;
+  bool all_cores = false;
+  bool wall_clock = false;
+
+  [[nodiscard]] bool selects(const NamedWorkload& workload) const {
+    return only.empty() || std::ranges::find(only, workload.name) != only.end();
   }
-  Array(const Array&) = delete;
-  Array& operator=(const Array&) = delete;
-  ~Array() { cudaFree(device); }
-
-  void refill() {
-    std::ranges::generate(host, [&] { return static_cast<T>(random_() & most_); });
-    cudaMemcpy(device, host.data(), bytes(), cudaMemcpyHostToDevice);
-  }
-
-  [[nodiscard]] bool sides_agree() const {
-    std::vector<T> copy(host.size());
-    return cudaMemcpy(copy.data(), device, bytes(), cudaMemcpyDeviceToHost) == cudaSuccess && copy == host;
-  }
-
-  [[nodiscard]] size_t bytes() const { return host.size() * sizeof(T); }
-
-  std::vector<T> host;
-  T* device = nullptr;
-
- private:
-  unsigned most_;
-  std::mt19937 random_;
+  [[nodiscard]] Method method() const { return {rounds, wall_clock ? Clock::wall : Clock::process_cpu}; }
+  [[nodiscard]] std::string_view clock_name() const { return wall_clock ? "wall-clock time" : "CPU time"; }
 };
 
-struct Job {
-  std::function<void()> on_device;
-  std::function<void()> on_host;
-  std::function<bool()> sides_agree;
-  size_t bytes;  // Of its arrays on one side.
-  std::function<void()> prepare = [] {};
-};
-
-double cpu_seconds_of(const std::function<void()>& work) {
-  const std::clock_t start = std::clock();
-  work();
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+void describe(CLI::App& app, Options& options) {
+  std::vector<std::string> names;
+  for (const NamedWorkload& workload : kernel_workloads()) names.emplace_back(workload.name);
+  names.emplace_back(sort_workload.name);
+  names.emplace_back(empty_workload.name);
+  app.add_option("--only", options.only, "Run only these")->type_name("NAME")->check(CLI::IsMember(names));
+  app.add_option("--rounds", options.rounds, "Take the median of this many rounds")
+      ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
+  app.add_flag("--no-opencl", options.no_opencl, "Leave OpenCL out");
+  app.add_flag("--all-cores", options.all_cores, "Do not limit the driver and OpenCL to one worker");
+  app.add_flag("--wall-clock", options.wall_clock,
+               "Measure wall-clock time, which shows what more workers gain");
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+// In every table, the first side is ours.
+void print_heading(std::string_view title, std::span<const Side> sides) {
+  fmt::print("\n{}\n{:16}", title, "");
+  for (const Side& side : sides) fmt::print("{:>10}", side.name);
+  for (const Side& side : sides.subspan(1)) fmt::print("{:>12}", "ours/" + side.name);
+  fmt::print("\n");
 }
 
-void measure(benchmark::State& state, const Job& job) {
-  job.on_device();  // The first launch decodes the kernel.
-  job.on_host();
-  std::vector<double> slowdowns;
-  for ([[maybe_unused]] const auto iteration : state) {
-    job.prepare();
-    const auto start = std::chrono::steady_clock::now();
-    const double device_seconds = cpu_seconds_of(job.on_device);
-    state.SetIterationTime(std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
-    slowdowns.push_back(device_seconds / cpu_seconds_of(job.on_host));
+void print_row(std::string_view name, std::span<const double> seconds, double units_per_second) {
+  fmt::print("{:16}", name);
+  for (const double time : seconds) fmt::print("{:10.2f}", time * units_per_second);
+  for (const double time : seconds.subspan(1)) fmt::print("{:12.2f}", seconds.front() / time);
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+bool report_mismatches(const Measurement& measurement) {
+  for (const std::string& mismatch : measurement.mismatches) fmt::print(stderr, "MISMATCH: {}\n", mismatch);
+  return measurement.mismatches.empty();
+}
+
+// Returns whether the results agreed, as report_sort does.
+bool report_kernels(const Options& options, std::span<const Side> sides, const Side& reference) {
+  std::vector<NamedWorkload> selected;
+  std::ranges::copy_if(kernel_workloads(), std::back_inserter(selected),
+                       [&](const NamedWorkload& workload) { return options.selects(workload); });
+  if (selected.empty()) return true;
+  print_heading(fmt::format("Kernels: ms of {}", options.clock_name()), sides);
+  bool agreed = true;
+  std::vector<double> means(sides.size(), 1);
+  for (const NamedWorkload& workload : selected) {
+    const Measurement measurement = measure(workload, sides, reference, options.method());
+    print_row(workload.name, measurement.seconds, 1e3);
+    agreed &= report_mismatches(measurement);
+    for (std::size_t i = 0; i < means.size(); ++i) {
+      means[i] *= std::pow(measurement.seconds[i], 1 / static_cast<double>(selected.size()));
+    }
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  state.counters["slowdown"] = median(slowdowns);
-  state.counters["extra_MB"] =
-      (static_cast<double>(usage.ru_maxrss) * 1024 - 2 * static_cast<double>(job.bytes)) / 1e6;
-  if (!job.sides_agree()) state.SkipWithError("the device's answer is wrong");
+  if (selected.size() > 1) print_row("geometric mean", means, 1e3);
+  return agreed;
 }
 
-void saxpy(benchmark::State& state) {
-  const auto n = static_cast<int>(state.range());
-  Array<float> x(n, 15);
-  Array<float> y(n, 15);
-  measure(state, {[&] { bench::device_saxpy(n, 2, x.device, y.device); },
-                  [&] { bench::native_saxpy(n, 2, x.host.data(), y.host.data()); },
-                  [&] { return y.sides_agree(); }, x.bytes() + y.bytes()});
+bool report_sort(const Options& options, const Side& ours, const Side& native) {
+  const std::array sides{ours, native};
+  print_heading(fmt::format("thrust::sort and std::sort of 2^20 keys: ms of {}", options.clock_name()),
+                sides);
+  const Measurement measurement = measure(sort_workload, sides, native, options.method());
+  print_row(sort_workload.name, measurement.seconds, 1e3);
+  return report_mismatches(measurement);
 }
 
-void matmul(benchmark::State& state) {
-  const auto n = static_cast<int>(state.range());
-  const auto size = static_cast<size_t>(n) * n;
-  Array<float> a(size, 15);
-  Array<float> b(size, 7);
-  Array<float> c(size, 0);
-  measure(state, {[&] { bench::device_matmul(n, a.device, b.device, c.device); },
-                  [&] { bench::native_matmul(n, a.host.data(), b.host.data(), c.host.data()); },
-                  [&] { return c.sides_agree(); }, 3 * c.bytes()});
+void report_launch(const Options& options, const Side& ours, std::vector<Side> sides) {
+  sides.insert(sides.begin(), ours);
+  print_heading("A launch with a wait: microseconds of wall-clock time", sides);
+  const Method method{.rounds = options.rounds, .clock = Clock::wall, .launches_per_round = 1000};
+  print_row(empty_workload.name, measure(empty_workload, sides, ours, method).seconds, 1e6);
 }
 
-void sort(benchmark::State& state) {
-  Array<unsigned> keys(state.range(), UINT32_MAX);
-  measure(state, {[&] { bench::device_sort(keys.device, keys.host.size()); },
-                  [&] { bench::native_sort(keys.host.data(), keys.host.size()); },
-                  [&] { return keys.sides_agree(); }, keys.bytes(), [&] { keys.refill(); }});
-}
+bool report(const Options& options) {
+  const Workers workers = options.all_cores ? Workers::all : Workers::one;
+  const Side ours = cuda_side(workers);
+  const Side native = native_side();
+  const std::vector<Side> opencl = options.no_opencl ? std::vector<Side>{} : opencl_sides(workers);
+  std::vector<Side> sides{ours, native};
+  sides.insert(sides.end(), opencl.begin(), opencl.end());
 
-// In order of size, since the peak of memory never falls.
-BENCHMARK(matmul)->Arg(320)->UseManualTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(saxpy)->Arg(1 << 20)->UseManualTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(sort)->Arg(1 << 20)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(5);
-BENCHMARK(saxpy)->Arg(1 << 26)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(3);
+  for (const Side& side : sides) fmt::print("{}: {}\n", side.name, side.description);
+  if (opencl.empty() && !options.no_opencl) fmt::print("OpenCL: not built in, or no CPU platform found\n");
+  fmt::print(
+      "Median of {} rounds on {}. Integers must equal those of C++, and floats be within {} (relative).\n",
+      options.rounds, options.all_cores ? "all cores" : "one worker", float_tolerance);
+
+  bool agreed = report_kernels(options, sides, native);
+  if (options.selects(sort_workload)) agreed &= report_sort(options, ours, native);
+  if (options.selects(empty_workload)) report_launch(options, ours, opencl);
+  return agreed;
+}
 
 }  // namespace
+}  // namespace bench
 
-int main(int argc, char** argv) {
-  setenv("OPENCUDART_DRIVER", "cpu", 1);
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
-  benchmark::RunSpecifiedBenchmarks();
-  benchmark::Shutdown();
+int main(int argc, char** argv) try {
+  CLI::App app{"Times kernels on the CPU driver, as plain C++ and on OpenCL's CPU platforms."};
+  bench::Options options;
+  bench::describe(app, options);
+  CLI11_PARSE(app, argc, argv);
+  return bench::report(options) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "cpu_driver_bench: %s\n", error.what());
+  return 1;
 }
