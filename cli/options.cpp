@@ -24,6 +24,7 @@ constexpr const char* placeholder(const PathOr&) { return "FILE"; }
 constexpr const char* placeholder(const Path&) { return "FILE"; }
 constexpr const char* placeholder(const findings::KindFilter&) { return "KINDS"; }
 constexpr const char* placeholder(const Count&) { return "N"; }
+constexpr const char* placeholder(const EngineName&) { return "ENGINE"; }
 constexpr const char* placeholder(const Capability&) { return "X.Y"; }
 constexpr const char* placeholder(const Size&) { return "SIZE"; }
 constexpr const char* placeholder(const NameFilter&) { return "NAMES"; }

@@ -17,6 +17,7 @@ endif()
 add_subdirectory(storage)
 add_subdirectory(ir)
 add_subdirectory(interpreter)
+add_subdirectory(jit)
 add_subdirectory(checkers)
 
 # The objects of the Driver API refer to one another, so they are one library.
@@ -31,7 +32,7 @@ opencudart_part(cpu_objects
   streams/capture.cpp streams/event.cpp streams/operation.cpp
   streams/scheduler.cpp streams/stream.cpp
   textures/array.cpp textures/sparse_array.cpp textures/texture.cpp)
-target_link_libraries(cpu_objects PUBLIC cpu_checkers Threads::Threads)
+target_link_libraries(cpu_objects PUBLIC cpu_checkers cpu_jit Threads::Threads)
 opencudart_precompile(cpu_objects)
 
 add_subdirectory(api)

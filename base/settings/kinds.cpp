@@ -124,6 +124,16 @@ std::optional<int> Count::parse(std::string_view text) const {
 
 std::string Count::expected() const { return fmt::format("a whole number from {} to {}", least, most); }
 
+std::optional<EngineName::Value> EngineName::parse(std::string_view text) {
+  const std::string word = folded(text);
+  if (word == "auto") return Value::tiered;
+  if (word == "interpreter") return Value::interpreter;
+  if (word == "compiler" || word == "jit") return Value::compiler;
+  return std::nullopt;
+}
+
+std::string EngineName::expected() { return "auto, interpreter or compiler"; }
+
 std::optional<int> Capability::parse(std::string_view text) {
   const std::string word = folded(text);
   for (const int known : known_capabilities) {

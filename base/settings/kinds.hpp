@@ -80,6 +80,14 @@ struct Count {
   [[nodiscard]] std::string expected() const;
 };
 
+// What runs the CPU driver's kernels.
+struct EngineName {
+  enum class Value { tiered, interpreter, compiler };
+
+  [[nodiscard]] static std::optional<Value> parse(std::string_view text);
+  [[nodiscard]] static std::string expected();
+};
+
 // A compute capability (8.6, 86, sm_86, compute_86), as major * 10 + minor.
 struct Capability {
   using Value = int;

@@ -60,6 +60,8 @@ inline constexpr Setting<Capability> cpu_capability{"OPENCUDART_CPU_CAPABILITY",
     "The compute capability of the CPU driver's devices"};
 inline constexpr Setting<Count> cpu_threads{"OPENCUDART_CPU_THREADS", "--cpu-threads", {1, 1024},
     "How many threads run the CPU driver's kernels"};
+inline constexpr Setting<EngineName> cpu_engine{"OPENCUDART_CPU_ENGINE", "--cpu-engine", {},
+    "What runs the CPU driver's kernels: auto compiles the hot parts and interprets the rest"};
 inline constexpr Setting<Switch> cpu_trap_nan{"OPENCUDART_CPU_TRAP_NAN", "--cpu-trap-nan", {},
     "Report where a kernel on the CPU driver first makes a NaN or an infinity"};
 inline constexpr Setting<Count> cpu_seed{"OPENCUDART_CPU_SEED", "--seed", {0, INT32_MAX},
@@ -83,7 +85,8 @@ inline constexpr Setting<Destination> check_sarif{"OPENCUDART_CHECK_SARIF", "--s
 inline constexpr auto all = std::tie(
     explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,
     fast, no_queue, sleep_on_wait, copy_threads, no_takeover,
-    driver, cpu_devices, cpu_capability, cpu_threads, cpu_trap_nan, cpu_seed, cpu_coverage, cpu_print_ir,
+    driver, cpu_devices, cpu_capability, cpu_threads, cpu_engine, cpu_trap_nan, cpu_seed, cpu_coverage,
+    cpu_print_ir,
     check_kinds, check_kernels, check_suppressions, check_exit_code, check_sarif);
 // clang-format on
 

@@ -206,9 +206,13 @@ Lanes<Address> Access::generic_addresses(const Warp& warp, Row addresses) const 
   return all;
 }
 
-uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& access) {
+Region region_reached(const Warp& warp, Address address, const Access& access) {
   Region spare;
-  const Region& region = region_at(warp, address, access, spare);
+  return region_at(warp, address, access, spare);
+}
+
+uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& access) {
+  const Region region = region_reached(warp, address, access);
   return region.begin + region.size - address;
 }
 

@@ -47,6 +47,9 @@ struct Access {
 
 [[nodiscard]] Access::Locator locator_for(Width addresses);
 
+// The region that such an access at `address` must lie in.
+[[nodiscard]] Region region_reached(const Warp& warp, Address address, const Access& access);
+
 // For a lane in Warp::overhanging.
 [[nodiscard]] uint64_t bytes_within_bounds(const Warp& warp, Address address, const Access& access);
 

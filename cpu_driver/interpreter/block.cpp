@@ -21,6 +21,7 @@ Block::Block(Worker& worker)
   for (unsigned index = 0; index < grid.warps_per_block; ++index) warps_.emplace_back(*this, index);
   std::iota(turn_order_.begin(), turn_order_.end(), 0);
   if (grid.launch.observe) observers_ = grid.launch.observe(*this);
+  if (grid.launch.make_engine != nullptr) engine_ = grid.launch.make_engine(*this);
 }
 
 void Block::start(const Extent& index) {
@@ -39,8 +40,15 @@ bool Block::forgives(Warp& warp, const Fault& fault) const {
                              [&](const auto& observer) { return observer->forgives(warp, fault); });
 }
 
+bool Block::can_run_in_lockstep() const {
+  return engine_ && !is_observed() && worker_.grid.launch.seed == 0 && barriers_in_use_ == 0 &&
+         !uses_cluster_barrier_ && !stalls_;
+}
+
 Block::Round Block::run_round() {
   Round round;
+  if (can_run_in_lockstep() && engine_->run_in_lockstep()) return {true, std::exchange(warps_[0].polls, 0)};
+  round.polls = std::exchange(warps_[0].polls, 0);
   const std::span order{turn_order_.data(), warps_.size()};
   if (worker_.grid.launch.seed != 0) std::ranges::shuffle(order, worker_.random);
   for (const uint8_t index : order) {
@@ -49,7 +57,7 @@ Block::Round Block::run_round() {
     warp.take_turn();
     if (is_observed() && observers_.front()->has_seen_enough()) observers_.clear();
     round.ran = true;
-    round.polls += warp.take_polls();
+    round.polls += std::exchange(warp.polls, 0);
   }
   if ((!round.ran || stalls_) && is_stuck()) raise_deadlock(*this);
   if (is_finished()) tell(&Observer::finished);

@@ -17,6 +17,7 @@ namespace opencudart::cpu {
 struct Worker {
   Grid& grid;
   std::minstd_rand random{grid.launch.seed};
+  size_t resident_blocks = 0;
   RegionCache regions{grid};
   FramePool frames{grid.code};
   ObjectCache<Texture> texture_cache{textures()};
@@ -42,6 +43,7 @@ class Block {
   Round run_round();
   [[nodiscard]] bool is_finished() const { return running_warps_ == 0; }
 
+  [[nodiscard]] Engine* engine() const { return engine_.get(); }
   [[nodiscard]] bool is_observed() const { return !observers_.empty(); }
   template <typename... Parameters, typename... Arguments>
   void tell(void (Observer::*event)(Parameters...), Arguments&&... arguments) const {
@@ -51,6 +53,7 @@ class Block {
 
   void arrive(Warp& warp, const Arrival& arrival);
   void retire(const Warp& warp);
+  void finish() { running_warps_ = 0; }
   // Some threads have arrived at the cluster's barrier, or have exited.
   void open_cluster_barrier_if_complete();
   void note_cluster_arrival() { uses_cluster_barrier_ = true; }
@@ -61,6 +64,7 @@ class Block {
   [[nodiscard]] Worker& worker() const { return worker_; }
   [[nodiscard]] const Extent& index() const { return index_; }
   [[nodiscard]] std::span<const Warp> warps() const { return warps_; }
+  [[nodiscard]] std::span<Warp> warps() { return warps_; }
   [[nodiscard]] std::byte* bank() const { return bank_.data(); }
   [[nodiscard]] const Region& shared_memory() const { return shared_region_; }
 
@@ -81,6 +85,7 @@ class Block {
   };
 
   void open_if_complete(unsigned barrier);
+  [[nodiscard]] bool can_run_in_lockstep() const;
   [[nodiscard]] bool is_stuck() const;
 
   Worker& worker_;
@@ -96,6 +101,7 @@ class Block {
   std::optional<Lanes<Stall>> stalls_;  // For each warp.
   Lanes<uint8_t> turn_order_{};
   Observers observers_;
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace opencudart::cpu

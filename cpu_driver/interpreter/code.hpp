@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -35,10 +36,12 @@ struct Op {
 };
 static_assert(sizeof(Op) == 64);
 
-// What the IR knows of an op, for observers.
+// What the IR knows of an op, for observers and engines.
 struct OpFacts {
   ir::Effect effect;
   ir::Flow flow = ir::Flow::mixes;
+  ir::Role role = ir::Role::plain;
+  ir::Primitive primitive;
   bool is_guarded = false;  // Its inner handler runs for the lanes of its guard.
   uint32_t guard_slot = 0;
   mutable uint32_t mark = 0;  // For an observer to keep, atomically.
@@ -64,6 +67,7 @@ struct Routine {
   uint32_t number = 0;    // In its code's routines.
   uint32_t function = 0;  // In the linked program.
   uint32_t entry = 0;
+  uint32_t end = 0;  // Its ops are [entry, end).
   uint32_t register_bytes = 0;
   uint32_t register_slots = 0;
   bool polls = false;  // Whether a loop that calls it may be waiting for another thread.
@@ -109,6 +113,8 @@ struct Code {
   KernelResources resources;                     // As laid out here, whatever a GPU would need.
   mutable std::atomic<bool> has_reported_nan{false};
   mutable std::atomic<uint64_t> observed_steps{0};  // For an observer that only takes a sample.
+  mutable std::once_flag engine_has_seen;
+  mutable std::shared_ptr<void> engine_state;
 
   [[nodiscard]] bool holds(const Op& op) const {
     return std::greater_equal{}(&op, ops.data()) && std::less{}(&op, std::to_address(ops.end()));

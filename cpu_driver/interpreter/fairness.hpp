@@ -37,6 +37,11 @@ class Fairness {
     return true;
   }
 
+  // Counts iterations of such loops that an engine has run. The next one that is counted singly may give way.
+  void count(uint32_t iterations, Loop loop) {
+    debt_ = std::min<uint64_t>(limit, debt_ + uint64_t{iterations} * (limit / iterations_allowed(loop)));
+  }
+
   void reset() { *this = {}; }
 
  private:

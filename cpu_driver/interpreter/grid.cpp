@@ -129,7 +129,7 @@ class Grid::Shift {
   Worker worker_;
   unsigned workers_;
   std::vector<std::unique_ptr<Block>> blocks_;  // The resident ones, then spares.
-  size_t resident_ = 0;
+  size_t& resident_ = worker_.resident_blocks;
   Extent next_{};
   uint64_t number_ = 0;  // Of the next block, if they are shuffled.
   uint64_t claimed_ = 0;

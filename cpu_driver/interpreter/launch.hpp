@@ -12,6 +12,7 @@
 #include <string>
 
 #include "base/findings/finding.hpp"
+#include "cpu_driver/interpreter/engine.hpp"
 #include "cpu_driver/interpreter/program/instance.hpp"
 
 namespace opencudart::cpu {
@@ -48,6 +49,7 @@ struct Launch {
 
   // Makes the observers of a place for blocks, which serves one block after another. Called from any worker.
   std::function<std::vector<std::unique_ptr<Observer>>(Block&)> observe;
+  EngineMaker make_engine = nullptr;
   uint32_t seed = 0;  // Unless it is 0, blocks and warps are shuffled.
   bool has_one_worker = false;
 };

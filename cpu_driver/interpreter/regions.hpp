@@ -60,6 +60,8 @@ class RegionCache {
 
   // Forgets everything if anything has been freed since the last call.
   void forget_stale();
+  // It changes when they are forgotten.
+  [[nodiscard]] uint64_t generation() const { return generation_; }
 
  private:
   Region look_up(Address address);

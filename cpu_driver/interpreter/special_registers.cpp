@@ -12,6 +12,7 @@ namespace opencudart::cpu {
 namespace {
 
 using Query = const SpecialRegister::Query&;
+using InWarp = SpecialRegister::InWarp;
 
 template <uint64_t value>
 uint64_t always(Query) {
@@ -25,12 +26,13 @@ Mask own_bit(Query query) { return lane_bits<>[query.thread % warp_size]; }
 Address workspace(Query query) { return query.grid.launch.cooperative ? window::workspace : 0; }
 
 constexpr SpecialRegister table[] = {
-    {"%tid", Bank::warp, [](Query q) -> uint64_t { return q.grid.thread_index(q.thread)[q.axis]; }, true},
+    {"%tid", Bank::warp, [](Query q) -> uint64_t { return q.grid.thread_index(q.thread)[q.axis]; }, true,
+     InWarp::thread_index},
     {"%ntid", Bank::launch, [](Query q) -> uint64_t { return q.grid.launch.block[q.axis]; }, true},
     {"%ctaid", Bank::block, block_index, true},
     {"%nctaid", Bank::launch, grid_size, true},
-    {"%laneid", Bank::warp, [](Query q) -> uint64_t { return q.thread % warp_size; }},
-    {"%warpid", Bank::warp, [](Query q) -> uint64_t { return q.thread / warp_size; }},
+    {"%laneid", Bank::warp, [](Query q) -> uint64_t { return q.thread % warp_size; }, false, InWarp::lane},
+    {"%warpid", Bank::warp, [](Query q) -> uint64_t { return q.thread / warp_size; }, false, InWarp::same},
     {"%nwarpid", Bank::launch, always<64>},
     {"%smid", Bank::block, [](Query q) -> uint64_t { return q.block[0] % q.grid.launch.multiprocessors; }},
     {"%nsmid", Bank::launch, [](Query q) -> uint64_t { return q.grid.launch.multiprocessors; }},

@@ -15,10 +15,14 @@ struct SpecialRegister {
     unsigned thread = 0;  // Only in the warp's.
   };
 
+  // How one of the warp's bank differs between its lanes.
+  enum class InWarp : uint8_t { anyhow, same, lane, thread_index };
+
   std::string_view name;
   Bank bank;
   uint64_t (*value)(const Query&);
   bool has_axes = false;
+  InWarp in_warp = InWarp::anyhow;
 };
 
 // Null if there is none of that name.

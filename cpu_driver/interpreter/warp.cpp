@@ -21,7 +21,9 @@ bool Group::runs_before(const Group& other) const {
 }
 
 Frame& FramePool::make(const Routine& routine) {
-  return frames_.emplace_back(Frame{.routine = &routine, .registers = Buffer{routine.register_bytes}});
+  const size_t bytes =
+      routine.register_bytes + (routine.register_slots + size_t{1}) * Frame::spare_bytes_per_slot;
+  return frames_.emplace_back(Frame{.routine = &routine, .registers = Buffer{bytes}});
 }
 
 Warp::Warp(Block& block, unsigned index)
@@ -39,6 +41,7 @@ void Warp::start() {
   const unsigned threads = grid_.threads_per_block - index_ * warp_size;
   live = threads >= warp_size ? all_lanes : lane_bits<>[threads] - 1;
   has_begun_ = false;
+  is_observed_ = false;
   suspected = 0;
   straying = 0;
   is_watched_closely = false;
@@ -46,22 +49,48 @@ void Warp::start() {
   fairness.reset();
 }
 
+std::optional<Group> Warp::as_one_group() const {
+  if (live != all_lanes) return std::nullopt;
+  if (!has_begun_) return Group{nullptr, &grid_.code.ops[grid_.code.routines[0].entry], live, State::ready};
+  const bool is_whole =
+      group_count_ == 1 && groups_[0].state == State::ready && wake_time_ == Clock::time_point{};
+  return is_whole ? std::optional{groups_[0]} : std::nullopt;
+}
+
+void Warp::place(Frame& frame, const Op* next) {
+  begin_in(frame);
+  adopt(&frame, next, live);
+}
+
+void Warp::begin(Frame& frame) {
+  has_begun_ = true;
+  active = live;
+  push_frame(frame, nullptr);
+}
+
+void Warp::wait_for_turn(int32_t turn) {
+  next_turn_ = turn;
+  suspend(State::ready);
+}
+
 void Warp::take_turn() {
   wake_time_ = {};
-  patience_ = turn_length;
+  patience = std::exchange(next_turn_, turn_length);
   turn_has_ended_ = false;
   is_observed_ = block_.is_observed();
   if (!has_begun_) {  // Only now, so that warps which run one after another share one set of registers.
-    has_begun_ = true;
-    active = live;
-    push_frame(grid_.code.routines[0], nullptr);
+    begin(frames_.take(grid_.code.routines[0]));
   } else {
     // Lanes that gave way stay behind until the others have given way too, or can go no further.
     if (std::ranges::count(groups(), State::ready, &Group::state) == 0) make_ready(State::yielded);
     resume();
   }
   while (active != 0) {
-    if (is_observed_) run_while_observed();
+    if (is_observed_) {
+      run_while_observed();
+    } else if (Engine* engine = block_.engine()) {
+      engine->run(*this);
+    }
     while (next_ < stop_) {
       const Op& op = *next_++;
       op.run(*this, op);
@@ -86,8 +115,6 @@ void Warp::make_ready(State waiting) {
     if (group.state == waiting) group.state = State::ready;
   }
 }
-
-uint32_t Warp::take_polls() { return std::exchange(polls_, 0); }
 
 void Warp::park(Group group) {
   for (Group& other : std::span{groups_.data(), group_count_}) {
@@ -151,7 +178,7 @@ void Warp::diverge(const Op* target, Mask lanes) {
 
 // The warp's other lanes run for the rest of the turn.
 void Warp::give_way() {
-  patience_ = turn_length;
+  patience = turn_length;
   suspend(State::yielded);
 }
 
@@ -212,6 +239,8 @@ void Warp::arrive(const Arrival& arrival) {
     arrival_.waits |= arrival.waits;
   }
   suspend(State::awaits_barrier);
+  // Even the warp that opens the barrier waits for its turn, so that warps keep their order.
+  turn_has_ended_ = arrival_.lanes == live && arrival_.waits;
   arrive_if_complete();
 }
 
@@ -247,10 +276,10 @@ void Warp::pass_cluster_barrier() {
   blocked_ &= std::ranges::none_of(groups(), &Group::can_run);
 }
 
-void Warp::push_frame(const Routine& routine, Frame* caller) {
+void Warp::push_frame(Frame& frame, Frame* caller) {
+  const Routine& routine = *frame.routine;
   const uint64_t base = caller == nullptr ? 0 : ptx::align_up(caller->top, routine.frame.alignment);
   const size_t stack_used = caller == nullptr ? 0 : caller->stack_used;
-  Frame& frame = frames_.take(routine);
   frame.caller = caller;
   frame.call = caller == nullptr ? nullptr : &current_op();
   frame.lanes = active;
@@ -292,7 +321,7 @@ void Warp::enlarge_local_memory(uint64_t least) {
 
 void Warp::enter(const Routine& routine) {
   if (routine.polls) fairness.note(Fairness::Sign::polled);
-  push_frame(routine, frame_);
+  push_frame(frames_.take(routine), frame_);
 }
 
 void Warp::vacate(Frame& frame) {

@@ -18,6 +18,8 @@ class RegionCache;
 
 // One call, made by some lanes of a warp together.
 struct Frame {
+  static constexpr size_t spare_bytes_per_slot = 32;  // After the rows, for an engine.
+
   const Routine* routine = nullptr;
   Frame* caller = nullptr;
   const Op* call = nullptr;
@@ -134,10 +136,10 @@ class Warp {
   }
   void loop(const Op* target, Mask lanes, int32_t cost, Loop kind) {
     jump(target, lanes);
-    polls_ += cost / polling_cost;
-    patience_ -= cost;
+    polls += cost / polling_cost;
+    patience -= cost;
     if (group_count_ != 0 && fairness.must_give_way(kind)) return give_way();
-    if (patience_ <= 0) end_turn();
+    if (patience <= 0) end_turn();
   }
   void sleep(std::chrono::nanoseconds time);
   void enter(const Routine& routine);
@@ -154,11 +156,37 @@ class Warp {
 
   // The active lanes need another thread to run. The next back edge ends the turn.
   void stall() {
-    patience_ = 0;
+    patience = 0;
     fairness.note(Fairness::Sign::stalled);
   }
   // Sends some of the active lanes on to `target` later. The rest go on.
   void set_aside(const Op* target, Mask lanes);
+
+  // For an engine.
+
+  [[nodiscard]] const std::byte* bank(Bank which) const { return banks_[static_cast<size_t>(which)]; }
+  [[nodiscard]] const Op* next() const { return next_; }
+  [[nodiscard]] const Op* stop() const { return stop_; }
+  void go_to(const Op* op) { next_ = op; }
+  // Runs the next `count` ops, of which only the last may jump or schedule, unless the lanes must stop first.
+  void interpret(size_t count) {
+    for (count = std::min<ptrdiff_t>(static_cast<ptrdiff_t>(count), std::max<ptrdiff_t>(stop_ - next_, 0));
+         count != 0; --count) {
+      const Op& op = *next_++;
+      op.run(*this, op);
+    }
+  }
+  // Starts the kernel with all lanes, in a frame from the worker's pool, unless it has begun.
+  void begin_in(Frame& frame) {
+    if (!has_begun_) begin(frame);
+  }
+  // All 32 lanes, if they are together and can run. The frame is null if they have not begun.
+  [[nodiscard]] std::optional<Group> as_one_group() const;
+  void drop_groups() { group_count_ = 0; }
+  // Makes all the lanes of such a warp active there.
+  void place(Frame& frame, const Op* next);
+  // Has the active lanes go on from where they are in the warp's next turn, which is `turn` long.
+  void wait_for_turn(int32_t turn);
 
   // For the block.
 
@@ -171,10 +199,11 @@ class Warp {
   [[nodiscard]] bool is_asleep() const {
     return wake_time_ != Clock::time_point{} && Clock::now() < wake_time_;
   }
-  [[nodiscard]] uint32_t take_polls();
   [[nodiscard]] std::span<const Group> groups() const { return {groups_.data(), group_count_}; }
   [[nodiscard]] Mask members_of(unsigned lane) const { return members_[lane]; }
 
+  int32_t patience = 0;  // What is left of the turn.
+  uint32_t polls = 0;
   Mask active = 0;
   Mask live = 0;
   Mask votes = 0;                 // What lanes leave for one another when they meet.
@@ -190,6 +219,7 @@ class Warp {
   Lanes<Wide> wides;
 
  private:
+  void begin(Frame& frame);
   void run_while_observed();
   void diverge(const Op* target, Mask lanes);
   void meet_apart(const Op& op, const Word* members);
@@ -201,7 +231,7 @@ class Warp {
   void adopt(Frame* frame, const Op* next, Mask lanes);
   void resume();
   bool release_one_meeting();
-  void push_frame(const Routine& routine, Frame* caller);
+  void push_frame(Frame& frame, Frame* caller);
   [[noreturn]] void raise_overflow() const;
   void enlarge_local_memory(uint64_t least);
   void vacate(Frame& frame);
@@ -211,8 +241,7 @@ class Warp {
   const Op* stop_ = nullptr;  // Where the running group would meet or pass another.
   std::array<std::byte*, bank_count> banks_{};
   Frame* frame_ = nullptr;
-  int32_t patience_ = 0;
-  uint32_t polls_ = 0;
+  int32_t next_turn_ = turn_length;
 
   Block& block_;
   const Grid& grid_;

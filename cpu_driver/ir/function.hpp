@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cpu_driver/ir/effect.hpp"
+#include "cpu_driver/ir/opcode.hpp"
 #include "cpu_driver/ir/value.hpp"
 #include "cpu_driver/ptx/body.hpp"
 
@@ -78,6 +79,7 @@ struct Instruction {
   Handler run = nullptr;
   Handler inner = nullptr;  // What `run` goes on to, if it only waits for other lanes.
   Detail detail;
+  Primitive primitive;
 
   Values results;
   Values sources;

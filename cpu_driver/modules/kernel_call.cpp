@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cpu_driver/checkers/checkers.hpp"
+#include "cpu_driver/jit/jit.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 
@@ -81,7 +82,8 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                                                         .stack_bytes = limits.stack_bytes,
                                                         .printf_bytes = limits.printf_bytes,
                                                         .set_conditional = set_conditional,
-                                                        .abandon = &context.halted},
+                                                        .abandon = &context.halted,
+                                                        .make_engine = jit::chosen_engine()},
                                                        order_of_running_task());
   if (result.status == CUDA_SUCCESS && result.output.empty()) return;
   const std::scoped_lock lock{state_lock()};

@@ -134,6 +134,7 @@ void Decoder::copy(Value to, Value from) {
                                                        : lanewise<same<Wide>>().handler;
   emit("copy", handler, {to}, {from}).role = ir::Role::copy;
   latest().flow = Flow::copies;
+  latest().primitive = on_bits(Opcode::convert, to.width);
 }
 
 void Decoder::assign(Value to, Value from) {
@@ -157,6 +158,7 @@ void Decoder::compute(Value result, const Operation& operation, Values sources, 
     reject("operands have the wrong sizes");
   }
   emit(operation.name, operation.handler, {result}, std::move(sources), detail).flow = operation.flow;
+  latest().primitive = operation.primitive;
 }
 
 Values Decoder::sources_for(const Operation& operation) {

@@ -11,11 +11,18 @@ namespace opencudart::cpu {
 
 class KernelBuilder;
 using ir::Flow;
+using ir::Opcode;
 using ptx::Operand;
 using ptx::Type;
 
 constexpr Width width_of(const Type& type) {
   return type.is_predicate() ? Width::predicate : type.bytes > 4 ? Width::wide : Width::word;
+}
+
+constexpr ir::Primitive on_bits(Opcode opcode, Width width) {
+  const ir::Scalar type = std::array{ir::scalar_for<bool>, ir::scalar_for<Word>,
+                                     ir::scalar_for<Wide>}[static_cast<size_t>(width)];
+  return {opcode, type, type};
 }
 
 // A handler with one result, and the widths that it expects. instructions/lanewise.hpp makes them.
@@ -25,6 +32,7 @@ struct Operation {
   Width result = Width::word;
   std::vector<Width> sources;
   Flow flow = Flow::mixes;
+  ir::Primitive primitive;
 
   [[nodiscard]] Operation with(Flow other) && {
     flow = other;

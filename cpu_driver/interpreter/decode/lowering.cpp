@@ -21,7 +21,8 @@ using ir::Role;
 ir::Instruction setting_rounding(ir::RoundingMode mode) {
   return {
       .run = [](Warp&, const Op& op) { std::fesetround(op.detail.as<int>()); },
-      .detail = std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}[static_cast<size_t>(mode)]};
+      .detail = std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}[static_cast<size_t>(mode)],
+      .primitive = {ir::Opcode::set_rounding}};
 }
 
 class Lowering {
@@ -37,6 +38,7 @@ class Lowering {
     routine.register_slots = slots_;
     routine.entry = code_.ops.size();
     lay_out();
+    routine.end = code_.ops.size();
     routine.polls = aim_jumps(routine.entry);
   }
 
@@ -149,8 +151,8 @@ class Lowering {
                          .result_count = static_cast<uint16_t>(step.results.size()),
                          .source_count = static_cast<uint16_t>(step.sources.size()),
                          .detail = step.detail});
-    code_.op_facts.push_back(
-        {step.effect, step.flow, is_guarded, step.guard ? facts_of(*step.guard).slot : 0});
+    code_.op_facts.push_back({step.effect, step.flow, step.role, step.primitive, is_guarded,
+                              step.guard ? facts_of(*step.guard).slot : 0});
     for (const Values* values : {&step.results, &step.sources}) {
       for (const Value& value : *values) {
         code_.rows.push_back(row_of(value));

@@ -19,7 +19,7 @@ Wide zero_extended(Word value) { return value; }
 int64_t sign_extended(int32_t value) { return value; }
 Wide sum(Wide a, Wide b) { return a + b; }
 Word word_sum(Word a, Word b) { return a + b; }
-Word low_half(Word value) { return value & 0xffff; }
+Word low_half(uint16_t value) { return value; }
 Wide indexed(Wide start, Wide index, Wide size) { return start + index * size; }
 Wide in_window(Wide window, Wide offset) { return window + static_cast<Word>(offset); }
 
@@ -58,9 +58,11 @@ uint64_t Decoder::immediate(size_t index) {
 Value Decoder::resized(Value value, Width width, bool is_signed) {
   if (value.width == width) return value;
   if (width == Width::predicate) reject("an operand must be a predicate");
-  if (width == Width::word) return compute(lanewise<low_word>().with(Flow::copies), {value});
-  return compute((is_signed ? lanewise<sign_extended>() : lanewise<zero_extended>()).with(Flow::copies),
-                 {value});
+  if (width == Width::word) return compute(lanewise<low_word, Opcode::convert>().with(Flow::copies), {value});
+  return compute(
+      (is_signed ? lanewise<sign_extended, Opcode::convert>() : lanewise<zero_extended, Opcode::convert>())
+          .with(Flow::copies),
+      {value});
 }
 
 Value Decoder::source(const Operand& operand, Width width) {
@@ -134,8 +136,10 @@ Value Decoder::special_source(const Operand& operand, Width width) {
 Value Decoder::plus(Value value, uint64_t offset) {
   if (offset == 0) return value;
   if (value.width == Width::predicate) reject("a predicate cannot have an offset");
-  return compute((value.width == Width::wide ? lanewise<sum>() : lanewise<word_sum>()).with(Flow::sum),
-                 {value, literal(offset, value.width)});
+  return compute(
+      (value.width == Width::wide ? lanewise<sum, Opcode::add>() : lanewise<word_sum, Opcode::add>())
+          .with(Flow::sum),
+      {value, literal(offset, value.width)});
 }
 
 Value Decoder::element_address(const Operand& element, Width width) {
@@ -223,7 +227,7 @@ Value Decoder::base_address(const Operand& base, Space space) {
   if (base.kind != Kind::reg) return source(base, is_small(space) ? Width::word : Width::wide);
   const Type& type = function_.body.registers[base.index];
   const Value value = source(base, type.bytes > 4 ? Width::wide : Width::word);
-  return type.bytes == 2 ? compute(lanewise<low_half>(), {value}) : value;
+  return type.bytes == 2 ? compute(lanewise<low_half, Opcode::convert>(), {value}) : value;
 }
 
 MemoryOperand Decoder::memory(const Operand& operand, Space space, unsigned size, bool writes) {
@@ -257,8 +261,8 @@ MemoryOperand Decoder::memory(const Operand& operand, Space space, unsigned size
 
 Value Decoder::generic_address(const Operand& operand, Space space) {
   const auto [addresses, access] = memory(operand, space, 1, false);
-  const Value address =
-      compute(lanewise<sum>(), {resized(addresses, Width::wide), literal(access.offset, Width::wide)});
+  const Value address = compute(lanewise<sum, Opcode::add>(),
+                                {resized(addresses, Width::wide), literal(access.offset, Width::wide)});
   if (access.space != Space::shared && access.space != Space::local) return address;
   const Address base = access.space == Space::shared ? window::shared : window::local;
   return compute(lanewise<in_window>(), {literal(base, Width::wide), address});

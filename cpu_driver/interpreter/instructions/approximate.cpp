@@ -16,7 +16,7 @@ float hyperbolic_tangent(float a) { return canonical(std::tanh(a)); }
 
 template <typename T>
 T reciprocal_root(T a) {
-  return canonical(static_cast<T>(1 / std::sqrt(double{a})));
+  return canonical(1 / std::sqrt(a));
 }
 
 // It multiplies by the reciprocal, which for the largest divisors is zero.
@@ -43,7 +43,7 @@ void decode_function(Decoder& d) {
                               per_lane<logarithm>(),
                               per_lane<exponential>(),
                               per_lane<hyperbolic_tangent>(),
-                              lanewise<reciprocal_root<float>>(),
+                              lanewise<reciprocal_root<float>, Opcode::reciprocal_root>(),
                               lanewise<fast_quotient>()};
   apply_floating(d, operations[d.which({"sin", "cos", "lg2", "ex2", "tanh", "rsqrt", "div"})]);
 }

@@ -224,6 +224,7 @@ void decode_atomic(Decoder& d) {
                                    {olds.emplace_back(d.temporary(width))}, sources, access);
     step.effect = effect_of(d, access);
     step.polls = step.reads_memory = d.is("atom");
+    if (d.has("add") && !d.type().is_floating()) step.primitive = on_bits(Opcode::atomic_add, width);
     access.offset = static_cast<int32_t>(static_cast<Word>(access.offset) + access.size);
   }
   if (d.has("L2::cache_hint")) d.ignore_other_operands();

@@ -50,6 +50,7 @@ void decode_barrier(Decoder& d) {
                                  {d.source(first, Width::word), threads, vote}, !d.has("arrive"));
   step.role = ir::Role::schedules;
   step.effect = {.kind = Kind::barrier, .is_aligned = d.is("bar") || d.has("aligned")};
+  if (!reduces && !has_count && !d.has("arrive")) step.primitive.opcode = Opcode::barrier;
   if (reduces)
     d.emit("read_tally",
            d.has("popc")  ? count_ayes

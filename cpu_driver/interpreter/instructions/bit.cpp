@@ -177,9 +177,9 @@ bool is_not_zero(Word a) { return a != 0; }
 void decode_logic(Decoder& d) {
   if (d.type().is_predicate()) return d.apply(predicate_logic(d));
   d.apply(for_width(d.type(), [&]<typename T>(T) {
-    return d.is("and")  ? lanewise<both<T>>().with(Flow::bit_and)
-           : d.is("or") ? lanewise<either<T>>().with(Flow::bit_or)
-                        : lanewise<differing<T>>().with(Flow::bit_xor);
+    return d.is("and")  ? lanewise<both<T>, Opcode::bit_and>().with(Flow::bit_and)
+           : d.is("or") ? lanewise<either<T>, Opcode::bit_or>().with(Flow::bit_or)
+                        : lanewise<differing<T>, Opcode::bit_xor>().with(Flow::bit_xor);
   }));
 }
 
@@ -187,7 +187,9 @@ void decode_not(Decoder& d) {
   if (d.type().is_predicate()) {
     return d.assign(d.result(0, Width::predicate), negated(d, d.source(1, Width::predicate)));
   }
-  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<complement<T>>().with(Flow::bit_xor); }));
+  d.apply(for_width(d.type(), []<typename T>(T) {
+    return lanewise<complement<T>, Opcode::complement>().with(Flow::bit_xor);
+  }));
 }
 
 void decode_shift(Decoder& d) {
@@ -197,15 +199,24 @@ void decode_shift(Decoder& d) {
     return d.apply(
         d.is("shl")
             ? for_width(type,
-                        []<typename T>(T) { return lanewise<shift_left_by<T>>().with(Flow::moves_one); })
+                        []<typename T>(T) {
+                          return lanewise<shift_left_by<T>, Opcode::shift_left_by>().with(Flow::moves_one);
+                        })
             : for_integer(type,
-                          []<typename T>(T) { return lanewise<shift_right_by<T>>().with(Flow::moves_one); }),
+                          []<typename T>(T) {
+                            return lanewise<shift_right_by<T>, Opcode::shift_right_by>().with(
+                                Flow::moves_one);
+                          }),
         Amount{static_cast<Word>(amount.value)});
   }
   d.apply(d.is("shl")
-              ? for_width(type, []<typename T>(T) { return lanewise<shift_left<T>>().with(Flow::moves_one); })
-              : for_integer(type,
-                            []<typename T>(T) { return lanewise<shift_right<T>>().with(Flow::moves_one); }));
+              ? for_width(type,
+                          []<typename T>(T) {
+                            return lanewise<shift_left<T>, Opcode::shift_left>().with(Flow::moves_one);
+                          })
+              : for_integer(type, []<typename T>(T) {
+                  return lanewise<shift_right<T>, Opcode::shift_right>().with(Flow::moves_one);
+                }));
 }
 
 void decode_permute_mode(Decoder& d) {
@@ -215,14 +226,14 @@ void decode_permute_mode(Decoder& d) {
                                               {0x3210, 0x3211, 0x3222, 0x3333},
                                               {0x0000, 0x1110, 0x2210, 0x3210},
                                               {0x1010, 0x3232, 0x1010, 0x3232}}};
-  Values sources = d.sources_for(lanewise<permute>());
+  Values sources = d.sources_for(lanewise<permute, Opcode::permute>());
   sources[2] = d.compute(per_lane<selector_of>(), {sources[2]},
                          modes[d.which({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})]);
-  d.compute(d.result(0, Width::word), lanewise<permute>().with(Flow::moves_two), sources);
+  d.compute(d.result(0, Width::word), lanewise<permute, Opcode::permute>().with(Flow::moves_two), sources);
 }
 
 void decode_lop3(Decoder& d) {
-  const Operation operation = lanewise<look_up>().with(Flow::opaque);
+  const Operation operation = lanewise<look_up, Opcode::look_up>().with(Flow::opaque);
   const Value result = d.result(0, Width::word);
   d.compute(result, operation, d.sources_for(operation), TruthTable{static_cast<uint8_t>(d.immediate(4))});
   if (!d.has("and") && !d.has("or")) return;
@@ -247,15 +258,17 @@ void add_bit_forms(FormTable& table) {
   table.add("shl b16|b32|b64", decode_shift);
   table.add("shr b16|b32|b64|u16|u32|u64|s16|s32|s64", decode_shift);
   table.add("shf l|r clamp|wrap b32", [](Decoder& d) {
-    d.apply(d.has("l") ? lanewise<funnel_left>().with(Flow::moves_two)
-                       : lanewise<funnel_right>().with(Flow::moves_two),
+    d.apply(d.has("l") ? lanewise<funnel_left, Opcode::funnel_left>().with(Flow::moves_two)
+                       : lanewise<funnel_right, Opcode::funnel_right>().with(Flow::moves_two),
             Count{d.has("clamp")});
   });
   table.add("popc b32|b64", [](Decoder& d) {
-    d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<count_ones<T>>(); }));
+    d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<count_ones<T>, Opcode::count_ones>(); }));
   });
   table.add("clz b32|b64", [](Decoder& d) {
-    d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<count_leading_zeros<T>>(); }));
+    d.apply(for_width(d.type(), []<typename T>(T) {
+      return lanewise<count_leading_zeros<T>, Opcode::count_leading_zeros>();
+    }));
   });
   table.add("brev b32|b64", [](Decoder& d) {
     d.apply(for_width(d.type(), []<typename T>(T) { return per_lane<reverse<T>>().with(Flow::moves_one); }));
@@ -265,12 +278,14 @@ void add_bit_forms(FormTable& table) {
             Search{d.has("shiftamt")});
   });
   table.add("bfe u32|s32|u64|s64", [](Decoder& d) {
-    d.apply(for_full_integer(
-        d, []<typename T>(T) { return lanewise<extract_field<T>>().with(Flow::moves_one); }));
+    d.apply(for_full_integer(d, []<typename T>(T) {
+      return lanewise<extract_field<T>, Opcode::extract_field>().with(Flow::moves_one);
+    }));
   });
   table.add("bfi b32|b64", [](Decoder& d) {
-    d.apply(
-        for_width(d.type(), []<typename T>(T) { return lanewise<insert_field<T>>().with(Flow::moves_two); }));
+    d.apply(for_width(d.type(), []<typename T>(T) {
+      return lanewise<insert_field<T>, Opcode::insert_field>().with(Flow::moves_two);
+    }));
   });
   table.add("bmsk clamp|wrap b32", [](Decoder& d) { d.apply(lanewise<bit_mask>(), Count{d.has("clamp")}); });
   table.add("szext clamp|wrap u32|s32", [](Decoder& d) {
@@ -279,7 +294,8 @@ void add_bit_forms(FormTable& table) {
             Count{d.has("clamp")});
   });
   table.add("fns b32", [](Decoder& d) { d.apply(per_lane<find_nth_set>()); });
-  table.add("prmt b32", [](Decoder& d) { d.apply(lanewise<permute>().with(Flow::moves_two)); });
+  table.add("prmt b32",
+            [](Decoder& d) { d.apply(lanewise<permute, Opcode::permute>().with(Flow::moves_two)); });
   table.add("prmt b32 f4e|b4e|rc8|ecl|ecr|rc16", decode_permute_mode);
 }
 

@@ -91,7 +91,8 @@ Operation selection(Width width) {
           width == Width::wide ? arch::vectorised<select<Wide>>() : arch::vectorised<select<Word>>(),
           width,
           {width, width, Width::predicate},
-          Flow::selects};
+          Flow::selects,
+          on_bits(Opcode::select, width)};
 }
 
 struct HalfElement {
@@ -124,10 +125,12 @@ Value compare_element(Decoder& d, uint8_t element) {
                      HalfElement{format_of(type), shift, d.has("ftz")});
   };
   const Comparison& comparison = comparison_of(d, type.is_floating());
-  const auto choose = [&]<typename T>(T) { return comparer<T>(comparison.relation); };
-  const Handler handler = !type.is_floating() ? for_integer(type, choose)
-                          : type == "f64"     ? choose(0.0)
-                                              : choose(0.0F);
+  const auto choose = [&]<typename T>(T) {
+    return std::pair{comparer<T>(comparison.relation), ir::scalar_for<T>};
+  };
+  const auto [handler, compared] = !type.is_floating() ? for_integer(type, choose)
+                                   : type == "f64"     ? choose(0.0)
+                                                       : choose(0.0F);
   const Value answer = d.temporary(Width::predicate);
   const std::string_view negated_name =
       std::array{"not_equal", "not_less", "not_less_or_equal", "not_less_or_greater",
@@ -135,6 +138,10 @@ Value compare_element(Decoder& d, uint8_t element) {
   const std::string_view name = negated_name.substr(comparison.flipped ? 0 : 4);
   d.emit(name, handler, {answer}, {source(comparison.swapped ? 2 : 1), source(comparison.swapped ? 1 : 2)},
          comparison.flipped ? all_lanes : 0);
+  const Opcode opcode =
+      std::array{Opcode::equal, Opcode::less, Opcode::less_or_equal, Opcode::less_or_greater,
+                 Opcode::unordered}[static_cast<size_t>(comparison.relation)];
+  d.latest().primitive = {opcode, ir::scalar_for<bool>, compared};
   return answer;
 }
 

@@ -11,12 +11,6 @@
 namespace opencudart::cpu {
 namespace {
 
-struct Jump {
-  int32_t distance;
-  int32_t cost;
-  Loop kind;
-};
-
 Mask guarded_lanes(const Warp& warp, const Op& op) {
   return warp.active & (warp.predicate(op.guard) ^ op.guard_flip);
 }

@@ -6,6 +6,13 @@
 
 namespace opencudart::cpu {
 
+// The detail of a branch. That of a table is the number of jumps that follow it.
+struct Jump {
+  int32_t distance;
+  int32_t cost;  // Of a warp's turn, if it goes back.
+  Loop kind;
+};
+
 // Runs the op's inner handler for the lanes of its guard.
 void run_guarded(Warp& warp, const Op& op);
 

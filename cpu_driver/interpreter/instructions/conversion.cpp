@@ -151,7 +151,8 @@ Value extended(Decoder& d, Value value, const Type& type) {
   if (type.bytes >= 4) return value;
   return d.compute(
       for_type<uint8_t, int8_t, uint16_t, int16_t>(
-          type, []<typename T>(T) { return lanewise<convert<int32_t, T>>().with(Flow::copies); }),
+          type,
+          []<typename T>(T) { return lanewise<convert<int32_t, T>, Opcode::convert>().with(Flow::copies); }),
       {value});
 }
 
@@ -202,13 +203,16 @@ Value float_source(Decoder& d, size_t index = 1, unsigned element = 0) {
 }
 
 Value as_double(Decoder& d, Value value) {
-  return value.width == Width::wide ? value : d.compute(lanewise<convert<double, float>>(), {value});
+  return value.width == Width::wide ? value
+                                    : d.compute(lanewise<convert<double, float>, Opcode::convert>(), {value});
 }
 
 Value rounded_to_whole(Decoder& d, Value value) {
   const auto choose = [&]<typename T>(T) {
-    return std::array{lanewise<nearest_whole<T>>(), lanewise<whole_part<T>>(), lanewise<whole_below<T>>(),
-                      lanewise<whole_above<T>>()}[static_cast<size_t>(rounding_of(d))];
+    return std::array{lanewise<nearest_whole<T>, Opcode::round_to_nearest>(),
+                      lanewise<whole_part<T>, Opcode::round_toward_zero>(),
+                      lanewise<whole_below<T>, Opcode::round_down>(),
+                      lanewise<whole_above<T>, Opcode::round_up>()}[static_cast<size_t>(rounding_of(d))];
   };
   return d.compute(value.width == Width::wide ? choose(0.0) : choose(0.0F), {value});
 }
@@ -234,8 +238,10 @@ void decode_from_integer(Decoder& d) {
   // A compiler's vector conversions of unsigned words are right only when rounding to nearest.
   const bool is_common = d.last_type().bytes <= 4 && d.has("rn");
   const Operation operation = for_type<float, double>(to, [&]<typename T>(T) {
-    if (is_common) return is_signed ? lanewise<convert<T, int32_t>>() : lanewise<convert<T, Word>>();
-    return is_signed ? per_lane<convert<T, int64_t>>() : per_lane<convert_unsigned<T>>();
+    if (is_common)
+      return is_signed ? lanewise<convert<T, int32_t>, Opcode::convert>()
+                       : lanewise<convert<T, Word>, Opcode::convert>();
+    return is_signed ? per_lane<convert<T, int64_t>, Opcode::convert>() : per_lane<convert_unsigned<T>>();
   });
   const Value value = compute_rounded(d, operation, {integer_source(d, operation.sources[0])});
   d.assign(d.result(0, value.width), saturate_if_asked(d, value));
@@ -246,7 +252,7 @@ void decode_to_integer(Decoder& d) {
   Value value = float_source(d);
   if (to == "s32" && value.width == Width::word) {
     if (!d.has("rzi")) value = rounded_to_whole(d, value);
-    return assign_integer(d, d.compute(lanewise<truncate_to_int>(), {value}));
+    return assign_integer(d, d.compute(lanewise<truncate_to_int, Opcode::truncate_to_int>(), {value}));
   }
   const Range range = Range::of(to);
   const bool nan_sets_top_bit = to.bytes == 8 || d.last_type() == "f64";
@@ -264,7 +270,8 @@ void decode_between_floats(Decoder& d) {
   } else if (to == "f32") {
     if (value.width == Width::wide) {
       value = compute_rounded(
-          d, d.has("ftz") ? per_lane<narrow_flushing>() : lanewise<convert<float, double>>(), {value});
+          d, d.has("ftz") ? per_lane<narrow_flushing>() : lanewise<convert<float, double>, Opcode::convert>(),
+          {value});
     } else {
       value = flush_if_asked(d, value, to);
     }
@@ -281,7 +288,7 @@ void decode_pair(Decoder& d) {
   const bool from_pair = d.last_type().elements == 2;
   const Value high = narrowed(d, float_source(d, 1, 1), 1);
   const Value low = narrowed(d, float_source(d, from_pair ? 1 : 2, 0), 0);
-  d.compute(d.result(0, Width::word), lanewise<join>().with(Flow::opaque), {high, low});
+  d.compute(d.result(0, Width::word), lanewise<join, Opcode::bit_or>().with(Flow::opaque), {high, low});
 }
 
 }  // namespace

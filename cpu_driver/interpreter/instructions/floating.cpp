@@ -110,18 +110,18 @@ bool test(Test test, T a) {
 
 template <typename T>
 Operation arithmetic(const Decoder& d) {
-  if (d.is("add")) return lanewise<add<T>>();
-  if (d.is("sub")) return lanewise<subtract<T>>();
-  if (d.is("mul")) return lanewise<multiply<T>>();
-  if (d.is("div")) return lanewise<divide<T>>();
-  if (d.is("rcp")) return lanewise<reciprocal<T>>();
-  if (d.is("sqrt")) return lanewise<square_root<T>>();
-  if (d.is("abs")) return lanewise<magnitude<T>>();
-  if (d.is("neg")) return lanewise<negate<T>>();
-  if (d.is("min")) return lanewise<extreme<T, true>>();
-  if (d.is("max")) return lanewise<extreme<T, false>>();
-  if (d.is("copysign")) return lanewise<copy_sign<T>>();
-  return lanewise<fused<T>>();
+  if (d.is("add")) return lanewise<add<T>, Opcode::add>();
+  if (d.is("sub")) return lanewise<subtract<T>, Opcode::subtract>();
+  if (d.is("mul")) return lanewise<multiply<T>, Opcode::multiply>();
+  if (d.is("div")) return lanewise<divide<T>, Opcode::divide>();
+  if (d.is("rcp")) return lanewise<reciprocal<T>, Opcode::reciprocal>();
+  if (d.is("sqrt")) return lanewise<square_root<T>, Opcode::square_root>();
+  if (d.is("abs")) return lanewise<magnitude<T>, Opcode::magnitude>();
+  if (d.is("neg")) return lanewise<negate<T>, Opcode::negate>();
+  if (d.is("min")) return lanewise<extreme<T, true>, Opcode::minimum>();
+  if (d.is("max")) return lanewise<extreme<T, false>, Opcode::maximum>();
+  if (d.is("copysign")) return lanewise<copy_sign<T>, Opcode::copy_sign>();
+  return lanewise<fused<T>, Opcode::multiply_add>();
 }
 
 void decode_arithmetic(Decoder& d) {
@@ -167,12 +167,13 @@ Rounding rounding_of(const Decoder& d) {
 }
 
 Value flush_if_asked(Decoder& d, Value value, const Type& type) {
-  return d.has("ftz") && type == "f32" ? d.compute(lanewise<flush>(), {value}) : value;
+  return d.has("ftz") && type == "f32" ? d.compute(lanewise<flush, Opcode::flush>(), {value}) : value;
 }
 
 Value saturate_if_asked(Decoder& d, Value value) {
   if (!d.has("sat")) return value;
-  return d.compute(value.width == Width::word ? lanewise<saturate<float>>() : lanewise<saturate<double>>(),
+  return d.compute(value.width == Width::word ? lanewise<saturate<float>, Opcode::saturate>()
+                                              : lanewise<saturate<double>, Opcode::saturate>(),
                    {value});
 }
 

@@ -135,7 +135,8 @@ void add_with_carry(Warp& warp, const Op& op) {
 }
 
 Operation addition(Width width) {
-  return (width == Width::wide ? lanewise<add<Wide>>() : lanewise<add<Word>>()).with(Flow::sum);
+  return (width == Width::wide ? lanewise<add<Wide>, Opcode::add>() : lanewise<add<Word>, Opcode::add>())
+      .with(Flow::sum);
 }
 
 Operation product(const Decoder& d) {
@@ -144,16 +145,18 @@ Operation product(const Decoder& d) {
       return d.has("hi") ? per_lane<multiply_24<T, 16>>() : lanewise<multiply_24<T, 0>>();
     });
   }
-  if (d.has("lo")) return for_width(d.type(), []<typename T>(T) { return lanewise<multiply<T>>(); });
+  if (d.has("lo"))
+    return for_width(d.type(), []<typename T>(T) { return lanewise<multiply<T>, Opcode::multiply>(); });
   if (d.has("wide")) {
     return for_type<uint32_t, int32_t, uint16_t, int16_t>(
-        d.type(), []<typename T>(T) { return lanewise<multiply_wide<T>>(); });
+        d.type(), []<typename T>(T) { return lanewise<multiply_wide<T>, Opcode::multiply>(); });
   }
   if (d.type().bytes == 4) {
-    return for_type<uint32_t, int32_t>(d.type(), []<typename T>(T) { return lanewise<multiply_high<T>>(); });
+    return for_type<uint32_t, int32_t>(
+        d.type(), []<typename T>(T) { return lanewise<multiply_high<T>, Opcode::multiply_high>(); });
   }
   return for_type<uint64_t, int64_t, uint16_t, int16_t>(
-      d.type(), []<typename T>(T) { return per_lane<multiply_high<T>>(); });
+      d.type(), []<typename T>(T) { return per_lane<multiply_high<T>, Opcode::multiply_high>(); });
 }
 
 void decode_multiply(Decoder& d) { d.apply(product(d)); }
@@ -167,12 +170,14 @@ void accumulate(Decoder& d, const Operation& first) {
 
 void decode_multiply_add(Decoder& d) {
   if (!d.is("mad") || !d.has("lo")) return accumulate(d, product(d));
-  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<multiply_add<T>>().with(Flow::sum); }));
+  d.apply(for_width(d.type(), []<typename T>(T) {
+    return lanewise<multiply_add<T>, Opcode::multiply_add>().with(Flow::sum);
+  }));
 }
 
 void decode_add(Decoder& d) {
   if (d.is("add")) return d.apply(addition(width_of(d.type())));
-  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<subtract<T>>(); }));
+  d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<subtract<T>, Opcode::subtract>(); }));
 }
 
 void decode_carry(Decoder& d) {
@@ -198,8 +203,9 @@ Operation extreme(const Type& type, bool wants_least) {
     return wants_least ? per_lane<on_halves<uint16_t, least<uint16_t>>>()
                        : per_lane<on_halves<uint16_t, greatest<uint16_t>>>();
   }
-  return for_integer(
-      type, [&]<typename T>(T) { return wants_least ? lanewise<least<T>>() : lanewise<greatest<T>>(); });
+  return for_integer(type, [&]<typename T>(T) {
+    return wants_least ? lanewise<least<T>, Opcode::minimum>() : lanewise<greatest<T>, Opcode::maximum>();
+  });
 }
 
 void decode_extreme(Decoder& d) {
@@ -211,7 +217,7 @@ void decode_extreme(Decoder& d) {
 
 void decode_divide(Decoder& d) {
   d.apply(for_integer(d.type(), [&]<typename T>(T) {
-    return d.is("div") ? per_lane<divide<T>>() : per_lane<remainder<T>>();
+    return d.is("div") ? per_lane<divide<T>, Opcode::divide>() : per_lane<remainder<T>, Opcode::remainder>();
   }));
 }
 
@@ -248,11 +254,11 @@ void add_integer_forms(FormTable& table) {
     accumulate(d, for_integer(d.type(), []<typename T>(T) { return per_lane<distance<T>>(); }));
   });
   table.add("abs s16|s32|s64", [](Decoder& d) {
-    d.apply(for_type<int16_t, int32_t, int64_t>(d.type(),
-                                                []<typename T>(T) { return lanewise<magnitude<T>>(); }));
+    d.apply(for_type<int16_t, int32_t, int64_t>(
+        d.type(), []<typename T>(T) { return lanewise<magnitude<T>, Opcode::magnitude>(); }));
   });
   table.add("neg s16|s32|s64", [](Decoder& d) {
-    d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<negate<T>>(); }));
+    d.apply(for_width(d.type(), []<typename T>(T) { return lanewise<negate<T>, Opcode::negate>(); }));
   });
   table.add("dp4a u32|s32 u32|s32", decode_dot_product);
   table.add("dp2a lo|hi u32|s32 u32|s32", decode_dot_product);

@@ -117,8 +117,10 @@ struct Handlers {
   static void active(Warp& warp, const Op& op) {
     write_active_lanes<Result>(warp, op.result(), bind(warp, op, std::index_sequence_for<Sources...>{}));
   }
-  static Operation operation(Handler handler) {
-    return {name_of<function>(), handler, width_for<Result>, {width_for<Sources>...}};
+  static Operation operation(Handler handler, Opcode opcode) {
+    using First = std::tuple_element_t<0, std::tuple<Sources...>>;
+    return {name_of<function>(),     handler,     width_for<Result>,
+            {width_for<Sources>...}, Flow::mixes, {opcode, ir::scalar_for<Result>, ir::scalar_for<First>}};
   }
 };
 
@@ -130,17 +132,17 @@ auto handlers_of(Result (*)(First, Rest...))
 }  // namespace lanewise_detail
 
 // For a short function without branches that is harmless on any bits: it runs for every lane, in vectors.
-template <auto function>
+template <auto function, Opcode opcode = Opcode::none>
 Operation lanewise() {
   using Handlers = decltype(lanewise_detail::handlers_of<function>(function));
-  return Handlers::operation(arch::vectorised<&Handlers::all>());
+  return Handlers::operation(arch::vectorised<&Handlers::all>(), opcode);
 }
 
 // For any other function: it runs for each active lane.
-template <auto function>
+template <auto function, Opcode opcode = Opcode::none>
 Operation per_lane() {
   using Handlers = decltype(lanewise_detail::handlers_of<function>(function));
-  return Handlers::operation(&Handlers::active);
+  return Handlers::operation(&Handlers::active, opcode);
 }
 
 // Returns choose(T{}) for the first T that has the type's size and kind. Bits count as unsigned.

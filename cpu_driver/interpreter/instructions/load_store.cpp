@@ -95,10 +95,11 @@ void store_one(Warp& warp, const Op& op) {
     }
     return;
   }
-  // When several lanes write one element, any of them may win.
+  // When several lanes write one element, any of them may win. Here it is always the last.
   constexpr Mask first_of_groups = 0x01010101;
-  for (const unsigned lane : LanesOf{pattern == Pattern::repeated ? first_of_groups : warp.active}) {
-    *reinterpret_cast<T*>(pointers[lane]) = static_cast<T>(row[lane]);
+  const bool is_repeated = pattern == Pattern::repeated;
+  for (const unsigned lane : LanesOf{is_repeated ? first_of_groups : warp.active}) {
+    *reinterpret_cast<T*>(pointers[lane]) = static_cast<T>(row[is_repeated ? lane + group_size - 1 : lane]);
   }
 }
 
@@ -157,6 +158,16 @@ ir::Effect effect_of(const Decoder& d, ir::Effect::Kind kind, const Access& acce
 // Only one host thread sees a block's shared memory.
 bool needs_atomic(const Decoder& d) { return is_strong(d) && d.space() != ptx::Space::shared; }
 
+// Other threads may be polling with the rest, which must stay one host access for each lane.
+ir::Primitive primitive_of(Decoder& d, Opcode opcode, const Shape& shape) {
+  if (d.latest().effect.order != ir::Order::weak && d.space() != ptx::Space::shared) return {};
+  using enum ir::Scalar::Kind;
+  return {opcode,
+          on_bits(opcode, shape.width()).result,
+          {shape.element.is_signed() ? signed_integer : unsigned_integer,
+           static_cast<uint8_t>(8 * shape.element.bytes)}};
+}
+
 template <typename T>
 Handler loader(unsigned count, bool atomic) {
   if constexpr (sizeof(T) <= 4) {
@@ -209,6 +220,7 @@ void decode_load(Decoder& d) {
                               : for_size(shape.element, choose);
   ir::Instruction& step = d.emit(is_signed ? "load_signed" : "load", handler, results, {addresses}, access);
   step.effect = effect_of(d, ir::Effect::Kind::load, access);
+  step.primitive = primitive_of(d, Opcode::load, shape);
   step.polls = is_strong(d) || d.has("cg") || d.has("cv");
   step.reads_memory = !d.has("nc") && d.space() != ptx::Space::constant && d.space() != ptx::Space::parameter;
   if (const Operand* unrounded = d.function().widened_loads.unrounded_address(d.instruction(), shape.bytes()))
@@ -224,6 +236,7 @@ void decode_store(Decoder& d) {
   const auto choose = [&]<typename T>(T) { return storer<T>(shape.count, needs_atomic(d)); };
   d.emit("store", for_size(shape.element, choose), {}, sources, access).effect =
       effect_of(d, ir::Effect::Kind::store, access);
+  d.latest().primitive = primitive_of(d, Opcode::store, shape);
 }
 
 void decode_access(Decoder& d) {
@@ -238,6 +251,7 @@ void decode_fence(Decoder& d) {
   ir::Instruction& step = d.emit("fence", scope == ir::Scope::block ? do_nothing : fence, {}, {});
   step.effect = {
       .kind = ir::Effect::Kind::fence, .order = d.order(ir::Order::acquire_release), .scope = scope};
+  if (scope == ir::Scope::block) step.primitive.opcode = Opcode::nothing;
   step.polls = scope != ir::Scope::block;
 }
 

@@ -32,7 +32,6 @@ struct Window {
 };
 
 Wide into_window(Window window, Wide offset) { return window.begin + static_cast<Word>(offset); }
-Wide out_of_window(Wide address) { return static_cast<Word>(address); }
 
 // The detail is the space.
 void test_space(Warp& warp, const Op& op) {
@@ -62,11 +61,13 @@ void decode_pack(Decoder& d) {
   const Width width = width_of(d.type());
   const Values parts = d.sources(d.operand(1), Width::word, d.operand(1).parts.size());
   if (field_of(d, 0, parts.size()).bits == 32)
-    return d.compute(d.result(0, width), lanewise<from_halves>().with(Flow::moves_two), parts);
+    return d.compute(d.result(0, width), lanewise<from_halves, Opcode::from_halves>().with(Flow::moves_two),
+                     parts);
   Value whole = d.resized(parts[0], width);
   for (size_t index = 1; index < parts.size(); ++index) {
     whole = d.compute(
-        for_width(d.type(), []<typename T>(T) { return lanewise<append<T>>().with(Flow::moves_two); }),
+        for_width(d.type(),
+                  []<typename T>(T) { return lanewise<append<T>, Opcode::append>().with(Flow::moves_two); }),
         {whole, parts[index]}, field_of(d, index, parts.size()));
   }
   d.assign(d.result(0, width), whole);
@@ -79,7 +80,10 @@ void decode_unpack(Decoder& d) {
     const Field field = field_of(d, index, parts.size());
     if (parts[index].kind == Operand::Kind::sink) continue;
     d.compute(d.result(parts[index], Width::word),
-              for_width(d.type(), []<typename T>(T) { return lanewise<extract<T>>().with(Flow::moves_one); }),
+              for_width(d.type(),
+                        []<typename T>(T) {
+                          return lanewise<extract<T>, Opcode::shift_right_by>().with(Flow::moves_one);
+                        }),
               {whole}, field);
   }
 }
@@ -107,9 +111,10 @@ void decode_cvta(Decoder& d) {
   const Value address = d.source(1, Width::wide);
   const Space space = d.space();
   if (space != Space::shared && space != Space::local) return d.assign(result, address);
-  if (d.has("to")) return d.compute(result, lanewise<out_of_window>().with(Flow::sum), {address});
-  d.compute(result, lanewise<into_window>().with(Flow::sum), {address},
-            Window{space == Space::shared ? window::shared : window::local});
+  d.compute(result, lanewise<into_window, Opcode::into_window>().with(Flow::sum), {address},
+            Window{d.has("to")              ? 0
+                   : space == Space::shared ? window::shared
+                                            : window::local});
 }
 
 void decode_cache_policy(Decoder& d) {

@@ -26,13 +26,15 @@ inline Operation predicate_logic(const Decoder& d) {
           handlers[which],
           Width::predicate,
           {Width::predicate, Width::predicate},
-          std::array{Flow::bit_and, Flow::bit_or, Flow::bit_xor}[which]};
+          std::array{Flow::bit_and, Flow::bit_or, Flow::bit_xor}[which],
+          on_bits(std::array{Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor}[which], Width::predicate)};
 }
 
 inline Value negated(Decoder& d, Value predicate) {
   const Value result = d.temporary(Width::predicate);
   d.emit("xor", predicate_detail::combine<std::bit_xor<>>, {result},
-         {predicate, d.literal(1, Width::predicate)});
+         {predicate, d.literal(1, Width::predicate)})
+      .primitive = on_bits(Opcode::bit_xor, Width::predicate);
   return result;
 }
 

@@ -161,6 +161,9 @@ void decode_shuffle(Decoder& d) {
   emit_meeting(d, arch::vectorised<leave_value<Word>>(), modes[d.which({"up", "down", "bfly", "idx"})],
                {d.result(0, Width::word), d.second_result()},
                {d.source(1, Width::word), d.source(2, Width::word), d.source(3, Width::word)});
+  d.latest().primitive.opcode =
+      std::array{Opcode::shuffle_up, Opcode::shuffle_down, Opcode::shuffle_butterfly,
+                 Opcode::shuffle_index}[d.which({"up", "down", "bfly", "idx"})];
 }
 
 void decode_vote(Decoder& d) {
@@ -169,6 +172,8 @@ void decode_vote(Decoder& d) {
                          arch::vectorised<vote<uni>>(), arch::vectorised<vote<ballot>>()};
   emit_meeting(d, leave_vote, modes[d.which({"all", "any", "uni", "ballot"})],
                {d.result(0, width_of(d.type()))}, {d.source(1, Width::predicate)});
+  d.latest().primitive.opcode = std::array{Opcode::vote_all, Opcode::vote_any, Opcode::none,
+                                           Opcode::ballot}[d.which({"all", "any", "uni", "ballot"})];
 }
 
 void decode_match(Decoder& d) {
@@ -204,8 +209,10 @@ void add_warp_forms(FormTable& table) {
   table.add("elect sync", [](Decoder& d) {
     emit_meeting(d, leave_nothing, elect, {d.result(0, Width::word), d.second_result()}, {});
   });
-  table.add("bar warp sync",
-            [](Decoder& d) { emit_meeting(d, leave_nothing, [](Warp&, const Op&) {}, {}, {}); });
+  table.add("bar warp sync", [](Decoder& d) {
+    emit_meeting(d, leave_nothing, [](Warp&, const Op&) {}, {}, {});
+    d.latest().primitive.opcode = Opcode::nothing;
+  });
   table.add("activemask b32",
             [](Decoder& d) { d.emit("active_mask", read_active_mask, {d.result(0, Width::word)}, {}); });
 }
