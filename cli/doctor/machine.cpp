@@ -74,6 +74,19 @@ void describe_links(const Driver& cu, CUdevice device, int count) {
                peers.empty() ? "reaches other devices only through the host" : "has peer access to " + peers);
 }
 
+void describe_engine(const fs::path& driver) {
+  const fs::path compiler = driver.parent_path() / "libopencudart_jit.so";
+  const bool is_off = settings::peek(settings::cpu_engine) == settings::EngineName::Value::interpreter;
+  Report::fact(
+      "kernels",
+      is_off ? "interpreted, as OPENCUDART_CPU_ENGINE asks"
+      : fs::exists(compiler)
+          ? "compiled where they are hot"
+          : fmt::format(
+                "interpreted, and so slower, since {} is missing. It is built where LLVM 19 is installed.",
+                compiler.native()));
+}
+
 std::string advice_for(CUresult failure, const Machine& machine) {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (failure == CUDA_ERROR_NO_DEVICE && visible != nullptr) {
@@ -112,6 +125,7 @@ Machine examine_machine(const Installation& installation, Report& report) {
   const fs::path file = file_of(cu);
   machine.is_cpu = file.parent_path().native().ends_with("/opencudart/cpu");
   Report::fact("file", file.native());
+  if (machine.is_cpu) describe_engine(file);
 
   int count = 0;
   CUresult result = cu.Init(0);

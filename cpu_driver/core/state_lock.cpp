@@ -8,6 +8,7 @@
 #include <climits>
 #include <utility>
 
+#include "base/threads/brief_spin.hpp"
 #include "base/threads/signals.hpp"
 #include "cpu_driver/interpreter/background_thread.hpp"
 
@@ -41,7 +42,8 @@ void StateLock::lock() {
 bool StateLock::try_lock_for(std::chrono::milliseconds patience) {
   defer_signals();
   // ThreadSanitizer does not know the call that waits by the steady clock.
-  const bool has_lock = hold == Hold::interruptible || mutex_.try_lock() ||
+  const bool has_lock = hold == Hold::interruptible ||
+                        spin_until(std::chrono::microseconds{5}, [this] { return mutex_.try_lock(); }) ||
                         mutex_.try_lock_until(std::chrono::system_clock::now() + patience);
   if (has_lock) {
     hold = Hold::firm;
@@ -75,6 +77,9 @@ void StateCondition::sleep() {
   const std::uint32_t seen = notifications_.load(std::memory_order_relaxed);
   has_sleepers_ = true;
   const Unlocked unlocked;
+  if (spin_until(std::chrono::microseconds{20},
+                 [&] { return notifications_.load(std::memory_order_relaxed) != seen; }))
+    return;
   syscall(SYS_futex, &notifications_, FUTEX_WAIT_PRIVATE, seen, nullptr);
 }
 

@@ -23,15 +23,15 @@ target_compile_options(cpu_interpreter PRIVATE -ffp-contract=off -fno-math-errno
 opencudart_precompile(cpu_interpreter)
 opencudart_hot_sources(
   access.cpp lanes.cpp decode/decoder.cpp decode/operands.cpp instructions/approximate.cpp instructions/bit.cpp
-  instructions/comparison.cpp instructions/conversion.cpp instructions/floating.cpp instructions/integer.cpp
-  instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
+  instructions/comparison.cpp instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp
+  instructions/integer.cpp instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
   instructions/warp.cpp instructions/texture.cpp texture/interior.cpp
   FLAGS -O3)
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_interpreter_tests
-    SOURCES tests/checking_test.cpp tests/convergence_test.cpp tests/minifloat_test.cpp tests/scheduling_test.cpp
-      tests/texture_test.cpp tests/widened_access_test.cpp
+    SOURCES tests/checking_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/minifloat_test.cpp
+      tests/scheduling_test.cpp tests/texture_test.cpp tests/widened_access_test.cpp
     LIBRARIES cpu_interpreter)
   # The trap looks at operands before their form's decoder does. A process reads its setting once.
   add_test(NAME cpu_interpreter_tests_trapping COMMAND cpu_interpreter_tests "--test-case=an instruction whose *")

@@ -42,6 +42,7 @@ struct OpFacts {
   ir::Flow flow = ir::Flow::mixes;
   ir::Role role = ir::Role::plain;
   ir::Primitive primitive;
+  ir::RoundingMode rounding = ir::RoundingMode::nearest;
   bool is_guarded = false;  // Its inner handler runs for the lanes of its guard.
   uint32_t guard_slot = 0;
   mutable uint32_t mark = 0;  // For an observer to keep, atomically.

@@ -41,20 +41,13 @@ void Warp::start() {
   const unsigned threads = grid_.threads_per_block - index_ * warp_size;
   live = threads >= warp_size ? all_lanes : lane_bits<>[threads] - 1;
   has_begun_ = false;
+  group_count_ = 0;
   is_observed_ = false;
   suspected = 0;
   straying = 0;
   is_watched_closely = false;
   cluster_arrivals_ = 0;
   fairness.reset();
-}
-
-std::optional<Group> Warp::as_one_group() const {
-  if (live != all_lanes) return std::nullopt;
-  if (!has_begun_) return Group{nullptr, &grid_.code.ops[grid_.code.routines[0].entry], live, State::ready};
-  const bool is_whole =
-      group_count_ == 1 && groups_[0].state == State::ready && wake_time_ == Clock::time_point{};
-  return is_whole ? std::optional{groups_[0]} : std::nullopt;
 }
 
 void Warp::place(Frame& frame, const Op* next) {

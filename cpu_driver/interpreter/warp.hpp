@@ -181,7 +181,13 @@ class Warp {
     if (!has_begun_) begin(frame);
   }
   // All 32 lanes, if they are together and can run. The frame is null if they have not begun.
-  [[nodiscard]] std::optional<Group> as_one_group() const;
+  [[nodiscard]] std::optional<Group> as_one_group() const {
+    if (live != all_lanes) return std::nullopt;
+    if (!has_begun_) return Group{nullptr, nullptr, live, Group::State::ready};
+    const bool is_whole =
+        group_count_ == 1 && groups_[0].state == Group::State::ready && wake_time_ == Clock::time_point{};
+    return is_whole ? std::optional{groups_[0]} : std::nullopt;
+  }
   void drop_groups() { group_count_ = 0; }
   // Makes all the lanes of such a warp active there.
   void place(Frame& frame, const Op* next);

@@ -28,6 +28,7 @@ enum class Opcode : uint8_t {
   reciprocal,
   square_root,
   reciprocal_root,
+  power_of_two,
   copy_sign,
   saturate,
   flush,

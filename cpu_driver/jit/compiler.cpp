@@ -17,6 +17,7 @@ namespace opencudart::cpu::jit {
 namespace {
 
 constinit std::atomic<bool> is_missing = false;
+constinit CompilerCounts counts;
 
 // It lies beside the driver, or beside the file that the driver's name links to.
 const Backend* load_backend() {
@@ -106,7 +107,9 @@ MachineCode compile(const std::string& text) {
   try {
     static Compiler& compiler =
         *new Compiler;  // Never destroyed: its thread may outlive the program's destructors.
-    return compiler.compile(text);
+    MachineCode code = compiler.compile(text);
+    ++(code.function != nullptr ? counts.regions : counts.failures);
+    return code;
   } catch (const std::bad_alloc&) {
     return {.failure = "out of memory"};
   }
@@ -116,6 +119,8 @@ bool compile_in_background(std::string text, std::function<void(MachineCode)> do
   static BackgroundJobs& jobs = *new BackgroundJobs;
   return jobs.add([text = std::move(text), done = std::move(done)] { done(compile(text)); });
 }
+
+const CompilerCounts& compiler_counts() { return counts; }
 
 bool compiler_is_missing() { return is_missing.load(std::memory_order_relaxed); }
 

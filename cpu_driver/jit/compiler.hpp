@@ -2,6 +2,7 @@
 // first need.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 
@@ -19,6 +20,12 @@ struct MachineCode {
 
 // `done` runs on the compiler's thread. False if there is none to be had.
 [[nodiscard]] bool compile_in_background(std::string text, std::function<void(MachineCode)> done);
+
+struct CompilerCounts {
+  std::atomic<size_t> regions = 0;
+  std::atomic<size_t> failures = 0;
+};
+[[nodiscard]] const CompilerCounts& compiler_counts();
 
 // Whether the library has turned out to be missing, or unable to serve this machine.
 [[nodiscard]] bool compiler_is_missing();

@@ -11,6 +11,7 @@ using Reason = Exit::Reason;
 constexpr int most_rounds = 256;
 
 const AffineRegisters none;
+const Exit nowhere;
 
 class Lockstep {
  public:
@@ -28,24 +29,28 @@ class Lockstep {
     // Blocks that may be waiting for one another take a round each.
     for (int round = worker_.resident_blocks == 1 ? most_rounds : 1; round > 0 && runner_.context.polls == 0;
          --round) {
-      for (const unsigned warp : LanesOf{running_}) {
-        if (!take_turn(warp)) return false;
-      }
+      if (!run_round()) return false;
       if (running_ == 0 && runner_.context.polls == 0) {
         block_.finish();
         return true;
       }
-      for (const unsigned warp : LanesOf{running_}) ++places_[warp].op;
     }
-    hand_back(warp_size, nullptr);
+    runner_.context.patience = Warp::turn_length;
+    hand_back(0, nullptr);
     return true;
   }
 
  private:
   struct Place {
-    Frame* frame;  // Null until the warp has begun.
-    uint32_t op;
-    const AffineRegisters* affine;  // Those whose rows are stale.
+    Frame* frame;      // Null until the warp has begun.
+    const Exit* from;  // Its affine registers' rows are stale. Null until the warp has run a region.
+    uint32_t first_op;
+
+    // Once the barrier, if it is at one, has opened.
+    [[nodiscard]] uint32_t op() const {
+      return from == nullptr ? first_op : from->op + (from->reason == Reason::barrier ? 1 : 0);
+    }
+    [[nodiscard]] const AffineRegisters& affine() const { return from != nullptr ? from->affine : none; }
   };
 
   bool take_over() {
@@ -53,17 +58,16 @@ class Lockstep {
       if (warp.live == 0) continue;
       const std::optional<Group> group = warp.as_one_group();
       if (!group || (group->frame != nullptr && group->frame->depth != 0)) return false;
-      const auto op = static_cast<uint32_t>(group->next - code_.ops.data());
+      const auto op = static_cast<uint32_t>(
+          (group->frame != nullptr ? group->next - code_.ops.data() : code_.routines[0].entry));
       if (running_ == 0 && !look_up(op)) return false;
-      places_[warp.index()] = {group->frame, op, &none};
+      places_[warp.index()] = {group->frame, nullptr, op};
       running_ |= Mask{1} << warp.index();
     }
     taken_ = running_;
-    for (const unsigned warp : LanesOf{running_}) warps_[warp].drop_groups();
     return true;
   }
 
-  // Warps nearly always follow one another.
   bool look_up(uint32_t op) {
     if (site_ != nullptr && site_->start.op == op) return true;
     Site* site = runner_.site_of_whole_warp(op);
@@ -73,46 +77,51 @@ class Lockstep {
       return false;
     site_ = site;
     region_ = region;
-    fitting_ = region->affine.empty() ? &none : nullptr;
+    fitting_ = &nowhere;
     return true;
   }
 
-  bool enter(Place& place) {
-    if (!look_up(place.op)) return false;
-    if (place.frame == nullptr) place.frame = &worker_.frames.take(code_.routines[0]);
-    if (place.affine == fitting_) return true;
-    if (*place.affine == region_->affine) {
-      fitting_ = place.affine;
+  [[gnu::noinline]] bool enter(Place& place) {
+    if (!look_up(place.op())) return false;
+    if (place.affine() == region_->affine) {
+      fitting_ = place.from != nullptr ? place.from : &nowhere;
       return true;
     }
-    const AffineRegisters& present = *std::exchange(place.affine, &none);
-    const bool fits = FrameView{*place.frame, runner_.layout(), all_lanes}.convert(present, region_->affine);
-    if (!fits) runner_.note_miss(*site_, std::nullopt);
-    return fits;
+    if (FrameView{*place.frame, runner_.layout(), all_lanes}.convert(place.affine(), region_->affine))
+      return true;
+    place = {place.frame, nullptr, place.op()};
+    runner_.note_miss(*site_, std::nullopt);
+    return false;
   }
 
-  // False if the scheduler has had to take the block back.
-  bool take_turn(unsigned warp) {
-    Place& place = places_[warp];
-    runner_.context.patience = Warp::turn_length;
-    const Exit* exit = nullptr;
-    do {
-      if (!enter(place)) {
-        hand_back(warp, nullptr);
+  // False if the scheduler has had to take the block back. Warps nearly always follow one another, and those
+  // that meet no barrier use one frame by turns.
+  bool run_round() {
+    Frame* spare = nullptr;
+    for (const unsigned warp : LanesOf{running_}) {
+      Place& place = places_[warp];
+      runner_.context.patience = Warp::turn_length;
+      const bool is_new = place.frame == nullptr;
+      bool is_in = is_new ? look_up(place.first_op) : place.from == fitting_ || enter(place);
+      if (is_new && is_in)
+        place.frame =
+            spare != nullptr ? std::exchange(spare, nullptr) : &worker_.frames.take(code_.routines[0]);
+      const Exit* exit = nullptr;
+      while (is_in) {
+        place.from = exit = &runner_.run_region(*site_, *region_, warps_[warp], *place.frame);
+        if (exit->reason != Reason::region_is_full) break;
+        is_in = enter(place);
+      }
+      if (is_in && exit->reason == Reason::barrier) continue;
+      if (spare != nullptr) worker_.frames.give_back(*std::exchange(spare, nullptr));
+      if (!is_in || exit->reason != Reason::end) {
+        hand_back(warp, is_in ? exit : nullptr);
         return false;
       }
-      exit = &runner_.run_region(*site_, *region_, warps_[warp], *place.frame, all_lanes);
-      place.op = exit->op;
-      place.affine = &exit->affine;
-    } while (exit->reason == Reason::region_is_full);
-
-    if (exit->reason == Reason::end) {
-      worker_.frames.give_back(*place.frame);
+      spare = place.frame;
       running_ &= ~(Mask{1} << warp);
-    } else if (exit->reason != Reason::barrier) {
-      hand_back(warp, exit);
-      return false;
     }
+    if (spare != nullptr) worker_.frames.give_back(*spare);
     return true;
   }
 
@@ -120,13 +129,14 @@ class Lockstep {
   void hand_back(unsigned interrupted, const Exit* exit) {
     for (const unsigned index : LanesOf{taken_}) {
       Warp& warp = warps_[index];
-      const auto [frame, op, affine] = places_[index];
+      const Place& place = places_[index];
+      warp.drop_groups();
       if (!has_lane(running_, index)) {
         warp.live = 0;
         block_.retire(warp);
-      } else if (frame != nullptr) {
-        FrameView{*frame, runner_.layout(), all_lanes}.expand(*affine);
-        warp.place(*frame, &code_.ops[op]);
+      } else if (place.frame != nullptr) {
+        FrameView{*place.frame, runner_.layout(), all_lanes}.expand(place.affine());
+        warp.place(*place.frame, &code_.ops[index < interrupted ? place.from->op : place.op()]);
         if (index == interrupted && exit != nullptr) runner_.follow(*exit, warp);
         warp.wait_for_turn(index == interrupted ? runner_.context.patience : Warp::turn_length);
       }
@@ -145,7 +155,7 @@ class Lockstep {
 
   Site* site_ = nullptr;
   const CompiledRegion* region_ = nullptr;
-  const AffineRegisters* fitting_ = nullptr;  // They are known to be the region's.
+  const Exit* fitting_ = &nowhere;  // It leads to that region, and leaves the registers as that wants them.
 };
 
 }  // namespace

@@ -54,7 +54,7 @@ struct Assumptions {
   bool has_all_lanes = true;
   Layout layout;
   AffineRegisters affine;
-  std::set<uint32_t> wrong_guesses;  // Ops whose results must not be guessed to be affine.
+  std::set<uint32_t> wrong_guesses;  // Ops at which nothing may be guessed.
 };
 
 // An `if` this small is run under a mask, and may have so many places where lanes wait.
@@ -80,6 +80,8 @@ struct Window {
 struct Context {
   // Runs an op's handler on the rows. False if it threw.
   using Interpret = bool (*)(Context* context, std::byte* registers, uint32_t op, Mask lanes);
+  // Moves an access's window. False if the access does not fit it at that address even then.
+  using MoveWindow = bool (*)(Context* context, uint32_t op, Address address);
 
   std::array<const std::byte*, bank_count> banks{};
   Mask active = 0;
@@ -90,6 +92,7 @@ struct Context {
   Window* windows = nullptr;
   Word* shuffled = nullptr;
   Interpret interpret = nullptr;
+  MoveWindow move_window = nullptr;
   void* owner = nullptr;
 };
 

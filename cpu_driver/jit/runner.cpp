@@ -36,6 +36,7 @@ Runner::Runner(Block& block, KernelProfile& profile)
   context.shared = {shared.begin - window::shared, shared.size, shared.bytes};
   context.windows = reinterpret_cast<Window*>(windows_.data());
   context.interpret = interpret_op;
+  context.move_window = move_window;
   context.owner = this;
 }
 
@@ -95,7 +96,8 @@ const Exit* Runner::try_region(Site& site, Warp& warp) {
   }
   const int32_t patience = context.patience = warp.patience;
   context.polls = warp.polls;
-  const Exit& exit = run_region(site, *region, warp, warp.frame(), warp.active);
+  context.active = warp.active;
+  const Exit& exit = run_region(site, *region, warp, warp.frame());
   view.expand(exit.affine);
   warp.active = context.active;
   warp.patience = context.patience;
@@ -159,12 +161,20 @@ void Runner::interpret_op(uint32_t op, Mask lanes) {
   }
   context.patience = warp.patience;
   forget_stale_windows();
-  if (!has_window) return;
+  if (has_window) move_window(&context, op, address);
+}
 
-  const Region reached = region_reached(warp, address, access);
-  const bool is_plain =
-      reached.lane_stride == 0 && reached.begin % access.size == 0 && (reached.writable || !access.writes);
-  if (is_plain) context.windows[profile_.window_of(op)] = {reached.begin, reached.size, reached.bytes};
+bool Runner::move_window(Context* context, uint32_t op, Address address) noexcept {
+  Runner& self = *static_cast<Runner*>(context->owner);
+  const auto access = self.code_.ops[op].detail.as<Access>();
+  if (window::holds(window::local, address)) return false;
+  const Region reached = region_reached(*self.warp_, address, access);
+  self.forget_stale_windows();
+  if (reached.lane_stride != 0 || reached.begin % access.size != 0 || (access.writes && !reached.writable))
+    return false;
+  context->windows[self.profile_.window_of(op)] = {reached.begin, reached.size, reached.bytes};
+  const uint64_t offset = address - reached.begin;
+  return offset < reached.size && reached.size - offset >= access.size && offset % access.size == 0;
 }
 
 }  // namespace opencudart::cpu::jit

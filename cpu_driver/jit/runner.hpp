@@ -24,12 +24,11 @@ class Runner final : public Engine {
     return profile_.find({op, op_count_, true, layout_});
   }
   // The frame's affine registers must be as the region expects them. The warp need not have begun.
-  const Exit& run_region(Site& site, const CompiledRegion& region, Warp& warp, Frame& frame, Mask lanes) {
+  const Exit& run_region(Site& site, const CompiledRegion& region, Warp& warp, Frame& frame) {
     warp_ = &warp;
     frame_ = &frame;
     context.banks[static_cast<size_t>(Bank::warp)] = warp.bank(Bank::warp);
     context.shuffled = warp.words.data();
-    context.active = lanes;
     const uint32_t number = region.run(&context, frame.registers.data());
     if (number == CompiledRegion::threw) std::rethrow_exception(thrown_);
     const Exit& exit = region.exits[number];
@@ -49,6 +48,7 @@ class Runner final : public Engine {
  private:
   static bool interpret_op(Context* context, std::byte* registers, uint32_t op, Mask lanes) noexcept;
   void interpret_op(uint32_t op, Mask lanes);
+  static bool move_window(Context* context, uint32_t op, Address address) noexcept;
 
   const Exit* try_region(Site& site, Warp& warp);
   [[nodiscard]] Start start_of(const Warp& warp) const;

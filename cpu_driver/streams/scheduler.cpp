@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/threads/brief_spin.hpp"
 #include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/checkers/races/host_accesses.hpp"
 #include "cpu_driver/checkers/running_task.hpp"
@@ -171,6 +172,7 @@ class Scheduler {
   // Finds a thread for the next ready task. That thread does the same for the one after.
   void staff() {
     if (ready_.empty()) return;
+    if (has_lingering_thread_.exchange(false)) return;
     if (idle_threads_ > 0) {
       work_arrived_.notify_one();
     } else if (threads_ < most_threads) {
@@ -210,6 +212,16 @@ class Scheduler {
     return true;
   }
 
+  // A program that has waited for one launch often makes the next at once.
+  void linger() {
+    has_lingering_thread_ = true;
+    {
+      const Unlocked unlocked;
+      spin_until(20us, [this] { return !has_lingering_thread_; });
+    }
+    has_lingering_thread_ = false;
+  }
+
   void serve() {
     std::unique_lock lock{state_lock()};
     while (work_arrived_.wait_for(lock, longest_idle_time, [this] { return !ready_.empty(); })) {
@@ -222,8 +234,9 @@ class Scheduler {
       ++running_;
       perform(task);
       --running_;
-      last_progress_ = Clock::now();
+      if (is_shuffling_) last_progress_ = Clock::now();
       ++idle_threads_;
+      if (ready_.empty() && !has_lingering_thread_) linger();
     }
     --idle_threads_;
     --threads_;
@@ -234,8 +247,9 @@ class Scheduler {
   std::deque<TaskPtr> ready_;
   std::size_t threads_ = 0;
   std::size_t idle_threads_ = 0;
-  std::size_t running_ = 0;   // On those threads.
-  std::size_t blocking_ = 0;  // Jobs that may block.
+  std::atomic<bool> has_lingering_thread_ = false;  // It is idle, and needs no waking.
+  std::size_t running_ = 0;                         // On those threads.
+  std::size_t blocking_ = 0;                        // Jobs that may block.
   Clock::time_point blocking_since_;
   std::size_t eager_waiters_ = 0;
 

@@ -28,3 +28,9 @@ add_test(NAME cpu_driver_programs COMMAND Python3::Interpreter -B ${CMAKE_CURREN
 add_test(NAME kernel_cases_without_avx2
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/conform --build ${PROJECT_BINARY_DIR} --cpu --only kernel/)
 set_property(TEST kernel_cases_without_avx2 PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2)
+
+if(TARGET opencudart_jit)
+  cpu_driver_program(hot 90-virtual SOURCES hot.cu)
+  add_test(NAME cpu_driver_engines COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_engines.py)
+  set_property(TEST cpu_driver_engines PROPERTY ENVIRONMENT CPU_DRIVER=$<TARGET_FILE:opencudart_cpu_driver>)
+endif()

@@ -38,8 +38,8 @@ class Portable:
 
     def test_it_needs_only_glibc_2_28_and_leads_nowhere(self):
         files = [self.prefix / "bin/opencudart", *self.prefix.glob("lib/opencudart/*/*.so.*")]
-        files += self.prefix.glob("lib/opencudart/*.so")
-        self.assertEqual(len(files), 7)
+        files += self.prefix.glob("lib/opencudart/**/libopencudart_*.so")
+        self.assertEqual(len(files), 8)
         for file in files:
             with self.subTest(file.name):
                 dynamic = dynamic_section(file)

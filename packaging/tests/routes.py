@@ -102,7 +102,9 @@ class CommonRoutes:
             toolkit.object_of(SAMPLES / "saxpy.cu"), "-cudart=shared", output=folder / "app"
         )
         self.check_served(self.opencudart("run", "--cpu", "--trace", program))
+        self.check_served(self.opencudart("run", "--cpu", "--cpu-engine=compiler", "--trace", program))
         report = self.opencudart("doctor", "--cpu", program).stdout
+        self.assertIn("compiled where they are hot", report)
         self.assertIn(f"CUDA {toolkit.major}, linked dynamically", report)
 
     @for_each_major

@@ -151,7 +151,7 @@ class Lowering {
                          .result_count = static_cast<uint16_t>(step.results.size()),
                          .source_count = static_cast<uint16_t>(step.sources.size()),
                          .detail = step.detail});
-    code_.op_facts.push_back({step.effect, step.flow, step.role, step.primitive, is_guarded,
+    code_.op_facts.push_back({step.effect, step.flow, step.role, step.primitive, step.rounding, is_guarded,
                               step.guard ? facts_of(*step.guard).slot : 0});
     for (const Values* values : {&step.results, &step.sources}) {
       for (const Value& value : *values) {

@@ -1,18 +1,18 @@
-// Approximate instructions. The host's maths library is well within the manual's bounds, but not the GPU's
-// last bits.
+// Approximate instructions. They are well within the manual's bounds, but do not have the GPU's last bits.
 #include <limits>
 
 #include "cpu_driver/interpreter/instructions/floating.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
+#include "cpu_driver/interpreter/numbers/elementary.hpp"
 
 namespace opencudart::cpu {
 namespace {
 
-float sine(float a) { return canonical(std::sin(a)); }
-float cosine(float a) { return canonical(std::cos(a)); }
-float logarithm(float a) { return canonical(std::log2(a)); }
-float exponential(float a) { return canonical(std::exp2(a)); }
-float hyperbolic_tangent(float a) { return canonical(std::tanh(a)); }
+float sine(float a) { return canonical(elementary::sine(a)); }
+float cosine(float a) { return canonical(elementary::cosine(a)); }
+float logarithm(float a) { return canonical(elementary::logarithm(a)); }
+float power_of_two(float a) { return canonical(exponential::of(a)); }
+float hyperbolic_tangent(float a) { return canonical(elementary::hyperbolic_tangent(a)); }
 
 template <typename T>
 T reciprocal_root(T a) {
@@ -38,11 +38,11 @@ Wide on_upper_word(Wide a) {
 }
 
 void decode_function(Decoder& d) {
-  const std::array operations{per_lane<sine>(),
-                              per_lane<cosine>(),
-                              per_lane<logarithm>(),
-                              per_lane<exponential>(),
-                              per_lane<hyperbolic_tangent>(),
+  const std::array operations{lanewise<sine>(),
+                              lanewise<cosine>(),
+                              lanewise<logarithm>(),
+                              lanewise<power_of_two, Opcode::power_of_two>(),
+                              lanewise<hyperbolic_tangent>(),
                               lanewise<reciprocal_root<float>, Opcode::reciprocal_root>(),
                               lanewise<fast_quotient>()};
   apply_floating(d, operations[d.which({"sin", "cos", "lg2", "ex2", "tanh", "rsqrt", "div"})]);

@@ -3,6 +3,7 @@
 
 #include "cpu_driver/interpreter/instructions/floating.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
+#include "cpu_driver/interpreter/numbers/plain_halves.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -144,6 +145,13 @@ Word narrow(Narrowing how, double value) {
   return bits << how.shift;
 }
 
+float widen_half(Word bits) { return canonical(widened_half(bits)); }
+
+template <bool is_bfloat, int shift>
+Word narrow_to_nearest(float value) {
+  return PlainHalf<is_bfloat>::narrow(value) << shift;
+}
+
 Word join(Word a, Word b) { return a | b; }
 
 // A word whose upper bits repeat the sign of the type, or are zero.
@@ -197,6 +205,7 @@ Value float_source(Decoder& d, size_t index = 1, unsigned element = 0) {
   if (from == "f32" && d.type() == "f16") return value;  // The GPU ignores .ftz here.
   if (from == "f32" || from == "f64") return flush_if_asked(d, value, from);
   if (from == "f16" && d.type() == "f64") return d.compute(per_lane<widen_half_to_double>(), {value});
+  if (from == "f16") return d.compute(lanewise<widen_half>(), {value});
   if (from == "bf16") return d.compute(lanewise<widen_bfloat>(), {value});
   const auto shift = static_cast<uint8_t>(element * 8 * from.bytes / from.elements);
   return d.compute(per_lane<widen>(), {value}, Element{format_of(from), shift});
@@ -221,6 +230,14 @@ Value rounded_to_whole(Decoder& d, Value value) {
 Value narrowed(Decoder& d, Value value, unsigned element = 0) {
   const Type to = d.type();
   const auto shift = static_cast<uint8_t>(to == "tf32" ? 13 : element * 8 * to.bytes / to.elements);
+  if (d.last_type() == "f32" && to.bytes == 2 * to.elements && d.has("rn") && !d.has("relu") &&
+      !d.has("satfinite")) {
+    const std::array operations{
+        lanewise<narrow_to_nearest<false, 0>>(), lanewise<narrow_to_nearest<false, 16>>(),
+        lanewise<narrow_to_nearest<true, 0>>(), lanewise<narrow_to_nearest<true, 16>>()};
+    return d.compute(operations[(to.name.starts_with("bf16") ? 2 : 0) + element],
+                     {saturate_if_asked(d, value)});
+  }
   return d.compute(per_lane<narrow>(), {as_double(d, saturate_if_asked(d, value))},
                    Narrowing{format_of(to), rounding_of(d), d.has("relu"), d.has("satfinite"),
                              d.last_type() == "f64", shift});

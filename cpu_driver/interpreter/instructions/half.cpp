@@ -1,8 +1,9 @@
-// Arithmetic on f16 and bf16, single or paired. It is done in double precision and rounded once.
+// Arithmetic on f16 and bf16, single or paired. It is rounded once.
 #include <algorithm>
 
 #include "cpu_driver/interpreter/instructions/floating.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
+#include "cpu_driver/interpreter/numbers/plain_halves.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -53,6 +54,36 @@ Word run_half(HalfOperation how, Word a, Word b, Word c) {
   return result;
 }
 
+using Kind = HalfOperation::Kind;
+
+// The usual forms, with no modifier. Each is a fused sum.
+template <bool is_bfloat, Kind kind, int elements>
+Word plain_half(Word a, Word b, Word c) {
+  using Half = PlainHalf<is_bfloat>;
+  const auto element = [&](int shift) {
+    const float x = Half::widen(a >> shift);
+    const float y = Half::widen(b >> shift);
+    if constexpr (kind == Kind::add || kind == Kind::sub)
+      return Half::fused(x, 1, kind == Kind::add ? y : -y);
+    return Half::fused(x, y, kind == Kind::mul ? -0.0F : Half::widen(c >> shift));
+  };
+  return elements == 1 ? element(0) : element(0) | element(16) << 16;
+}
+
+template <bool is_bfloat, int elements>
+Operation plain_operation(Kind kind) {
+  return std::array{lanewise<plain_half<is_bfloat, Kind::add, elements>>(),
+                    lanewise<plain_half<is_bfloat, Kind::sub, elements>>(),
+                    lanewise<plain_half<is_bfloat, Kind::mul, elements>>(),
+                    lanewise<plain_half<is_bfloat, Kind::fma, elements>>()}[static_cast<size_t>(kind)];
+}
+
+Operation plain_operation(const Type& type, Kind kind) {
+  if (type.name.starts_with("bf16"))
+    return type.elements == 1 ? plain_operation<true, 1>(kind) : plain_operation<true, 2>(kind);
+  return type.elements == 1 ? plain_operation<false, 1>(kind) : plain_operation<false, 2>(kind);
+}
+
 template <size_t source_count>
 void decode_half(Decoder& d) {
   Values sources(3, d.literal(0, Width::word));
@@ -60,6 +91,8 @@ void decode_half(Decoder& d) {
   // min and max come before abs, which is also one of their modifiers.
   const auto kind =
       d.which<HalfOperation::Kind>({"add", "sub", "mul", "fma", "min", "max", "abs", "neg", "ex2", "tanh"});
+  if (kind <= Kind::fma && !d.has("ftz") && !d.has("sat") && !d.has("relu"))
+    return d.compute(d.result(0, Width::word), plain_operation(d.type(), kind).with(Flow::halves), sources);
   d.compute(d.result(0, Width::word), per_lane<run_half>().with(Flow::halves), sources,
             HalfOperation{kind, format_of(d.type()), Extreme::of(d), d.type().elements, d.has("ftz"),
                           d.has("sat"), d.has("relu")});

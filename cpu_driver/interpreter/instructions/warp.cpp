@@ -24,7 +24,8 @@ Lanes<T>& left_values(Warp& warp) {
 template <typename T>
 void leave_value(Warp& warp, const Op& op) {
   const T* values = warp.row<T>(op.source());
-  if (warp.is_converged()) {
+  // What the rows hold for lanes that have exited depends on the engine.
+  if (warp.active == all_lanes) {
     std::memcpy(left_values<T>(warp).data(), values, sizeof(Lanes<T>));
   } else {
     blend(left_values<T>(warp).data(), values, warp.active);

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <random>
 
+#include "cpu_driver/interpreter/numbers/plain_halves.hpp"
+
 using namespace opencudart::cpu;
 using enum Rounding;
 
@@ -71,4 +73,22 @@ TEST_CASE("a sum rounded to odd is not rounded twice") {
   CHECK(formats::f16.encode(sum_rounded_to_odd(tie, 0x1p-80)) == 0x3c01);
   CHECK(formats::f16.encode(sum_rounded_to_odd(tie + 0x1p-10, -0x1p-80)) == 0x3c01);
   CHECK(formats::f16.encode(sum_rounded_to_odd(tie, 0)) == 0x3c00);
+}
+
+TEST_CASE_TEMPLATE("the forms without branches round as the general ones do", Half, PlainHalf<false>,
+                   PlainHalf<true>) {
+  constexpr FloatFormat format = Half::format;
+  std::mt19937 random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  unsigned wrong = 0;
+  for (uint32_t trial = 0; trial < 1 << 20; ++trial) {
+    const std::array<uint32_t, 3> bits{trial, static_cast<uint32_t>(random()),
+                                       trial % 3 == 0 ? 0x8000 : static_cast<uint32_t>(random())};
+    const double exact =
+        sum_rounded_to_odd(format.decode(bits[0]) * format.decode(bits[1]), format.decode(bits[2]));
+    wrong +=
+        Half::fused(Half::widen(bits[0]), Half::widen(bits[1]), Half::widen(bits[2])) != format.encode(exact);
+    const auto any = std::bit_cast<float>(trial << 12 | (trial % 5 == 0 ? bits[1] % 2 : 0));
+    wrong += Half::narrow(any) != format.encode(any);
+  }
+  CHECK(wrong == 0);
 }

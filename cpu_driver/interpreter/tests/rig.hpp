@@ -22,14 +22,15 @@ inline Storage allocate_zeroed(size_t size) {
 // address of the word with that index; and the scratch registers p, q, r, s and x.
 class Rig {
  public:
-  explicit Rig(const std::string& body, const std::string& functions = "")
+  explicit Rig(const std::string& body, const std::string& functions = "", size_t cells = 256)
       : instance_(
             load(ptx_header +
                  ".entry k(.param .u64 first) { .reg .pred p, q; .reg .b32 tid, r, s; .reg .b64 cells, own, "
                  "x; "
                  "ld.param.u64 cells, [first]; mov.u32 tid, %tid.x; mad.wide.u32 own, tid, 4, cells;\n" +
                  body + "\n}\n" + functions),
-            [](const Variable& variable) { return allocate_zeroed(variable.size); }) {
+            [](const Variable& variable) { return allocate_zeroed(variable.size); }),
+        cells_(allocate_zeroed(cells * sizeof(uint32_t))) {
     std::ignore = instance_.program().prepare(0);
   }
 
@@ -48,7 +49,7 @@ class Rig {
   }
 
   Instance instance_;
-  Storage cells_ = allocate_zeroed(256 * sizeof(uint32_t));
+  Storage cells_;
 };
 
 }  // namespace opencudart::cpu::testing

@@ -13,10 +13,14 @@ endfunction()
 ask_llvm(headers --includedir)
 ask_llvm(archives --libfiles orcjit nativecodegen passes asmparser)
 
+find_library(OPENCUDART_ZLIB_ARCHIVE libz.a REQUIRED)
+find_library(OPENCUDART_ZSTD_ARCHIVE libzstd.a REQUIRED)
+
 add_library(opencudart_jit MODULE backend.cpp)
 opencudart_hide_symbols(opencudart_jit)
 target_include_directories(opencudart_jit SYSTEM PRIVATE ${headers})
-target_link_libraries(opencudart_jit PRIVATE ${archives} libz.a libzstd.a Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(opencudart_jit PRIVATE ${archives} ${OPENCUDART_ZLIB_ARCHIVE} ${OPENCUDART_ZSTD_ARCHIVE}
+  Threads::Threads ${CMAKE_DL_LIBS})
 opencudart_guest_library(opencudart_jit ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(opencudart_jit PRIVATE LINKER:--wrap=__cxa_atexit,--strip-all)
 set_target_properties(opencudart_jit PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OPENCUDART_LIBRARY_DIR}/cpu)

@@ -213,6 +213,11 @@ void Builder::store(Term value, Term pointer) {
   line("store {}, {}, align {}", text(value), text(pointer), value.type.bits / 8);
 }
 
+void Builder::prefetch(Term pointer) {
+  declarations_.insert("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)\n");
+  line("call void @llvm.prefetch.p0({}, i32 0, i32 3, i32 1)", text(pointer));
+}
+
 Term Builder::gather(Type element, Term pointers) {
   const Type type = element.with_lanes(pointers.type.lanes);
   return call_declared(

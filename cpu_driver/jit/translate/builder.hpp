@@ -87,6 +87,8 @@ class Builder {
   Term cast(std::string_view instruction, Term value, Type to);
   Term select(Term condition, Term a, Term b);
   Term negate_float(Term a);
+  // Gives any lanes that were never written some value.
+  Term freeze(Term a) { return emit(a.type, "freeze {}", text(a)); }
   // Of llvm.NAME, whose one overloaded type is that of its first argument.
   Term intrinsic(std::string_view name, std::initializer_list<Term> arguments,
                  std::optional<Type> result = {});
@@ -111,6 +113,7 @@ class Builder {
   // An invariant value stays the same while the function runs.
   Term load(Type type, Term pointer, bool is_invariant = false);
   void store(Term value, Term pointer);
+  void prefetch(Term pointer);
   Term gather(Type element, Term pointers);
   Term add_atomically(Term pointer, Term value);
   // Room for a row of wide values. Each number has its own.

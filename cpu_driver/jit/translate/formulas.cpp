@@ -3,6 +3,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "cpu_driver/interpreter/numbers/exponential.hpp"
+
 namespace opencudart::cpu::jit {
 namespace {
 
@@ -163,6 +165,26 @@ Term truncate_to_int(Builder& b, Term x) {
                   b.select(b.compare("ole", x, b.negate_float(limit)), constant(type, INT32_MIN), whole));
 }
 
+Term power_of_two(Builder& b, Term x) {
+  const auto number = [&](float value) { return b.float_constant(x.type, value); };
+  const Term least = number(exponential::least);
+  const Term most = number(exponential::most);
+  const Term capped = b.select(b.compare("ogt", x, most), most, x);
+  const Term bounded = b.select(b.compare("olt", capped, least), least, capped);
+  const Term shifted = b.binary("fadd", bounded, number(exponential::rounder));
+  const Term rest = b.binary("fsub", bounded, b.binary("fsub", shifted, number(exponential::rounder)));
+  Term sum = number(exponential::series[0]);
+  for (const float term : std::span{exponential::series}.subspan(1))
+    sum = b.intrinsic("fma", {sum, rest, number(term)});
+  const Term whole =
+      b.binary("sub", b.bits_as(shifted, x.type.integer(32)), std::bit_cast<int32_t>(exponential::rounder));
+  const Term half = b.binary("ashr", whole, 1);
+  const auto power = [&](Term exponent) {
+    return b.bits_as(b.binary("shl", b.binary("add", exponent, 127), 23), x.type);
+  };
+  return b.binary("fmul", b.binary("fmul", sum, power(half)), power(b.binary("sub", whole, half)));
+}
+
 // Its result may be a float or its bits.
 Term of_floats(Builder& b, const ir::Primitive& primitive, std::span<const Term> in) {
   const auto at = [&](size_t index) {
@@ -185,6 +207,7 @@ Term of_floats(Builder& b, const ir::Primitive& primitive, std::span<const Term>
     case Opcode::reciprocal: return b.binary("fdiv", number(1), x);
     case Opcode::square_root: return b.intrinsic("sqrt", {x});
     case Opcode::reciprocal_root: return b.binary("fdiv", number(1), b.intrinsic("sqrt", {x}));
+    case Opcode::power_of_two: return power_of_two(b, x);
     case Opcode::copy_sign: return b.intrinsic("copysign", {at(1), x});
     case Opcode::saturate:
       return b.select(b.compare("ogt", x, number(0)), b.select(b.compare("olt", x, number(1)), x, number(1)),

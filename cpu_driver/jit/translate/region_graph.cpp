@@ -15,9 +15,8 @@ constexpr size_t most_masked_ops = 64;
 
 }  // namespace
 
-RegionGraph::RegionGraph(const RoutineFlow& flow, const Assumptions& assumed,
-                         const std::set<uint32_t>& masked)
-    : flow_(flow), assumed_(assumed), masked_(masked) {
+RegionGraph::RegionGraph(const RoutineFlow& flow, const Assumptions& assumed, const Divergence& divergence)
+    : flow_(flow), assumed_(assumed), divergence_(divergence) {
   // The lowest first, which keeps a loop whole before it takes what follows.
   for (std::set<uint32_t> reached{assumed.entry}; !reached.empty() && op_count_ < most_ops;) {
     const uint32_t begin = reached.extract(reached.begin()).value();
@@ -55,9 +54,13 @@ bool RegionGraph::can_hold(uint32_t op) const {
 
 std::optional<std::vector<uint32_t>> RegionGraph::joins_of(uint32_t branch) const {
   std::set<uint32_t> joins;
-  for (uint32_t op = branch; op == branch || op < *joins.rbegin(); ++op) {
+  for (uint32_t op = branch, count = 0; op == branch || op < *joins.rbegin(); ++op, ++count) {
+    if (const auto loop = divergence_.serial_loops.find(op); loop != divergence_.serial_loops.end()) {
+      op = loop->second;
+      continue;
+    }
     const ir::Role role = flow_.code.op_facts[op].role;
-    if (!can_hold(op) || role == ir::Role::schedules || op - branch > most_masked_ops) return std::nullopt;
+    if (!can_hold(op) || role == ir::Role::schedules || count > most_masked_ops) return std::nullopt;
     if (role != ir::Role::branch) continue;
     joins.insert(target_of_branch(flow_.code, op));
     if (target_of_branch(flow_.code, op) <= op || joins.size() > most_joins) return std::nullopt;
@@ -73,7 +76,9 @@ RegionGraph::Node RegionGraph::node_at(uint32_t begin) const {
       break;
     }
     const OpFacts& facts = flow_.code.op_facts[op];
-    if (const auto joins = masked_.contains(op) ? joins_of(op) : std::nullopt) {
+    if (const auto loop = divergence_.serial_loops.find(op); loop != divergence_.serial_loops.end()) {
+      op = loop->second + 1;
+    } else if (const auto joins = divergence_.masked_branches.contains(op) ? joins_of(op) : std::nullopt) {
       op = joins->back();
     } else if (facts.role == ir::Role::branch) {
       node.ends_in_branch = true;

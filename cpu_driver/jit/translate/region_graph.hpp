@@ -8,19 +8,24 @@
 
 namespace opencudart::cpu::jit {
 
+// Control flow that lies inside nodes, since it may part the lanes.
+struct Divergence {
+  std::set<uint32_t> masked_branches;         // With the ops up to their joins.
+  std::map<uint32_t, uint32_t> serial_loops;  // The branch that closes each, by its first op.
+};
+
 class RegionGraph {
  public:
   struct Node {
     uint32_t begin = 0;
     uint32_t end = 0;  // If it ends in a branch, that is this op.
-    std::vector<uint32_t>
-        successors;  // A branch's target comes first. With none, the region is left at `end`.
+    // A branch's target comes first. With none, the region is left at `end`.
+    std::vector<uint32_t> successors;
     bool ends_in_branch = false;
     bool starts_loop = false;
   };
 
-  // The branches in `masked` are inside nodes, with the ops up to their joins.
-  RegionGraph(const RoutineFlow& flow, const Assumptions& assumed, const std::set<uint32_t>& masked);
+  RegionGraph(const RoutineFlow& flow, const Assumptions& assumed, const Divergence& divergence);
 
   // Each comes after those that lead to it, but for the edges that close loops.
   [[nodiscard]] const std::vector<const Node*>& nodes() const { return order_; }
@@ -38,7 +43,7 @@ class RegionGraph {
 
   const RoutineFlow& flow_;
   const Assumptions& assumed_;
-  const std::set<uint32_t>& masked_;
+  const Divergence& divergence_;
   std::map<uint32_t, Node> nodes_;
   std::vector<const Node*> order_;
   size_t op_count_ = 0;

@@ -39,9 +39,20 @@ Step::Step(const Surroundings& around, uint32_t index)
 
 void Step::translate() {
   if (primitive.opcode == Opcode::nothing) return;
-  const bool is_translated = !is_rounded_ && (translate_affine(*this) || translate_lanewise(*this) ||
-                                              translate_access(*this) || translate_exchange(*this));
+  const bool is_translated = is_rounded_ ? translate_rounded(*this)
+                                         : translate_affine(*this) || translate_lanewise(*this) ||
+                                               translate_access(*this) || translate_exchange(*this);
   if (!is_translated) interpret();
+}
+
+bool Step::is_gather() const {
+  return primitive.opcode == Opcode::load && op.source().bank == Bank::registers &&
+         !registers_.state[rows_[op.result_count].slot].has_bases();
+}
+
+Step::Span Step::span() const {
+  const int32_t offset = op.detail.as<Access>().offset;
+  return serial() != nullptr ? serial()->spans.at(index_) : Span{index_, offset, offset};
 }
 
 WarpValue Step::source(size_t index, bool allows_any_nans) {
@@ -103,6 +114,11 @@ WarpValue Step::result_from_row(size_t index, const Shape& shape) {
 }
 
 void Step::set_results_unless(Builder::Block rare, std::vector<WarpValue> results) {
+  serial() != nullptr ? around_.give_up_guess(rare) : interpret_instead(rare, results);
+  for (size_t index = 0; index < results.size(); ++index) set_result(index, results[index]);
+}
+
+void Step::interpret_instead(Builder::Block rare, std::vector<WarpValue>& results) {
   const Builder::Block usual = builder.block();
   const Builder::Block after = builder.new_block();
   builder.jump(after);
@@ -118,7 +134,6 @@ void Step::set_results_unless(Builder::Block rare, std::vector<WarpValue> result
   }
   builder.jump(after);
   builder.continue_in(after);
-  for (size_t index = 0; index < results.size(); ++index) set_result(index, results[index]);
 }
 
 }  // namespace opencudart::cpu::jit

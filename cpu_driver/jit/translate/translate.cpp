@@ -8,6 +8,7 @@
 
 #include "cpu_driver/interpreter/instructions/control.hpp"
 #include "cpu_driver/jit/translate/region_graph.hpp"
+#include "cpu_driver/jit/translate/serial_loop.hpp"
 #include "cpu_driver/jit/translate/step.hpp"
 
 namespace opencudart::cpu::jit {
@@ -17,8 +18,9 @@ using Reason = Exit::Reason;
 
 // What earlier attempts have found out.
 struct Lessons {
-  std::set<uint32_t> masked_branches;
+  Divergence divergence;
   std::map<uint32_t, std::vector<Shape>> changed_in_loop;
+  std::map<uint32_t, std::vector<Shape>> changed_in_serial_loop;
 };
 
 class Attempt {
@@ -30,7 +32,7 @@ class Attempt {
         windows_(windows),
         assumed_(assumed),
         lessons_(lessons),
-        graph_(flow, assumed, masked_),
+        graph_(flow, assumed, divergence_),
         b_(assumed.layout),
         registers_(b_, flow, assumed),
         thrown_(b_.new_block()),
@@ -43,7 +45,8 @@ class Attempt {
     b_.continue_in(thrown_);
     b_.give_back(CompiledRegion::threw);
     region_.affine = assumed_.affine;
-    region_.repays_entry = !loops_.empty() || graph_.op_count() > 2 + assumed_.affine.size();
+    region_.repays_entry = !loops_.empty() || !divergence_.serial_loops.empty() ||
+                           graph_.op_count() > 2 + assumed_.affine.size();
     return Translation{std::move(region_), b_.finish(), graph_.op_count()};
   }
 
@@ -57,7 +60,7 @@ class Attempt {
       registers_.join(std::move(edges_[node.begin]));
     }
     for (uint32_t op = node.begin; op < node.end;)
-      op = masked_.contains(op) ? translate_if(op) : translate_step(op);
+      op = divergence_.masked_branches.contains(op) ? translate_if(op) : translate_step(op);
     if (node.ends_in_branch) return translate_branch(node.end);
     node.successors.empty() ? leave(node.end, reason_to_leave(node.end)) : go_to(node.end);
   }
@@ -67,9 +70,26 @@ class Attempt {
     Step::Surroundings around{b_, registers_, flow_, windows_, thrown_, {}, live_for_others_};
     if (!assumed_.wrong_guesses.contains(op))
       around.give_up_guess = [&](Builder::Block block) { leave_from(block, op, Reason::wrong_guess); };
+    if (const auto loop = divergence_.serial_loops.find(op); loop != divergence_.serial_loops.end()) {
+      std::vector<Shape>& later = lessons_.changed_in_serial_loop[op];
+      later.resize(registers_.state.size());
+      has_learnt_ |= !translate_serially(around, loop->second, later);
+      region_.worst_loop = std::max(region_.worst_loop, code_.ops[loop->second].detail.as<Jump>().kind);
+      return loop->second + 1;
+    }
     Step step{around, op};
+    if (step.is_gather()) gathers_.insert(op);
     step.translate();
     return op + step.length();
+  }
+
+  // A gather takes as long as scalar code does for all of a warp's lanes over several ops.
+  [[nodiscard]] bool is_better_serial(uint32_t branch) const {
+    constexpr size_t ops_per_gather = 12;
+    const uint32_t begin = target_of_branch(code_, branch);
+    return can_run_serially(flow_, branch) && !assumed_.wrong_guesses.contains(begin) &&
+           branch - begin <=
+               ops_per_gather * std::distance(gathers_.lower_bound(begin), gathers_.lower_bound(branch));
   }
 
   // Runs the ops in order, each for the lanes that reach it, as the scheduler would have.
@@ -149,7 +169,9 @@ class Attempt {
       const Term taking = b_.binary("and", guard.terms[0], running());
       const Term is_taken = b_.compare("ne", taking, 0);
       if (guard.form != Shape::Form::uniform) {
-        has_learnt_ |= graph_.joins_of(op) && lessons_.masked_branches.insert(op).second;
+        has_learnt_ |= graph_.joins_of(op) && lessons_.divergence.masked_branches.insert(op).second;
+        if (is_better_serial(op))
+          has_learnt_ |= lessons_.divergence.serial_loops.emplace(op + distance, op).second;
         unless(b_.compare("eq", taking, b_.select(is_taken, running(), constant(i32, 0))));
       }
       const Builder::Block taken = b_.new_block();
@@ -223,7 +245,7 @@ class Attempt {
   const std::vector<uint32_t>& windows_;
   const Assumptions& assumed_;
   Lessons& lessons_;
-  const std::set<uint32_t> masked_ = lessons_.masked_branches;
+  const Divergence divergence_ = lessons_.divergence;
   const RegionGraph graph_;
   WarpBuilder b_;
   RegisterFile registers_;
@@ -233,6 +255,7 @@ class Attempt {
   std::map<uint32_t, Join> loops_;
   std::vector<uint32_t> joins_;  // Of the `if` in hand.
   std::set<uint32_t> awaited_;   // Those at which lanes may be waiting.
+  std::set<uint32_t> gathers_;
   SlotSet live_for_others_;
   CompiledRegion region_;
   bool has_learnt_ = false;

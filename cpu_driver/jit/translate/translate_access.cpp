@@ -1,8 +1,8 @@
 // Loads, stores and atomic sums. Each checks that all its lanes lie in one window and are aligned. If not,
 // the interpreter makes the access, or reports it.
+#include <bit>
 #include <cstddef>
 
-#include "cpu_driver/interpreter/access.hpp"
 #include "cpu_driver/jit/translate/step.hpp"
 
 namespace opencudart::cpu::jit {
@@ -16,29 +16,38 @@ class AccessStep {
       : step_(step),
         b_(step.builder),
         access_(step.op.detail.as<Access>()),
+        span_(step.span()),
         is_shared_(access_.space == ptx::Space::shared),
         element_(i32.integer(step.primitive.source.bits)),
         count_(access_.size * 8 / element_.bits),
         run_length_(b_.layout.run_length) {
+    // Nothing moves a window while a serial loop runs.
+    const Builder::Block here = b_.block();
+    if (step.serial() != nullptr) b_.continue_in(step.serial()->preamble);
     const Term window = is_shared_ ? b_.offset(Builder::context, offsetof(Context, shared))
                                    : b_.offset(b_.field(ptr, offsetof(Context, windows), true),
-                                               step.window() * sizeof(Window));
+                                               step.window_of(span_.op) * sizeof(Window));
     const auto field = [&](Type type, size_t offset) {
       return b_.load(type, b_.offset(window, offset), is_shared_);
     };
     // Shared addresses wrap at 32 bits.
     const Type type = is_shared_ ? i32 : i64;
-    const Term shift = b_.binary("sub", constant(type, access_.offset), field(type, offsetof(Window, begin)));
+    const Term shift = b_.binary("sub", constant(type, span_.lowest), field(type, offsetof(Window, begin)));
     size_ = field(type, offsetof(Window, size));
-    bytes_ = field(ptr, offsetof(Window, bytes));
+    bytes_ = b_.offset(field(ptr, offsetof(Window, bytes)), int64_t{access_.offset} - span_.lowest);
+    places_ = places_for(int64_t{span_.highest} - span_.lowest);
+    b_.continue_in(here);
 
-    offsets_ = addresses();
+    const WarpValue given = addresses();
+    offsets_ = given;
     offsets_.width = is_shared_ ? Width::word : Width::wide;
     for (Term& term : std::span{offsets_.terms}.first(b_.term_count(offsets_)))
       term = b_.binary("add", b_.resize(term, type.bits),
                        term.type.lanes != 0 ? b_.splat(shift, warp_size) : shift);
     if (offsets_.stride % access_.size != 0) offsets_ = varying(offsets_.width, b_.vector(offsets_));
     rare_ = b_.expect(offsets_.has_bases() ? runs_fit() : lanes_fit());
+    if (step.serial() != nullptr && !is_shared_) report_miss(given);
+    if (is_consecutive() && !is_shared_) prefetch_for_later_warps();
   }
 
   void load() {
@@ -47,6 +56,7 @@ class AccessStep {
     const auto extended = [&](Term it) {
       return b_.resize(it, type_of(width).bits, step_.primitive.source.is_signed());
     };
+    if (offsets_.form == Form::varying && !step_.region_has_all_lanes()) return load_singly(extended);
     const std::optional<Term> elements = is_consecutive() ? std::optional{load_runs()} : std::nullopt;
     for (unsigned index = 0; index < count_; ++index) {
       const size_t within = size_t{index} * element_.bits / 8;
@@ -114,6 +124,15 @@ class AccessStep {
     return given;
   }
 
+  // The rare block that is left has nothing that leads to it.
+  void report_miss(const WarpValue& given) {
+    const Builder::Block usual = b_.block();
+    b_.continue_in(rare_);
+    step_.serial()->miss(span_.op, b_.binary("add", b_.resize(given.terms[0], 64), access_.offset));
+    b_.continue_in(usual);
+    rare_ = b_.new_block();
+  }
+
   [[nodiscard]] bool is_consecutive() const {
     return offsets_.form == Form::affine && offsets_.stride == access_.size;
   }
@@ -122,16 +141,29 @@ class AccessStep {
     return b_.offset(row, b_.binary("mul", b_.resize(lane, 64), element.bits / 8));
   }
 
-  // Even the lanes that do not run must fit, which lets whole runs be loaded. A window's start is aligned.
+  // How many aligned offsets a run can start at. A window's start is aligned.
+  Term places_for(int64_t reach) {
+    return b_.binary("lshr", b_.intrinsic("usub.sat", {size_, constant(size_.type, reach)}),
+                     alignment_bits());
+  }
+  [[nodiscard]] int alignment_bits() const { return std::countr_zero(access_.size); }
+
+  // Even the lanes that do not run must fit, which lets whole runs be loaded. A rotation makes a misaligned
+  // offset too large. A shared tile is read at many offsets from one address, which are better off sharing
+  // one test of its alignment.
   Term runs_fit() {
     const int64_t reach = offsets_.stride * (run_length_ - 1);
-    const Term starts =
-        b_.intrinsic("usub.sat", {size_, constant(size_.type, std::abs(reach) + access_.size - 1)});
+    const Term places = reach == 0 ? places_ : places_for(std::abs(reach));
     Term all = constant(i1, 1);
     for (unsigned run = 0; run < b_.term_count(offsets_); ++run) {
       const Term lowest = b_.binary("add", offsets_.base(run), std::min<int64_t>(reach, 0));
-      const Term is_aligned = b_.compare("eq", b_.binary("and", lowest, access_.size - 1), 0);
-      all = b_.binary("and", b_.binary("and", b_.compare("ult", lowest, starts), is_aligned), all);
+      const Term fits =
+          is_shared_
+              ? b_.binary("and", b_.compare("ult", lowest, b_.binary("shl", places, alignment_bits())),
+                          b_.compare("eq", b_.binary("and", lowest, access_.size - 1), 0))
+              : b_.compare("ult", b_.intrinsic("fshr", {lowest, lowest, constant(i64, alignment_bits())}),
+                           places);
+      all = b_.binary("and", fits, all);
     }
     return all;
   }
@@ -148,6 +180,15 @@ class AccessStep {
     return b_.compare("eq", b_.binary("and", any, top_bit() | (access_.size - 1)), 0);
   }
   [[nodiscard]] int64_t top_bit() const { return is_shared_ ? INT32_MIN : INT64_MIN; }
+
+  // So many instructions lie between two warps' accesses that the processor would have few of them under way.
+  void prefetch_for_later_warps() {
+    constexpr size_t distance = 1024;
+    for (unsigned run = 0; run < b_.layout.runs(); ++run) {
+      for (size_t line = 0; line < size_t{run_length_} * access_.size; line += arch::cache_line_size)
+        b_.prefetch(b_.offset(pointer(offsets_.base(run)), distance + line));
+    }
+  }
 
   Term load_runs() {
     std::vector<Term> runs(b_.layout.runs());
@@ -170,24 +211,43 @@ class AccessStep {
   }
 
   // Only one host thread sees shared memory, so there the other lanes' elements may be written back as they
-  // were.
+  // were. Runs may overlap, so each reads them after the one before it has written.
   void store_runs(const std::vector<WarpValue>& values) {
     std::vector<Term> parts(count_);
-    const std::optional<Term> old =
-        is_shared_ && !step_.has_all_lanes() ? std::optional{load_runs()} : std::nullopt;
-    for (unsigned index = 0; index < count_; ++index) {
+    for (unsigned index = 0; index < count_; ++index)
       parts[index] = b_.resize(b_.vector(values[index]), element_.bits);
-      if (old)
-        parts[index] =
-            b_.select(b_.lanes_of(step_.lanes()), parts[index], b_.slice(*old, index, warp_size, count_));
-    }
     const Term all = b_.concatenate(parts);
     for (unsigned run = 0; run < b_.layout.runs(); ++run) {
-      std::vector<int64_t> order(size_t{run_length_} * count_);
-      for (unsigned index = 0; index < order.size(); ++index)
-        order[index] = index % count_ * warp_size + run * run_length_ + index / count_;
-      b_.store(b_.shuffle(all, all, order), pointer(offsets_.base(run)));
+      std::vector<int64_t> lanes(size_t{run_length_} * count_);
+      std::vector<int64_t> order(lanes.size());
+      for (unsigned index = 0; index < order.size(); ++index) {
+        lanes[index] = run * run_length_ + index / count_;
+        order[index] = int64_t{index % count_} * warp_size + lanes[index];
+      }
+      const Term place = pointer(offsets_.base(run));
+      Term elements = b_.shuffle(all, all, order);
+      if (is_shared_ && !step_.has_all_lanes()) {
+        const Term running = b_.lanes_of(step_.lanes());
+        elements = b_.select(b_.shuffle(running, running, lanes), elements, b_.load(elements.type, place));
+      }
+      b_.store(elements, place);
     }
+  }
+
+  // Where lanes have parted, few of them may be left.
+  template <typename Extend>
+  void load_singly(const Extend& extended) {
+    for_each_lane([&](Term lane, Term source) {
+      for (unsigned index = 0; index < count_; ++index)
+        b_.store(b_.load(element_, b_.offset(source, size_t{index} * element_.bits / 8)),
+                 at(b_.scratch(1 + index), element_, lane));
+    });
+    std::vector<WarpValue> results(count_);
+    for (unsigned index = 0; index < count_; ++index) {
+      const Term all = b_.freeze(b_.load(element_.with_lanes(warp_size), b_.scratch(1 + index)));
+      results[index] = varying(element_.bits == 64 ? Width::wide : Width::word, extended(all));
+    }
+    step_.set_results_unless(rare_, results);
   }
 
   void store_singly(const std::vector<WarpValue>& values) {
@@ -229,12 +289,14 @@ class AccessStep {
   Step& step_;
   WarpBuilder& b_;
   const Access access_;
+  const Step::Span span_;
   const bool is_shared_;
   const Type element_;
   const unsigned count_;  // Of elements in a lane's vector.
   const unsigned run_length_;
   Term size_;
   Term bytes_;
+  Term places_;        // For one lane.
   WarpValue offsets_;  // Into the window.
   Builder::Block rare_ = 0;
 };
@@ -244,10 +306,8 @@ class AccessStep {
 bool translate_access(Step& step) {
   const Opcode opcode = step.primitive.opcode;
   if (opcode < Opcode::load || opcode > Opcode::atomic_add) return false;
-  const auto access = step.op.detail.as<Access>();
-  // The interpreter tracks which lanes a widened access takes past their allocation, and, for the sake of
-  // lanes that wait, whether an atomic makes progress.
-  if (access.space == ptx::Space::local || access.needed != access.size ||
+  // For the sake of lanes that wait, the interpreter tracks whether an atomic makes progress.
+  if (!is_translatable(step.op.detail.as<Access>()) ||
       (opcode == Opcode::atomic_add && !step.region_has_all_lanes()))
     return false;
   AccessStep translated{step};

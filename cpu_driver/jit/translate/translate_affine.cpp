@@ -36,6 +36,8 @@ class AffineStep {
       case Opcode::into_window:
         return sum("add", resized(resized(in[0], Width::word, false), Width::wide, false),
                    uniform(Width::wide, constant(i64, step_.op.detail.as<int64_t>())));
+      case Opcode::less:
+      case Opcode::equal: return compared(in[0], in[1], opcode == Opcode::less, source.is_signed());
       default: return std::nullopt;
     }
   }
@@ -69,16 +71,42 @@ class AffineStep {
     });
   }
 
+  bool guess_no_wrap(const WarpValue& a, bool is_signed) {
+    const char* order = a.stride > 0 ? (is_signed ? "slt" : "ult") : (is_signed ? "sgt" : "ugt");
+    return guess([&](unsigned run) { return b_.compare(order, a.base(run), last_of(a, run)); });
+  }
+
+  // Of a value that counts up by one, and one that stands still. The lanes below a limit are a run's first
+  // few.
+  Maybe compared(const WarpValue& left, const WarpValue& right, bool is_less, bool is_signed) {
+    const WarpValue& counter = left.stride != 0 ? left : right;
+    const WarpValue& limit = left.stride != 0 ? right : left;
+    if (counter.stride != 1 || limit.stride != 0 || (is_less && !guess_no_wrap(counter, is_signed)))
+      return std::nullopt;
+    const bool is_reversed = is_less && left.stride == 0;
+    const int64_t length = last_lane_ + 1;
+    Term mask = constant(i32, step_.op.detail.as<Mask>() ^ (is_reversed ? all_lanes : 0));
+    for (unsigned run = 0; run < b_.layout.runs(); ++run) {
+      const Term distance = b_.binary("sub", limit.base(run), counter.base(run));
+      const Term lane = b_.resize(b_.intrinsic("umin", {distance, constant(distance.type, length)}), 64);
+      Term lanes = b_.binary("shl", constant(i64, is_reversed ? 2 : 1), lane);
+      if (is_less) {
+        const Term has_any = b_.compare(is_signed ? "sle" : "ule", counter.base(run), limit.base(run));
+        lanes = b_.select(has_any, b_.binary("sub", lanes, 1), constant(i64, 0));
+      }
+      lanes = b_.binary("and", b_.resize(lanes, 32), b_.layout.lanes_of_run(0));
+      mask = b_.binary("xor", b_.binary("shl", lanes, run * length), mask);
+    }
+    return varying(Width::predicate, mask);
+  }
+
   Maybe resized(const Maybe& a, Width width, bool is_signed) {
     if (!a || a->width == width) return a;
     const auto base = [&](unsigned run) { return b_.resize(a->base(run), type_of(width).bits, is_signed); };
     if (a->form == Shape::Form::uniform) return uniform(width, base(0));
-    const auto is_whole = [&](unsigned run) {
-      return b_.compare(std::string{is_signed ? "s" : "u"} + (a->stride > 0 ? "lt" : "gt"), a->base(run),
-                        last_of(*a, run));
-    };
-    return width == Width::word || a->stride == 0 || guess(is_whole) ? make(width, a->stride, base)
-                                                                     : std::nullopt;
+    return width == Width::word || a->stride == 0 || guess_no_wrap(*a, is_signed)
+               ? make(width, a->stride, base)
+               : std::nullopt;
   }
 
   Maybe sum(std::string_view instruction, const Maybe& a, const Maybe& b) {
@@ -166,8 +194,8 @@ bool is_whole_integer(ir::Scalar type) {
 
 bool translate_affine(Step& step) {
   const auto [opcode, result, source] = step.primitive;
-  if (opcode < Opcode::convert || opcode > Opcode::into_window || opcode == Opcode::select ||
-      !is_whole_integer(result) || !is_whole_integer(source))
+  if (opcode < Opcode::convert || opcode > Opcode::less || opcode == Opcode::select ||
+      (opcode < Opcode::equal && !is_whole_integer(result)) || !is_whole_integer(source))
     return false;
   std::vector<WarpValue> sources;
   bool has_stride = false;

@@ -104,4 +104,32 @@ bool translate_lanewise(Step& step) {
   return true;
 }
 
+// expf() rounds a fused sum down. Where the sum has its last term's exponent, their difference is exact, and
+// so the sign of what rounding to nearest has lost is known.
+bool translate_rounded(Step& step) {
+  if (step.primitive.opcode != Opcode::multiply_add || step.primitive.result != ir::scalar_for<float> ||
+      step.rounding() != ir::RoundingMode::down)
+    return false;
+  WarpBuilder& b = step.builder;
+  const auto source = [&](size_t index) {
+    return b.bits_as(b.vector(step.source(index, /*allows_any_nans=*/true)),
+                     i32.floating(32).with_lanes(warp_size));
+  };
+  const auto bits = [&](Term it) { return b.bits_as(it, i32.with_lanes(warp_size)); };
+  const std::array terms{source(0), source(1), source(2)};
+  const Term nearest = b.intrinsic("fma", {terms[0], terms[1], terms[2]});
+  const Term lost = b.intrinsic("fma", {terms[0], terms[1], b.binary("fsub", terms[2], nearest)});
+  const Term step_down = b.binary("or", b.binary("ashr", bits(nearest), 31), 1);
+  const Term result =
+      b.binary("sub", bits(nearest), b.binary("and", step_down, b.binary("ashr", bits(lost), 31)));
+
+  const Term exponent = b.binary("and", b.binary("lshr", bits(terms[2]), 23), 0xff);
+  const Term is_special = b.compare("uge", b.binary("sub", exponent, 1), 0xfe);
+  const Term is_apart =
+      b.compare("ne", b.binary("lshr", b.binary("xor", bits(nearest), bits(terms[2])), 23), 0);
+  const Term others = b.binary("and", b.mask_of(b.binary("or", is_special, is_apart)), step.lanes());
+  step.set_results_unless(b.expect(b.compare("eq", others, 0)), {varying(Width::word, result)});
+  return true;
+}
+
 }  // namespace opencudart::cpu::jit
