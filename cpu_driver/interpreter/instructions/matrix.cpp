@@ -6,6 +6,7 @@
 
 #include "base/arch/vectorised.hpp"
 #include "cpu_driver/interpreter/matrix/fragment.hpp"
+#include "cpu_driver/interpreter/matrix/interned.hpp"
 #include "cpu_driver/interpreter/numbers/minifloat.hpp"
 #include "cpu_driver/interpreter/numbers/widened_half.hpp"
 
@@ -13,43 +14,29 @@ namespace opencudart::cpu {
 namespace {
 
 struct Product {
-  Fragment a;
-  Element b;
-  Fragment::Family b_family;
-  Element c;
-  Element d;
+  const FragmentPlaces* a;
+  const FragmentPlaces* b;
+  const FragmentPlaces* c;
+  const FragmentPlaces* d;
   bool saturates;
   bool counts_differences;  // .xor.popc; .and.popc is the ordinary product of bits.
   int rounding;             // Of doubles, as <cfenv> names it.
 
-  [[nodiscard]] Fragment b_fragment() const { return {b_family, Role::b, b, a.m, a.n, a.k}; }
-  [[nodiscard]] Fragment sum_fragment(Element element) const {
-    return {a.products() > 1 ? Fragment::Family::quad_pairs : a.family, Role::sum, element, a.m, a.n, a.k};
-  }
+  auto operator<=>(const Product&) const = default;
 };
 
 // By rows. The largest is the 16 x 256 bits of mma.m16n8k256.
 template <typename T>
 using Matrix = std::array<T, std::is_integral_v<T> ? 4096 : 512>;
 
-// Calls visit(index, offset, starts) for each element of a lane: in a Matrix it is at starts[lane] + offset.
-template <typename Visit>
-void for_each_element(const Fragment& fragment, const Visit& visit) {
-  const auto position = [&](Place place) { return place.row * fragment.columns() + place.column; };
-  Lanes<unsigned> starts;
-  for (unsigned lane = 0; lane < warp_size; ++lane) starts[lane] = position(fragment.place(lane, 0));
-  for (unsigned index = 0; index < fragment.elements(); ++index)
-    visit(index, position(fragment.place(0, index)), starts);
-}
-
 // The element that starts at bit `shift` of each lane's register.
-void unpack(const Warp& warp, Row row, const Fragment& fragment, unsigned shift, Lanes<float>& values) {
+void unpack(const Warp& warp, Row row, const FragmentPlaces& places, unsigned shift, Lanes<float>& values) {
   const Word* words = warp.row<Word>(row);
   const auto each = [&](auto convert) {
     for (unsigned lane = 0; lane < warp_size; ++lane)
       values[lane] = static_cast<float>(convert(words[lane] >> shift));
   };
-  switch (fragment.element) {
+  switch (places.fragment.element) {
     case Element::f16: return each([](Word bits) { return widened_half(bits); });
     case Element::bf16: return each([](Word bits) { return std::bit_cast<float>(bits << 16); });
     case Element::tf32: return each([](Word bits) { return std::bit_cast<float>(bits >> 13 << 13); });
@@ -59,13 +46,13 @@ void unpack(const Warp& warp, Row row, const Fragment& fragment, unsigned shift,
   }
 }
 
-void unpack(const Warp& warp, Row row, const Fragment&, unsigned, Lanes<double>& values) {
+void unpack(const Warp& warp, Row row, const FragmentPlaces&, unsigned, Lanes<double>& values) {
   std::memcpy(values.data(), warp.row<Wide>(row), sizeof values);
 }
 
-void unpack(const Warp& warp, Row row, const Fragment& fragment, unsigned shift, Lanes<int32_t>& values) {
-  const bool is_signed = fragment.element == Element::s8 || fragment.element == Element::s4;
-  const unsigned spare = 32 - fragment.bits();
+void unpack(const Warp& warp, Row row, const FragmentPlaces& places, unsigned shift, Lanes<int32_t>& values) {
+  const bool is_signed = places.fragment.element == Element::s8 || places.fragment.element == Element::s4;
+  const unsigned spare = 32 - places.bits;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     const Word raised = warp.row<Word>(row)[lane] >> shift << spare;
     values[lane] = is_signed ? static_cast<int32_t>(raised) >> spare : static_cast<int32_t>(raised >> spare);
@@ -74,88 +61,104 @@ void unpack(const Warp& warp, Row row, const Fragment& fragment, unsigned shift,
 
 // Returns the number of the next fragment's first source.
 template <typename T>
-size_t gather(const Warp& warp, const Op& op, size_t first_source, const Fragment& fragment,
+size_t gather(const Warp& warp, const Op& op, size_t first_source, const FragmentPlaces& places,
               Matrix<T>& matrix) {
-  const unsigned per_register = fragment.per_register();
-  const unsigned bits = fragment.bits();
-  for_each_element(fragment, [&](unsigned index, unsigned offset, const Lanes<unsigned>& starts) {
+  for (const FragmentPlaces::Held& held : places.different()) {
     Lanes<T> values;
-    unpack(warp, op.source(first_source + index / per_register), fragment, index % per_register * bits,
-           values);
-    for (unsigned lane = 0; lane < warp_size; ++lane) matrix[starts[lane] + offset] = values[lane];
-  });
-  return first_source + fragment.registers();
+    unpack(warp, op.source(first_source + held.register_number), places, held.shift, values);
+    for (unsigned lane = 0; lane < warp_size; ++lane) matrix[held.by_rows[lane]] = values[lane];
+  }
+  return first_source + places.registers;
 }
 
 template <typename T>
-void deal(Warp& warp, const Op& op, const Fragment& fragment, const Matrix<T>& matrix) {
-  for_each_element(fragment, [&](unsigned index, unsigned offset, const Lanes<unsigned>& starts) {
-    const Row row = op.result(index / fragment.per_register());
-    for (const unsigned lane : LanesOf{warp.active}) {
-      const T value = matrix[starts[lane] + offset];
-      if constexpr (!std::is_same_v<T, float>) {
-        warp.row<T>(row)[lane] = value;
-      } else if (Word& word = warp.row<Word>(row)[lane]; fragment.element == Element::f32) {
-        word = std::isnan(value) ? formats::f32.nan() : std::bit_cast<Word>(value);
-      } else {
-        word = word >> 16 | formats::f16.encode(value) << 16;  // The low half comes first, and moves down.
+void deal(Warp& warp, const Op& op, const FragmentPlaces& places, const Matrix<T>& matrix) {
+  using Bits = std::conditional_t<sizeof(T) == sizeof(Wide), Wide, Word>;
+  for (const FragmentPlaces::Held& held : places.elements) {
+    Bits* const row = warp.row<Bits>(op.result(held.register_number));
+    Lanes<Bits> bits;
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      bits[lane] = std::bit_cast<Bits>(matrix[held.by_rows[lane]]);
+    if constexpr (std::is_same_v<T, float>) {
+      if (places.fragment.element == Element::f32) {
+        for (Word& word : bits) word = std::isnan(std::bit_cast<float>(word)) ? formats::f32.nan() : word;
+      } else {  // The low half comes first, and moves down.
+        for (unsigned lane = 0; lane < warp_size; ++lane)
+          bits[lane] = row[lane] >> 16 | formats::f16.encode(std::bit_cast<float>(bits[lane])) << 16;
       }
     }
-  });
+    blend(row, bits.data(), warp.active);
+  }
 }
 
-// Adds the product of a row of A with B to eight adjacent sums, which is the narrowest that a shape is.
+// Every shape's sums can be cut into tiles of this many rows and columns, which fit the processor's
+// registers.
+constexpr unsigned tile_side = 8;
+
 template <typename T>
-void accumulate(const Product& product, const T* a_row, const T* b_columns, T* sums) {
-  constexpr unsigned count = 8;
-  std::array<T, count> partial{};
-  if constexpr (!std::is_integral_v<T>) std::copy_n(sums, count, partial.begin());
-  for (size_t step = 0; step < product.a.k; ++step) {
-    const T a = a_row[step];
-    const T* b = b_columns + step * product.a.n;
-    for (unsigned column = 0; column < count; ++column) {
+struct VectorOf {
+  using Type [[gnu::vector_size(tile_side * sizeof(T))]] = T;
+};
+
+template <typename T>
+void add_to_tile(const Product& product, const T* a_rows, const T* b_columns, T* sums) {
+  using Vector = typename VectorOf<T>::Type;
+  const size_t n = product.a->fragment.n;
+  const size_t k = product.a->fragment.k;
+  Vector tile[tile_side]{};
+  for (unsigned row = 0; row < tile_side && !std::is_integral_v<T>; ++row)
+    std::memcpy(&tile[row], sums + row * n, sizeof(Vector));
+  for (size_t step = 0; step < k; ++step) {
+    Vector b;
+    std::memcpy(&b, b_columns + step * n, sizeof b);
+    for (unsigned row = 0; row < tile_side; ++row) {
+      const T a = a_rows[row * k + step];
       if constexpr (std::is_same_v<T, double>) {
-        partial[column] = std::fma(a, b[column], partial[column]);
+        for (unsigned column = 0; column < tile_side; ++column)
+          tile[row][column] = std::fma(a, b[column], tile[row][column]);
       } else if constexpr (std::is_same_v<T, float>) {
-        partial[column] += a * b[column];  // The product is exact, since the factors are short.
+        tile[row] += a * b;  // The product is exact, since the factors are short.
       } else {
-        partial[column] += product.counts_differences ? a ^ b[column] : a * b[column];
+        tile[row] += product.counts_differences ? a ^ b : a * b;
       }
     }
   }
-  for (unsigned column = 0; column < count; ++column) {
-    if constexpr (std::is_integral_v<T>) {
-      using Limits = std::numeric_limits<T>;
-      const int64_t exact = int64_t{sums[column]} + partial[column];
-      sums[column] = static_cast<T>(
-          product.saturates ? std::clamp<int64_t>(exact, Limits::min(), Limits::max()) : exact);
-    } else {
-      sums[column] = partial[column];
+  for (unsigned row = 0; row < tile_side; ++row) {
+    for (unsigned column = 0; column < tile_side; ++column) {
+      T& sum = sums[row * n + column];
+      if constexpr (std::is_integral_v<T>) {
+        using Limits = std::numeric_limits<T>;
+        const int64_t exact = int64_t{sum} + tile[row][column];
+        sum = static_cast<T>(product.saturates ? std::clamp<int64_t>(exact, Limits::min(), Limits::max())
+                                               : exact);
+      } else {
+        sum = tile[row][column];
+      }
     }
   }
 }
 
 template <typename T>
 void multiply(Warp& warp, const Op& op) {
-  const auto product = op.detail.as<Product>();
-  Matrix<T> a;
-  Matrix<T> b;
-  Matrix<T> sums;
-  size_t source = gather<T>(warp, op, 0, product.a, a);
-  source = gather<T>(warp, op, source, product.b_fragment(), b);
-  gather<T>(warp, op, source, product.sum_fragment(product.c), sums);
+  const Product product = *op.detail.as<const Product*>();
+  alignas(64) Matrix<T> a;
+  alignas(64) Matrix<T> b;
+  alignas(64) Matrix<T> sums;
+  size_t source = gather<T>(warp, op, 0, *product.a, a);
+  source = gather<T>(warp, op, source, *product.b, b);
+  gather<T>(warp, op, source, *product.c, sums);
 
-  const size_t m = product.a.m;
-  const size_t n = product.a.n;
-  const size_t k = product.a.k;
+  const Fragment& shape = product.a->fragment;
+  const size_t m = shape.m;
+  const size_t n = shape.n;
+  const size_t k = shape.k;
   if (product.rounding != FE_TONEAREST) std::fesetround(product.rounding);
-  for (size_t row = 0; row < m * product.a.products(); ++row) {
-    for (size_t column = 0; column < n; column += 8) {
-      accumulate(product, &a[row * k], &b[row / m * k * n + column], &sums[row * n + column]);
-    }
+  for (size_t row = 0; row < m * shape.products(); row += tile_side) {
+    for (size_t column = 0; column < n; column += tile_side)
+      add_to_tile(product, &a[row * k], &b[row / m * k * n + column], &sums[row * n + column]);
   }
   if (product.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
-  deal<T>(warp, op, product.sum_fragment(product.d), sums);
+  deal<T>(warp, op, *product.d, sums);
 }
 
 void decode_product(Decoder& decoder) {
@@ -172,11 +175,10 @@ void decode_product(Decoder& decoder) {
     sources.insert(sources.end(), registers.begin(), registers.end());
   }
   constexpr std::array roundings{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  const Product product{a,
-                        b.element,
-                        b.family,
-                        c.element,
-                        d.element,
+  const Product product{&FragmentPlaces::of(a),
+                        &FragmentPlaces::of(b),
+                        &FragmentPlaces::of(c),
+                        &FragmentPlaces::of(d),
                         decoder.has("satfinite"),
                         decoder.has("xor"),
                         roundings[decoder.which({"rn", "rz", "rm", "rp"})]};
@@ -185,7 +187,7 @@ void decode_product(Decoder& decoder) {
                                                       : arch::vectorised<multiply<float>>();
   decoder.emit_for_whole_warp("multiply_matrices", handler,
                               decoder.results(decoder.operand(0), d.width(), d.registers()), sources,
-                              product);
+                              &interned<Product>(product));
 }
 
 }  // namespace

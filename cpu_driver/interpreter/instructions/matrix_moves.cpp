@@ -9,68 +9,73 @@ constexpr ir::Effect matrix_access{.kind = ir::Effect::Kind::matrix_access};
 // wmma.load and wmma.store. The sources are the matrix's address, its stride in elements, and what is to be
 // stored.
 struct Transfer {
-  Fragment fragment;
+  const FragmentPlaces* places;
   bool by_columns;
   bool writes;
 
   // A line is a row, or a column of a matrix that is stored by columns.
-  [[nodiscard]] Place in_lines(Place place) const {
-    return by_columns ? Place{place.column, place.row} : place;
+  [[nodiscard]] unsigned lines() const {
+    return by_columns ? places->fragment.columns() : places->fragment.rows();
+  }
+  [[nodiscard]] unsigned line_length() const {
+    return by_columns ? places->fragment.rows() : places->fragment.columns();
+  }
+  [[nodiscard]] const Lanes<uint16_t>& indices(size_t element) const {
+    return by_columns ? places->elements[element].by_columns : places->elements[element].by_rows;
   }
 };
 
+using Lines = std::array<std::byte*, 32>;
+
+// A piece is an element, or all those of a register.
 template <size_t bytes>
-void copy_pieces(const Transfer& transfer, std::byte* held, const Lanes<std::byte*>& stored, Mask lanes) {
+void move_pieces(Warp& warp, const Op& op, const Transfer& transfer, const Lines& lines) {
   constexpr size_t lane_stride = std::max(bytes, sizeof(Word));
-  for (const unsigned lane : LanesOf{lanes}) {
-    std::byte* own = held + lane * lane_stride;
-    std::memcpy(transfer.writes ? stored[lane] : own, transfer.writes ? own : stored[lane], bytes);
+  const FragmentPlaces& places = *transfer.places;
+  const unsigned bits = places.bits;
+  const int line_shift = std::countr_zero(transfer.line_length());
+  const unsigned within_line = transfer.line_length() - 1;
+  const bool writes = transfer.writes;
+  for (size_t element = 0; element < places.elements.size(); element += 8 * bytes / bits) {
+    const FragmentPlaces::Held& held = places.elements[element];
+    const Row row = writes ? op.source(2 + held.register_number) : op.result(held.register_number);
+    std::byte* const first = warp.row<std::byte>(row) + held.shift / 8;
+    const Lanes<uint16_t>& indices = transfer.indices(element);
+    for (const unsigned lane : LanesOf{warp.active}) {
+      std::byte* own = first + lane * lane_stride;
+      std::byte* stored = lines[indices[lane] >> line_shift] + (indices[lane] & within_line) * bits / 8;
+      std::memcpy(writes ? stored : own, writes ? own : stored, bytes);
+    }
   }
 }
 
 void transfer_matrix(Warp& warp, const Op& op) {
   const auto transfer = op.detail.as<Transfer>();
-  const Fragment& fragment = transfer.fragment;
-  const unsigned bits = fragment.bits();
+  const unsigned bits = transfer.places->bits;
   const unsigned leader = first_lane(warp.active);
   const Address start = warp.row<Wide>(op.source(0))[leader];
   const uint64_t stride_bytes = uint64_t{warp.row<Word>(op.source(1))[leader]} * bits / 8;
 
-  // Elements that are smaller than a byte move a whole register at a time.
-  const unsigned piece_bits = bits < 8 ? 32 : bits;
-  const Place extent = transfer.in_lines({fragment.rows(), fragment.columns()});
-  std::array<std::byte*, 32> lines{};
-  for (unsigned line = 0; line < extent.row; ++line) {
-    lines[line] = locate_bytes(warp, leader, start + line * stride_bytes, extent.column * bits / 8,
-                               piece_bits / 8, transfer.writes);
+  Lines lines{};
+  for (unsigned line = 0; line < transfer.lines(); ++line) {
+    lines[line] = locate_bytes(warp, leader, start + line * stride_bytes, transfer.line_length() * bits / 8,
+                               bits < 8 ? sizeof(Word) : bits / 8, transfer.writes);
   }
 
-  Lanes<Place> starts;
-  for (unsigned lane = 0; lane < warp_size; ++lane) starts[lane] = transfer.in_lines(fragment.place(lane, 0));
-  const unsigned per_register = fragment.per_register();
-  for (unsigned index = 0; index < fragment.registers() * per_register; index += piece_bits / bits) {
-    const Place offset = transfer.in_lines(fragment.place(0, index % fragment.elements()));
-    Lanes<std::byte*> stored;
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      stored[lane] = lines[starts[lane].row + offset.row] + (starts[lane].column + offset.column) * bits / 8;
-    }
-    const Row row = transfer.writes ? op.source(2 + index / per_register) : op.result(index / per_register);
-    const auto copy = piece_bits == 8    ? copy_pieces<1>
-                      : piece_bits == 16 ? copy_pieces<2>
-                      : piece_bits == 32 ? copy_pieces<4>
-                                         : copy_pieces<8>;
-    copy(transfer, warp.row<std::byte>(row) + index % per_register * bits / 8, stored, warp.active);
-  }
+  const bool are_adjacent = bits >= 32 || transfer.indices(1)[0] == transfer.indices(0)[0] + 1;
+  const auto move = bits == 64     ? move_pieces<8>
+                    : are_adjacent ? move_pieces<4>
+                    : bits == 16   ? move_pieces<2>
+                                   : move_pieces<1>;
+  move(warp, op, transfer, lines);
 }
 
 void decode_transfer(Decoder& decoder) {
-  const Transfer transfer{fragment_of(decoder, decoder.which({"a", "b"}, Role::sum), 0), decoder.has("col"),
-                          decoder.has("store")};
-  const Fragment& fragment = transfer.fragment;
-  const unsigned packed_stride = transfer.in_lines({fragment.rows(), fragment.columns()}).column;
+  const Fragment fragment = fragment_of(decoder, decoder.which({"a", "b"}, Role::sum), 0);
+  const Transfer transfer{&FragmentPlaces::of(fragment), decoder.has("col"), decoder.has("store")};
   Values sources{decoder.generic_address(decoder.operand(transfer.writes ? 0 : 1), decoder.space()),
                  decoder.operand_count() > 2 ? decoder.source(2, Width::word)
-                                             : decoder.literal(packed_stride, Width::word)};
+                                             : decoder.literal(transfer.line_length(), Width::word)};
   Values results;
   if (transfer.writes) {
     const Values data = decoder.sources(decoder.operand(1), fragment.width(), fragment.registers());

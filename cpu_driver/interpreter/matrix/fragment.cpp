@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cpu_driver/interpreter/matrix/interned.hpp"
+
 namespace opencudart::cpu {
 namespace {
 
@@ -78,6 +80,27 @@ Place Fragment::place(unsigned lane, unsigned index) const {
       return is_wide ? transposed(tiled(lane, index, 2, band_tiles, m))
                      : tiled(lane, index, 2, band_tiles, n);
   }
+}
+
+FragmentPlaces::FragmentPlaces(const Fragment& described)
+    : fragment(described),
+      bits(fragment.bits()),
+      registers(fragment.registers()),
+      elements(size_t{registers} * fragment.per_register()) {
+  for (unsigned index = 0; index < elements.size(); ++index) {
+    Held& held = elements[index];
+    held.register_number = index / fragment.per_register();
+    held.shift = index % fragment.per_register() * bits;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      const auto [row, column] = fragment.place(lane, index % fragment.elements());
+      held.by_rows[lane] = row * fragment.columns() + column;
+      held.by_columns[lane] = column * fragment.rows() + row;
+    }
+  }
+}
+
+const FragmentPlaces& FragmentPlaces::of(const Fragment& fragment) {
+  return interned<FragmentPlaces>(fragment);
 }
 
 Fragment fragment_of(const Decoder& decoder, Role role, size_t type_index) {

@@ -1,7 +1,9 @@
 // How the lanes of a warp hold a matrix between them.
 #pragma once
 
+#include <compare>
 #include <cstdint>
+#include <vector>
 
 #include "cpu_driver/interpreter/decode/decoder.hpp"
 
@@ -43,9 +45,34 @@ struct Fragment {
   // wmma gives every factor of halves eight registers, repeating the elements if they are too few.
   [[nodiscard]] unsigned registers() const;
 
-  // The place of a lane's element is place(lane, 0) + place(0, element), which lets loops share both parts.
   // Several products stand one below the other.
   [[nodiscard]] Place place(unsigned lane, unsigned index) const;
+
+  auto operator<=>(const Fragment&) const = default;
+};
+
+// A fragment's places, worked out once.
+struct FragmentPlaces {
+  // One element of each lane.
+  struct Held {
+    unsigned register_number;
+    unsigned shift;
+    Lanes<uint16_t> by_rows;  // Its index in a matrix that is stored so.
+    Lanes<uint16_t> by_columns;
+  };
+
+  explicit FragmentPlaces(const Fragment& described);
+  [[nodiscard]] static const FragmentPlaces& of(const Fragment& fragment);
+
+  // Without the repeats.
+  [[nodiscard]] std::span<const Held> different() const {
+    return std::span{elements}.first(fragment.elements());
+  }
+
+  Fragment fragment;
+  unsigned bits;
+  unsigned registers;
+  std::vector<Held> elements;
 };
 
 // The fragment of an instruction's shape with one of its types: D's, A's, B's or C's, or its only one.
