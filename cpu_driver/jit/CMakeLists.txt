@@ -1,5 +1,5 @@
 opencudart_part(cpu_jit
-  affine.cpp code_cache.cpp compiler.cpp jit.cpp kernel_profile.cpp lockstep.cpp runner.cpp
+  affine.cpp code_cache.cpp compiler.cpp jit.cpp kernel_profile.cpp lockstep.cpp machine_code.cpp runner.cpp
   translate/builder.cpp translate/formulas.cpp translate/region_graph.cpp translate/register_file.cpp
   translate/routine_flow.cpp translate/serial_loop.cpp translate/step.cpp translate/translate.cpp
   translate/translate_access.cpp translate/translate_affine.cpp translate/translate_exchange.cpp
@@ -15,7 +15,7 @@ if(NOT OPENCUDART_SANITIZER)
 endif()
 
 if(OPENCUDART_BUILD_TESTS)
-  opencudart_unit_test(cpu_jit_tests SOURCES tests/code_cache_test.cpp LIBRARIES cpu_jit)
+  opencudart_unit_test(cpu_jit_tests SOURCES tests/budget_test.cpp tests/code_cache_test.cpp LIBRARIES cpu_jit)
   if(TARGET opencudart_jit)
     target_sources(cpu_jit_tests PRIVATE tests/engines_test.cpp tests/random_kernel.cpp)
     # The library is looked for beside the file that wants it.

@@ -1,127 +1,170 @@
 #include "cpu_driver/jit/compiler.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <atomic>
+#include <algorithm>
+#include <ctime>
 #include <deque>
-#include <filesystem>
 #include <mutex>
+#include <thread>
 
+#include "base/threads/container_limits.hpp"
 #include "cpu_driver/interpreter/background_thread.hpp"
-#include "cpu_driver/jit/code_cache.hpp"
-#include "cpu_driver/jit/llvm/backend.hpp"
-#include "cpu_driver/jit/translate/builder.hpp"
+#include "cpu_driver/jit/budget.hpp"
 
 namespace opencudart::cpu::jit {
 namespace {
 
-constinit std::atomic<bool> is_missing = false;
+using namespace std::chrono_literals;
+
+// Rough figures, which only set the pace. The first translation also loads LLVM.
+constexpr Seconds time_to_translate = 10ms;
+constexpr Seconds time_to_compile_a_byte = 0.6us;
+constexpr Seconds time_saved_by_an_op = 3ns;
+
+constexpr size_t most_translated = 64;  // A text may take half a megabyte.
+
 constinit CompilerCounts counts;
+constinit std::atomic<uint64_t> compiled_ops = 0;
 
-// It lies beside the driver, or beside the file that the driver's name links to.
-const Backend* load_backend() {
-  Dl_info self{};
-  std::error_code error;
-  dladdr(reinterpret_cast<void*>(&load_backend), &self);
-  const auto path = std::filesystem::canonical(self.dli_fname, error).replace_filename(Backend::file_name);
-  void* library = error ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = library != nullptr ? dlsym(library, Backend::entry_point) : nullptr;
-  return entry != nullptr ? reinterpret_cast<const Backend* (*)()>(entry)() : nullptr;
+Seconds time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
 }
 
-void receive(void* receiver, const char* bytes, size_t size) {
-  static_cast<std::string*>(receiver)->assign(bytes, size);
+Seconds since_first_launch() {
+  static const Seconds first = time_on(CLOCK_MONOTONIC);
+  return time_on(CLOCK_MONOTONIC) - first;
 }
 
-class Compiler {
- public:
-  MachineCode compile(const std::string& text) {
-    if (backend_ == nullptr) {
-      is_missing = true;
-      return {.failure = fmt::format("{} cannot be loaded", Backend::file_name)};
-    }
-    const std::scoped_lock lock{mutex_};
-    const std::string key = backend_->identity + ('\n' + text);
-    std::optional<std::string> object = cache_.find(key);
-    if (!object) {
-      if (!backend_->compile(text.data(), text.size(), receive, &object.emplace()))
-        return {.failure = *object};
-      cache_.add(key, *object);
-    }
-    return load(*object);
+// Gives the wall-clock time that it took, and the time on the other clock.
+template <typename Action>
+std::pair<Seconds, Seconds> timed(clockid_t clock, const Action& action) {
+  const Seconds wall = time_on(CLOCK_MONOTONIC);
+  const Seconds cpu = time_on(clock);
+  action();
+  return {time_on(CLOCK_MONOTONIC) - wall, time_on(clock) - cpu};
+}
+
+void finish(Job& job, MachineCode code) {
+  ++(code.function != nullptr ? counts.regions : counts.failures);
+  job.install(std::move(code));
+}
+
+// Gives the text that is still to be compiled, or else has finished the job.
+std::string try_cache(Job& job) try {
+  std::string text = job.translate();
+  if (text.empty()) {
+    job.install({});
+  } else if (std::optional<MachineCode> code = load_from_cache(text)) {
+    finish(job, std::move(*code));
+    text.clear();
   }
+  return text;
+} catch (const std::bad_alloc&) {
+  finish(job, {.failure = "out of memory"});
+  return {};
+}
 
- private:
-  [[nodiscard]] MachineCode load(const std::string& object) const {
-    MachineCode code;
-    void* handle = nullptr;
-    code.function = reinterpret_cast<CompiledRegion::Function>(backend_->load(
-        object.data(), object.size(), Builder::function_name, &handle, receive, &code.failure));
-    if (code.function == nullptr) return code;
-    // In a forked child, a thread that is gone may hold LLVM's locks.
-    code.owner = {handle, [backend = backend_, process = getpid()](void* it) {
-                    if (getpid() == process) backend->unload(it);
-                  }};
-    return code;
-  }
+void compile(Job& job, const std::string& text) try {
+  finish(job, compile_into_cache(text));
+} catch (const std::bad_alloc&) {
+  finish(job, {.failure = "out of memory"});
+}
 
-  const Backend* const backend_ = load_backend();
-  std::mutex mutex_;
-  CodeCache cache_{backend_ != nullptr ? CodeCache::users_folder() : "", CodeCache::usual_limit};
-};
-
-class BackgroundJobs {
+// Its thread lasts while there is work.
+class BackgroundCompiler {
  public:
-  bool add(std::function<void()> job) {
+  [[nodiscard]] bool add(std::shared_ptr<Job> job) {
     const std::scoped_lock lock{mutex_};
-    jobs_.push_back(std::move(job));
+    new_jobs_.push_back(std::move(job));
     has_thread_ = has_thread_ || start_background_thread("opencudart-jit", [this] { serve(); });
-    if (!has_thread_) jobs_.clear();
+    if (!has_thread_) new_jobs_.clear();
     return has_thread_;
   }
 
  private:
+  struct Translated {
+    std::shared_ptr<Job> job;
+    std::string text;
+
+    [[nodiscard]] Seconds cost() const { return time_to_compile_a_byte * text.size(); }
+    [[nodiscard]] double worth() const { return job->heat() / cost().count(); }
+  };
+
   void serve() {
-    std::unique_lock lock{mutex_};
-    while (!jobs_.empty()) {
-      {
-        const std::function<void()> job = std::move(jobs_.front());
-        jobs_.pop_front();
-        lock.unlock();
-        job();
-      }
-      lock.lock();
+    while (has_work()) {
+      budget_.update(since_first_launch(), time_saved_by_an_op * compiled_ops.load());
+      if (!translate_next() && !compile_next()) wait();
     }
-    has_thread_ = false;
+  }
+
+  bool has_work() {
+    const std::scoped_lock lock{mutex_};
+    return has_thread_ = !new_jobs_.empty() || !translated_.empty();
+  }
+
+  std::shared_ptr<Job> take_new_job() {
+    const std::scoped_lock lock{mutex_};
+    if (new_jobs_.empty()) return nullptr;
+    std::shared_ptr<Job> job = std::move(new_jobs_.front());
+    new_jobs_.pop_front();
+    return job;
+  }
+
+  // Code from the cache repays its translation at once, so that is not charged.
+  bool translate_next() {
+    if (translated_.size() == most_translated) return false;
+    const std::shared_ptr<Job> job = budget_.allows(time_to_translate) ? take_new_job() : nullptr;
+    if (!job) return false;
+    std::string text;
+    const auto [wall, cpu] = timed(CLOCK_THREAD_CPUTIME_ID, [&] { text = try_cache(*job); });
+    if (text.empty()) return true;
+    budget_.note_work(wall, cpu);
+    translated_.push_back({job, std::move(text)});
+    return true;
+  }
+
+  bool compile_next() {
+    const auto best = std::ranges::max_element(translated_, {}, &Translated::worth);
+    if (best == translated_.end() || !budget_.allows(best->cost())) return false;
+    const auto [wall, cpu] = timed(CLOCK_THREAD_CPUTIME_ID, [&] { compile(*best->job, best->text); });
+    budget_.note_work(wall, cpu);
+    translated_.erase(best);
+    return true;
+  }
+
+  // The system counts other threads' time in ticks of a few milliseconds.
+  void wait() {
+    const auto [wall, cpu] = timed(CLOCK_PROCESS_CPUTIME_ID, [] { std::this_thread::sleep_for(20ms); });
+    budget_.note_wait(wall, cpu);
   }
 
   std::mutex mutex_;
-  std::deque<std::function<void()>> jobs_;
+  std::deque<std::shared_ptr<Job>> new_jobs_;
   bool has_thread_ = false;
+
+  // These are the thread's own.
+  Budget budget_{usable_cores(container_limits())};
+  std::vector<Translated> translated_;
 };
 
 }  // namespace
 
-MachineCode compile(const std::string& text) {
-  try {
-    static Compiler& compiler =
-        *new Compiler;  // Never destroyed: its thread may outlive the program's destructors.
-    MachineCode code = compiler.compile(text);
-    ++(code.function != nullptr ? counts.regions : counts.failures);
-    return code;
-  } catch (const std::bad_alloc&) {
-    return {.failure = "out of memory"};
-  }
+void compile_now(Job& job) {
+  if (const std::string text = try_cache(job); !text.empty()) compile(job, text);
 }
 
-bool compile_in_background(std::string text, std::function<void(MachineCode)> done) {
-  static BackgroundJobs& jobs = *new BackgroundJobs;
-  return jobs.add([text = std::move(text), done = std::move(done)] { done(compile(text)); });
+void compile_in_background(const std::shared_ptr<Job>& job) {
+  static BackgroundCompiler& compiler = *new BackgroundCompiler;
+  if (!compiler.add(job)) job->install({});
+}
+
+void note_launch() { since_first_launch(); }
+
+void note_compiled_ops(uint64_t count) {
+  if (count != 0) compiled_ops.fetch_add(count, std::memory_order_relaxed);
 }
 
 const CompilerCounts& compiler_counts() { return counts; }
-
-bool compiler_is_missing() { return is_missing.load(std::memory_order_relaxed); }
 
 }  // namespace opencudart::cpu::jit

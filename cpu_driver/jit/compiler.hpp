@@ -1,33 +1,40 @@
-// Turns a region's text into code, through the cache or the library with LLVM inside, which is loaded on
-// first need.
+// Decides when each region is translated and compiled.
 #pragma once
 
 #include <atomic>
-#include <functional>
+#include <memory>
 #include <string>
 
-#include "cpu_driver/jit/region.hpp"
+#include "cpu_driver/jit/machine_code.hpp"
 
 namespace opencudart::cpu::jit {
 
-struct MachineCode {
-  CompiledRegion::Function function = nullptr;  // Null if there is none.
-  std::shared_ptr<void> owner;
-  std::string failure;
+class Job {
+ public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  // The function in LLVM's IR, or nothing if there is none to compile.
+  virtual std::string translate() = 0;
+  // How much of the interpreter's time is at stake, in any unit.
+  [[nodiscard]] virtual uint32_t heat() const = 0;
+  // Called once in any case.
+  virtual void install(MachineCode code) = 0;
 };
 
-[[nodiscard]] MachineCode compile(const std::string& text);
+void compile_now(Job& job);
+void compile_in_background(const std::shared_ptr<Job>& job);
 
-// `done` runs on the compiler's thread. False if there is none to be had.
-[[nodiscard]] bool compile_in_background(std::string text, std::function<void(MachineCode)> done);
+// What the background's budget grows with.
+void note_launch();
+void note_compiled_ops(uint64_t count);
 
 struct CompilerCounts {
   std::atomic<size_t> regions = 0;
   std::atomic<size_t> failures = 0;
 };
 [[nodiscard]] const CompilerCounts& compiler_counts();
-
-// Whether the library has turned out to be missing, or unable to serve this machine.
-[[nodiscard]] bool compiler_is_missing();
 
 }  // namespace opencudart::cpu::jit

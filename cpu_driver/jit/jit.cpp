@@ -9,9 +9,11 @@ namespace {
 
 std::unique_ptr<Engine> make_runner(Block& block, bool is_eager) {
   if (compiler_is_missing()) return nullptr;
-  const Code& code = block.worker().grid.code;
-  std::call_once(code.engine_has_seen,
-                 [&] { code.engine_state = std::make_shared<KernelProfile>(code, is_eager); });
+  const Grid& grid = block.worker().grid;
+  const Code& code = grid.code;
+  std::call_once(code.engine_has_seen, [&] {
+    code.engine_state = std::make_shared<KernelProfile>(code, grid.launch.instance->weak_program(), is_eager);
+  });
   return std::make_unique<Runner>(block, *static_cast<KernelProfile*>(code.engine_state.get()));
 }
 

@@ -40,7 +40,7 @@ class KernelProfile : public std::enable_shared_from_this<KernelProfile> {
   static constexpr int32_t ops_per_charge = 2048;
 
   // An eager one compiles each region at its first start, and waits for it.
-  KernelProfile(const Code& code, bool is_eager);
+  KernelProfile(const Code& code, std::weak_ptr<const Program> owner, bool is_eager);
 
   [[nodiscard]] bool is_eager() const { return is_eager_; }
   // From an op to the next that may jump or schedule, both counted.
@@ -61,9 +61,13 @@ class KernelProfile : public std::enable_shared_from_this<KernelProfile> {
   void revise(Site& site, std::optional<uint32_t> wrong_guess);
 
  private:
-  const RoutineFlow* flow_of(const Routine& routine);
-  void compile(Site& site, const RoutineFlow& flow, std::unique_lock<std::mutex>& lock);
+  class Compilation;
 
+  [[nodiscard]] bool may_compile(const Site& site) const;
+  const RoutineFlow* flow_of(const Routine& routine);
+  void compile(Site& site, const RoutineFlow& flow);
+
+  const std::weak_ptr<const Program> owner_;
   const bool is_eager_;
   std::vector<uint32_t> stretches_;
   std::vector<uint32_t> windows_;
@@ -74,7 +78,10 @@ class KernelProfile : public std::enable_shared_from_this<KernelProfile> {
   std::deque<Site> all_sites_;
   std::deque<CompiledRegion> regions_;  // A region that has been replaced may still be running.
   std::map<uint32_t, RoutineFlow> flows_;
-  std::atomic<bool> is_compiling_ = false;
+  // A region takes over the sites inside it, so none of them is compiled while it is on its way. Which those
+  // are is not known until it has been translated.
+  std::atomic<bool> is_translating_ = false;
+  std::vector<std::atomic<uint32_t>> regions_on_their_way_;  // For each op.
 };
 
 }  // namespace opencudart::cpu::jit

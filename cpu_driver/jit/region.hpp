@@ -104,6 +104,7 @@ struct CompiledRegion {
   Function run = nullptr;
   AffineRegisters affine;
   std::vector<Exit> exits;
+  uint32_t op_count = 0;
   Loop worst_loop = Loop::counted;
   bool repays_entry = false;  // Whether it beats the interpreter even with its registers converted both ways.
   std::shared_ptr<void> code;

@@ -1,13 +1,14 @@
 #include "cpu_driver/jit/runner.hpp"
 
 #include "cpu_driver/interpreter/access.hpp"
+#include "cpu_driver/jit/compiler.hpp"
 #include "cpu_driver/jit/lockstep.hpp"
 
 namespace opencudart::cpu::jit {
 namespace {
 
 // These outlast a launch, which may be very short.
-constinit thread_local int32_t ops_until_charge = KernelProfile::ops_per_charge;
+constinit thread_local int32_t ops_left_over = KernelProfile::ops_per_charge;
 constinit thread_local uint32_t recent_misses = 0;
 
 constexpr int32_t scheduling_cost = 4;  // In ops, for each start.
@@ -29,7 +30,8 @@ Runner::Runner(Block& block, KernelProfile& profile)
       code_(block.worker().grid.code),
       op_count_(code_.ops.size()),
       layout_(layout_of(block.worker().grid.launch.block)),
-      windows_(profile.window_count() * sizeof(Window)) {
+      windows_(profile.window_count() * sizeof(Window)),
+      ops_until_charge_(ops_left_over) {
   for (size_t bank = 0; bank < bank_count; ++bank)
     context.banks[bank] = block.warps()[0].bank(static_cast<Bank>(bank));
   const Region& shared = block.shared_memory();
@@ -38,6 +40,11 @@ Runner::Runner(Block& block, KernelProfile& profile)
   context.interpret = interpret_op;
   context.move_window = move_window;
   context.owner = this;
+}
+
+Runner::~Runner() {
+  ops_left_over = ops_until_charge_;
+  note_compiled_ops(compiled_ops_);
 }
 
 bool Runner::run_in_lockstep() { return jit::run_in_lockstep(*this); }
@@ -73,10 +80,11 @@ void Runner::run(Warp& warp) {
     const Mask lanes = warp.active;
     const size_t length = profile_.stretch_from(start.op);
     if (is_origin) origin = start;
-    ops_until_charge -= static_cast<int32_t>(length) + (is_origin ? scheduling_cost : 0);
-    if (ops_until_charge < 0) {
-      ops_until_charge += KernelProfile::ops_per_charge;
+    ops_until_charge_ -= static_cast<int32_t>(length) + (is_origin ? scheduling_cost : 0);
+    if (ops_until_charge_ < 0) {
+      ops_until_charge_ += KernelProfile::ops_per_charge;
       profile_.charge(*origin);
+      note_compiled_ops(std::exchange(compiled_ops_, 0));
     }
     warp.interpret(length);
     const bool has_scheduled =

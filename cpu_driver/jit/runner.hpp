@@ -12,6 +12,7 @@ namespace opencudart::cpu::jit {
 class Runner final : public Engine {
  public:
   Runner(Block& block, KernelProfile& profile);
+  ~Runner() override;
 
   bool run_in_lockstep() override;
   void run(Warp& warp) override;
@@ -35,6 +36,7 @@ class Runner final : public Engine {
     if (exit.reason == Exit::Reason::wrong_guess) [[unlikely]]
       note_miss(site, exit.op);
     ++runs_;
+    compiled_ops_ += region.op_count;
     return exit;
   }
   // Sends the warp's active lanes where the exit has left them.
@@ -59,6 +61,8 @@ class Runner final : public Engine {
   const uint32_t op_count_;
   const Layout layout_;
   Buffer windows_;
+  int32_t ops_until_charge_;
+  uint64_t compiled_ops_ = 0;  // That the compiler has not been told of.
   uint64_t windows_generation_ = 0;
   uint32_t runs_ = 0;  // Since the last miss.
 

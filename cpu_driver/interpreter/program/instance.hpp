@@ -36,6 +36,7 @@ class Instance {
   Instance(std::shared_ptr<const Program> program, const AllocateVariable& allocate);
 
   [[nodiscard]] const Program& program() const { return *program_; }
+  [[nodiscard]] std::weak_ptr<const Program> weak_program() const { return program_; }
   [[nodiscard]] CUdeviceptr address_of(size_t variable) const { return variables_[variable].address; }
   [[nodiscard]] bool is_constant(CUdeviceptr address) const;
 

@@ -79,6 +79,25 @@ TEST_CASE("random kernels") {
   CHECK(faults <= seeds / 8);
 }
 
+TEST_CASE("a hot loop is compiled in the background, and a program may be unloaded meanwhile") {
+  const std::string body = R"(
+    ld.global.u32 s, [own]; mov.u32 r, 0;
+    again: mad.lo.u32 s, s, 1664525, r; add.u32 r, r, 1; setp.lt.u32 p, r, 200000; @p bra again;
+    st.global.u32 [own], s; ret;)";
+  const Launch launch{.block = {64, 1, 1}};
+  const Rig rig{body, "", random_kernel_cells};
+  const Outcome expected = outcome_of(rig, launch, nullptr);
+  for (int program = 0; program < 8; ++program)
+    CHECK((outcome_of(Rig{body, "", random_kernel_cells}, launch, jit::make_tiered_engine) == expected));
+
+  const size_t compiled = jit::compiler_counts().regions;
+  for (int launches_after = 0;
+       launches_after<8; launches_after += jit::compiler_counts().regions> compiled ? 1 : 0) {
+    REQUIRE((outcome_of(rig, launch, jit::make_tiered_engine) == expected));
+    REQUIRE(jit::compiler_counts().failures == 0);
+  }
+}
+
 TEST_CASE("a late overrun and a late misalignment are reported as the interpreter reports them") {
   for (const char* step :
        {"mad.wide.u32 x, r, 128, own;", "mul.lo.u32 s, tid, r; mad.wide.u32 x, s, 36, cells;",

@@ -47,7 +47,12 @@ class Attempt {
     region_.affine = assumed_.affine;
     region_.repays_entry = !loops_.empty() || !divergence_.serial_loops.empty() ||
                            graph_.op_count() > 2 + assumed_.affine.size();
-    return Translation{std::move(region_), b_.finish(), graph_.op_count()};
+    Translation made{std::move(region_), b_.finish()};
+    for (const RegionGraph::Node* node : graph_.nodes()) {
+      for (uint32_t op = node->begin; op < node->end + (node->ends_in_branch ? 1 : 0); ++op)
+        made.ops.push_back(op);
+    }
+    return made;
   }
 
  private:

@@ -10,7 +10,7 @@ namespace opencudart::cpu::jit {
 struct Translation {
   CompiledRegion region;  // All but its code.
   std::string text;
-  size_t op_count = 0;
+  std::vector<uint32_t> ops;  // Those that it holds.
 };
 
 // `windows` has each access's place in Context::windows.
