@@ -1,6 +1,7 @@
 #include "cpu_driver/jit/affine.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/arch/vectorised.hpp"
 
@@ -27,6 +28,12 @@ void expand_row(T* row, const Wide* bases, T stride, unsigned run_length, Mask l
 
 template <typename T>
 bool contract_row(const T* row, Wide* bases, T stride, unsigned run_length, Mask lanes) {
+  T differences = 0;
+  if (lanes == all_lanes && run_length == warp_size) {
+    const T base = bases[0] = row[0];
+    for (unsigned lane = 0; lane < warp_size; ++lane) differences |= row[lane] ^ (base + stride * lane);
+    return differences == 0;
+  }
   const Layout layout{run_length};
   for (unsigned run = 0; run < layout.runs(); ++run) {
     const Mask present = lanes & layout.lanes_of_run(run);
@@ -35,7 +42,6 @@ bool contract_row(const T* row, Wide* bases, T stride, unsigned run_length, Mask
   }
   Lanes<T> expected;
   fill(expected.data(), bases, stride, run_length);
-  T differences = 0;
   for (unsigned lane = 0; lane < warp_size; ++lane)
     differences |= (row[lane] ^ expected[lane]) & ((lanes & lane_bits<T>[lane]) != 0 ? ~T{0} : 0);
   return differences == 0;
@@ -48,6 +54,16 @@ auto on_row(std::byte* row, Bases& bases, int32_t stride, unsigned run_length, M
 }
 
 }  // namespace
+
+void Conversion::plan(const AffineRegisters& at_exit, const AffineRegisters& at_entry) {
+  if (from == &at_exit && to == &at_entry) return;
+  expanded.clear();
+  contracted.clear();
+  std::ranges::set_difference(at_exit, at_entry, std::back_inserter(expanded));
+  std::ranges::set_difference(at_entry, at_exit, std::back_inserter(contracted));
+  from = &at_exit;
+  to = &at_entry;
+}
 
 bool FrameView::contract(const AffineRegister& it) const {
   const auto contract = it.is_wide ? on_row<contract_row<Wide>, Wide> : on_row<contract_row<Word>, Word>;
@@ -69,19 +85,11 @@ void FrameView::expand(const AffineRegisters& all) const {
   for (const AffineRegister& it : all) expand(it);
 }
 
-bool FrameView::convert(const AffineRegisters& from, const AffineRegisters& to) const {
-  const auto for_each_not_in = [](const AffineRegisters& some, const AffineRegisters& others,
-                                  const auto& act) {
-    auto other = others.begin();
-    return std::ranges::all_of(some, [&](const AffineRegister& it) {
-      while (other != others.end() && other->slot < it.slot) ++other;
-      return (other != others.end() && *other == it) || act(it);
-    });
-  };
-  for_each_not_in(from, to, [&](const AffineRegister& it) { return expand(it), true; });
-  if (for_each_not_in(to, from, [&](const AffineRegister& it) { return contract(it); })) return true;
-  for (const AffineRegister& it : from) {
-    if (std::ranges::count(to, it) != 0) expand(it);
+bool FrameView::convert(const Conversion& conversion) const {
+  expand(conversion.expanded);
+  if (contract(conversion.contracted)) return true;
+  for (const AffineRegister& it : *conversion.from) {
+    if (std::ranges::count(conversion.expanded, it) == 0) expand(it);
   }
   return false;
 }

@@ -7,6 +7,16 @@
 
 namespace opencudart::cpu::jit {
 
+// From one region's exit to another's entry. It is worked out once for all the warps that go that way.
+struct Conversion {
+  void plan(const AffineRegisters& at_exit, const AffineRegisters& at_entry);
+
+  const AffineRegisters* from = nullptr;
+  const AffineRegisters* to = nullptr;
+  AffineRegisters expanded;
+  AffineRegisters contracted;
+};
+
 // Some lanes of one frame.
 class FrameView {
  public:
@@ -20,8 +30,8 @@ class FrameView {
   void expand(const AffineRegister& it) const;
   void expand(const AffineRegisters& all) const;
 
-  // From one region's exit to another's entry. If that fails, all the rows are left current.
-  [[nodiscard]] bool convert(const AffineRegisters& from, const AffineRegisters& to) const;
+  // If it fails, all the rows are left current.
+  [[nodiscard]] bool convert(const Conversion& conversion) const;
 
   // Gives each the narrowest shape that its row has, and drops those that have none.
   void classify(AffineRegisters& all) const;

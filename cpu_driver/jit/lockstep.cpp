@@ -9,6 +9,8 @@ using Reason = Exit::Reason;
 
 // Then the worker looks for an interruption, or a fault elsewhere.
 constexpr int most_rounds = 256;
+// Then it hears that the block may be waiting for another. Any loop over volatile memory counts as polling.
+constexpr uint32_t most_polls = 512;
 
 const AffineRegisters none;
 const Exit nowhere;
@@ -27,10 +29,10 @@ class Lockstep {
     runner_.forget_stale_windows();
     runner_.context.polls = 0;
     // Blocks that may be waiting for one another take a round each.
-    for (int round = worker_.resident_blocks == 1 ? most_rounds : 1; round > 0 && runner_.context.polls == 0;
-         --round) {
+    for (int round = worker_.resident_blocks == 1 ? most_rounds : 1;
+         round > 0 && runner_.context.polls < most_polls; --round) {
       if (!run_round()) return false;
-      if (running_ == 0 && runner_.context.polls == 0) {
+      if (running_ == 0) {
         block_.finish();
         return true;
       }
@@ -83,12 +85,13 @@ class Lockstep {
 
   [[gnu::noinline]] bool enter(Place& place) {
     if (!look_up(place.op())) return false;
-    if (place.affine() == region_->affine) {
+    Conversion& conversion = runner_.conversion;
+    conversion.plan(place.affine(), region_->affine);
+    if (conversion.expanded.empty() && conversion.contracted.empty()) {
       fitting_ = place.from != nullptr ? place.from : &nowhere;
       return true;
     }
-    if (FrameView{*place.frame, runner_.layout(), all_lanes}.convert(place.affine(), region_->affine))
-      return true;
+    if (FrameView{*place.frame, runner_.layout(), all_lanes}.convert(conversion)) return true;
     place = {place.frame, nullptr, place.op()};
     runner_.note_miss(*site_, std::nullopt);
     return false;

@@ -35,7 +35,7 @@ struct AffineRegister {
   bool is_wide = false;
   bool is_uniform = false;  // It has one base, and no stride.
 
-  bool operator==(const AffineRegister&) const = default;
+  auto operator<=>(const AffineRegister&) const = default;
 };
 using AffineRegisters = std::vector<AffineRegister>;  // In the order of their slots.
 

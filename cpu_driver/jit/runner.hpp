@@ -46,6 +46,7 @@ class Runner final : public Engine {
   void note_miss(Site& site, std::optional<uint32_t> wrong_guess);
 
   Context context;
+  Conversion conversion;  // The latest.
 
  private:
   static bool interpret_op(Context* context, std::byte* registers, uint32_t op, Mask lanes) noexcept;

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = ir::Effect::Kind;
 
-// A step is one warp's access, and takes about a fifth of a microsecond.
+// A step is one warp's access, or one piece of a matrix or a copy, and takes about a fifth of a microsecond.
 constexpr uint64_t sampled_steps = 30'000;
 constexpr uint64_t sampled_blocks = 2;
 
@@ -127,6 +127,7 @@ class RaceDetector final : public Observer {
       barriers_.start_copy(warp, lane, address, size, kind);
       time = Record::pending;
     }
+    if (task_ == nullptr) grid_.code.observed_steps += 1 + size / sizeof(Lanes<Word>);
     history_.check(warp, lane, address, size, effect, time);
   }
 
