@@ -7,15 +7,18 @@
 #include <cmath>
 #include <ctime>
 #include <optional>
+#include <thread>
 
 namespace bench {
 namespace {
 
 // Long enough for a JIT that compiles in the background to finish.
 constexpr int warm_up_rounds = 3;
-constexpr double warm_up_seconds = 0.5;
+constexpr double warm_up_seconds = 2.5;
 
 double now(Clock clock) {
+  // Another thread's time is counted only at a tick or when it sleeps, and a worker spins a little before that.
+  if (clock == Clock::process_cpu) std::this_thread::sleep_for(std::chrono::microseconds{200});
   timespec time{};
   clock_gettime(clock == Clock::wall ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID, &time);
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
