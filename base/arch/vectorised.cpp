@@ -21,4 +21,12 @@ bool has_wide_vectors() {
 #endif
 }
 
+const char* narrower_processor() {
+#ifdef CPU_FEATURE_ACTIVE
+  if (CPU_FEATURE_PRESENT(AVX2) && !has_wide_vectors()) return "x86-64";
+  if (CPU_FEATURE_PRESENT(AVX512F) && !CPU_FEATURE_ACTIVE(AVX512F)) return "x86-64-v3";
+#endif
+  return "";
+}
+
 }  // namespace opencudart::arch

@@ -6,6 +6,10 @@ namespace opencudart::arch {
 // GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 makes it false, which is how the baseline handlers are tested.
 [[nodiscard]] bool has_wide_vectors();
 
+// The processor to compile for, as LLVM names it, if that variable hides AVX2 or AVX512F. Otherwise it is
+// empty.
+[[nodiscard]] const char* narrower_processor();
+
 // Only this wrapper is compiled for the newer CPU, with the function inlined into it. Compiling whole files
 // so would be unsafe: the linker could keep their copy of any inline function, and old CPUs would then run
 // it.

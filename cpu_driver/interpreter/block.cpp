@@ -28,7 +28,7 @@ void Block::start(const Extent& index) {
   index_ = index;
   worker_.grid.fill_block_bank(bank_.data(), index);
   for (const unsigned barrier : LanesOf{std::exchange(barriers_in_use_, 0)}) barriers_[barrier] = {};
-  for (Warp& warp : warps_) warp.start();
+  if (!std::exchange(has_new_warps_, true)) std::ranges::for_each(warps_, &Warp::start);
   running_warps_ = all_lanes >> (warp_size - warps_.size());
   uses_cluster_barrier_ = false;
   stalls_.reset();
@@ -107,6 +107,7 @@ void Block::open_cluster_barrier_if_complete() {
 }
 
 void Block::retire(const Warp& warp) {
+  has_new_warps_ = false;
   running_warps_ &= ~(Mask{1} << warp.index());
   for (const unsigned barrier : LanesOf{barriers_in_use_}) open_if_complete(barrier);
 }

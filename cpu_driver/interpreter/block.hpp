@@ -54,6 +54,9 @@ class Block {
   void arrive(Warp& warp, const Arrival& arrival);
   void retire(const Warp& warp);
   void finish() { running_warps_ = 0; }
+  // Whether the warps are all as they started. An engine may run a whole block and leave them so.
+  [[nodiscard]] bool has_new_warps() const { return has_new_warps_; }
+  void note_warp_begun() { has_new_warps_ = false; }
   // Some threads have arrived at the cluster's barrier, or have exited.
   void open_cluster_barrier_if_complete();
   void note_cluster_arrival() { uses_cluster_barrier_ = true; }
@@ -95,6 +98,7 @@ class Block {
   std::vector<Warp> warps_;
   Extent index_{};
   Mask running_warps_ = 0;
+  bool has_new_warps_ = false;
   bool uses_cluster_barrier_ = false;
   Mask barriers_in_use_ = 0;
   std::array<Barrier, barrier_count> barriers_{};

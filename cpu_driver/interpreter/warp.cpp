@@ -56,6 +56,7 @@ void Warp::place(Frame& frame, const Op* next) {
 }
 
 void Warp::begin(Frame& frame) {
+  block_.note_warp_begun();
   has_begun_ = true;
   active = live;
   push_frame(frame, nullptr);

@@ -55,14 +55,10 @@ auto on_row(std::byte* row, Bases& bases, int32_t stride, unsigned run_length, M
 
 }  // namespace
 
-void Conversion::plan(const AffineRegisters& at_exit, const AffineRegisters& at_entry) {
-  if (from == &at_exit && to == &at_entry) return;
-  expanded.clear();
-  contracted.clear();
+Conversion::Conversion(const AffineRegisters& at_exit, const AffineRegisters& at_entry)
+    : from(&at_exit), to(&at_entry) {
   std::ranges::set_difference(at_exit, at_entry, std::back_inserter(expanded));
   std::ranges::set_difference(at_entry, at_exit, std::back_inserter(contracted));
-  from = &at_exit;
-  to = &at_entry;
 }
 
 bool FrameView::contract(const AffineRegister& it) const {

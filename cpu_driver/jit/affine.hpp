@@ -9,10 +9,12 @@ namespace opencudart::cpu::jit {
 
 // From one region's exit to another's entry. It is worked out once for all the warps that go that way.
 struct Conversion {
-  void plan(const AffineRegisters& at_exit, const AffineRegisters& at_entry);
+  Conversion(const AffineRegisters& at_exit, const AffineRegisters& at_entry);
 
-  const AffineRegisters* from = nullptr;
-  const AffineRegisters* to = nullptr;
+  [[nodiscard]] bool is_empty() const { return expanded.empty() && contracted.empty(); }
+
+  const AffineRegisters* from;
+  const AffineRegisters* to;
   AffineRegisters expanded;
   AffineRegisters contracted;
 };

@@ -56,12 +56,18 @@ class Lockstep {
   };
 
   bool take_over() {
+    const uint32_t entry = code_.routines[0].entry;
+    if (block_.has_new_warps()) {
+      if (worker_.grid.threads_per_block % warp_size != 0) return false;
+      std::fill_n(places_.begin(), warps_.size(), Place{nullptr, nullptr, entry});
+      taken_ = running_ = all_lanes >> (warp_size - warps_.size());
+      return look_up(entry);
+    }
     for (const Warp& warp : warps_) {
       if (warp.live == 0) continue;
       const std::optional<Group> group = warp.as_one_group();
       if (!group || (group->frame != nullptr && group->frame->depth != 0)) return false;
-      const auto op = static_cast<uint32_t>(
-          (group->frame != nullptr ? group->next - code_.ops.data() : code_.routines[0].entry));
+      const auto op = group->frame != nullptr ? static_cast<uint32_t>(group->next - code_.ops.data()) : entry;
       if (running_ == 0 && !look_up(op)) return false;
       places_[warp.index()] = {group->frame, nullptr, op};
       running_ |= Mask{1} << warp.index();
@@ -85,9 +91,8 @@ class Lockstep {
 
   [[gnu::noinline]] bool enter(Place& place) {
     if (!look_up(place.op())) return false;
-    Conversion& conversion = runner_.conversion;
-    conversion.plan(place.affine(), region_->affine);
-    if (conversion.expanded.empty() && conversion.contracted.empty()) {
+    const Conversion& conversion = runner_.conversion(place.affine(), region_->affine);
+    if (conversion.is_empty()) {
       fitting_ = place.from != nullptr ? place.from : &nowhere;
       return true;
     }
@@ -97,35 +102,79 @@ class Lockstep {
     return false;
   }
 
-  // False if the scheduler has had to take the block back. Warps nearly always follow one another, and those
-  // that meet no barrier use one frame by turns.
+  // False if the scheduler has had to take the block back.
   bool run_round() {
-    Frame* spare = nullptr;
-    for (const unsigned warp : LanesOf{running_}) {
-      Place& place = places_[warp];
+    for (Mask left = running_; left != 0;) {
+      const unsigned first = first_lane(left);
+      Place& place = places_[first];
       runner_.context.patience = Warp::turn_length;
       const bool is_new = place.frame == nullptr;
-      bool is_in = is_new ? look_up(place.first_op) : place.from == fitting_ || enter(place);
-      if (is_new && is_in)
-        place.frame =
-            spare != nullptr ? std::exchange(spare, nullptr) : &worker_.frames.take(code_.routines[0]);
-      const Exit* exit = nullptr;
-      while (is_in) {
-        place.from = exit = &runner_.run_region(*site_, *region_, warps_[warp], *place.frame);
-        if (exit->reason != Reason::region_is_full) break;
-        is_in = enter(place);
-      }
-      if (is_in && exit->reason == Reason::barrier) continue;
-      if (spare != nullptr) worker_.frames.give_back(*std::exchange(spare, nullptr));
-      if (!is_in || exit->reason != Reason::end) {
-        hand_back(warp, is_in ? exit : nullptr);
-        return false;
-      }
-      spare = place.frame;
-      running_ &= ~(Mask{1} << warp);
+      if (!(is_new ? look_up(place.first_op) : place.from == fitting_ || enter(place)))
+        return hand_back(first, nullptr), false;
+      const Mask before = left;
+      const std::optional<unsigned> stray = is_new ? run_new_warps(left) : run_warps_alike(left);
+      runner_.note_runs(*region_, std::popcount(before ^ left));
+      if (stray && !finish_turn(*stray)) return false;
     }
-    if (spare != nullptr) worker_.frames.give_back(*spare);
     return true;
+  }
+
+  // Warps nearly always follow one another. So these two run the first that is left in the round, and then
+  // the others, until one comes from elsewhere or needs more. They answer with the latter.
+
+  // Those that meet no barrier use one frame by turns.
+  std::optional<unsigned> run_new_warps(Mask& left) {
+    const CompiledRegion& region = *region_;
+    Frame* frame = nullptr;
+    for (const unsigned warp : LanesOf{left}) {
+      if (places_[warp].frame != nullptr) break;
+      left &= left - 1;
+      if (frame == nullptr) frame = &worker_.frames.take(code_.routines[0]);
+      runner_.context.patience = Warp::turn_length;
+      const Exit& exit = runner_.run_region(region, warps_[warp], *frame);
+      if (exit.reason == Reason::end) {
+        running_ ^= Mask{1} << warp;
+        continue;
+      }
+      places_[warp] = {std::exchange(frame, nullptr), &exit, 0};
+      if (exit.reason != Reason::barrier) return warp;
+    }
+    if (frame != nullptr) worker_.frames.give_back(*frame);
+    return std::nullopt;
+  }
+
+  std::optional<unsigned> run_warps_alike(Mask& left) {
+    const CompiledRegion& region = *region_;
+    const Exit* const fitting = fitting_;
+    for (unsigned warp = first_lane(left);;) {
+      left &= left - 1;
+      Place& place = places_[warp];
+      place.from = &runner_.run_region(region, warps_[warp], *place.frame);
+      if (place.from->reason != Reason::barrier && !has_ended(warp)) return warp;
+      if (left == 0 || places_[warp = first_lane(left)].from != fitting) return std::nullopt;
+      runner_.context.patience = Warp::turn_length;
+    }
+  }
+
+  bool has_ended(unsigned warp) {
+    if (places_[warp].from->reason != Reason::end) return false;
+    worker_.frames.give_back(*places_[warp].frame);
+    running_ ^= Mask{1} << warp;
+    return true;
+  }
+
+  // From region to region, up to a barrier or the end. False as for the round.
+  [[gnu::noinline]] bool finish_turn(unsigned warp) {
+    Place& place = places_[warp];
+    while (place.from->reason == Reason::region_is_full) {
+      if (!enter(place)) return hand_back(warp, nullptr), false;
+      place.from = &runner_.run_region(*region_, warps_[warp], *place.frame);
+      runner_.note_runs(*region_, 1);
+    }
+    if (place.from->reason == Reason::barrier || has_ended(warp)) return true;
+    if (place.from->reason == Reason::wrong_guess) runner_.note_miss(*site_, place.from->op);
+    hand_back(warp, place.from);
+    return false;
   }
 
   // The warps before `interrupted` are left at their barrier, and arrive there in the scheduler's round.

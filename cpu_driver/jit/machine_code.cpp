@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "base/arch/vectorised.hpp"
 #include "cpu_driver/jit/code_cache.hpp"
 #include "cpu_driver/jit/llvm/backend.hpp"
 #include "cpu_driver/jit/translate/builder.hpp"
@@ -24,7 +25,8 @@ const Backend* load_backend() {
   const auto path = std::filesystem::canonical(self.dli_fname, error).replace_filename(Backend::file_name);
   void* library = error ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? dlsym(library, Backend::entry_point) : nullptr;
-  return entry != nullptr ? reinterpret_cast<const Backend* (*)()>(entry)() : nullptr;
+  return entry != nullptr ? reinterpret_cast<Backend::EntryPoint>(entry)(arch::narrower_processor())
+                          : nullptr;
 }
 
 void receive(void* receiver, const char* bytes, size_t size) {

@@ -105,7 +105,9 @@ const Exit* Runner::try_region(Site& site, Warp& warp) {
   const int32_t patience = context.patience = warp.patience;
   context.polls = warp.polls;
   context.active = warp.active;
-  const Exit& exit = run_region(site, *region, warp, warp.frame());
+  const Exit& exit = run_region(*region, warp, warp.frame());
+  note_runs(*region, 1);
+  if (exit.reason == Exit::Reason::wrong_guess) note_miss(site, exit.op);
   view.expand(exit.affine);
   warp.active = context.active;
   warp.patience = context.patience;

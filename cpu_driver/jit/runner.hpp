@@ -25,28 +25,32 @@ class Runner final : public Engine {
     return profile_.find({op, op_count_, true, layout_});
   }
   // The frame's affine registers must be as the region expects them. The warp need not have begun.
-  const Exit& run_region(Site& site, const CompiledRegion& region, Warp& warp, Frame& frame) {
+  const Exit& run_region(const CompiledRegion& region, Warp& warp, Frame& frame) {
     warp_ = &warp;
     frame_ = &frame;
     context.banks[static_cast<size_t>(Bank::warp)] = warp.bank(Bank::warp);
     context.shuffled = warp.words.data();
     const uint32_t number = region.run(&context, frame.registers.data());
     if (number == CompiledRegion::threw) std::rethrow_exception(thrown_);
-    const Exit& exit = region.exits[number];
-    if (exit.reason == Exit::Reason::wrong_guess) [[unlikely]]
-      note_miss(site, exit.op);
-    ++runs_;
-    compiled_ops_ += region.op_count;
-    return exit;
+    return region.exits[number];
+  }
+  void note_runs(const CompiledRegion& region, uint32_t count) {
+    runs_ += count;
+    compiled_ops_ += uint64_t{count} * region.op_count;
   }
   // Sends the warp's active lanes where the exit has left them.
   void follow(const Exit& exit, Warp& warp) const;
+  const Conversion& conversion(const AffineRegisters& from, const AffineRegisters& to) {
+    for (const Conversion& it : conversions_) {
+      if (it.from == &from && it.to == &to) return it;
+    }
+    return conversions_.emplace_back(from, to);
+  }
   void forget_stale_windows();
   // The site's region did not fit the registers, or else made a wrong guess at that op.
   void note_miss(Site& site, std::optional<uint32_t> wrong_guess);
 
   Context context;
-  Conversion conversion;  // The latest.
 
  private:
   static bool interpret_op(Context* context, std::byte* registers, uint32_t op, Mask lanes) noexcept;
@@ -62,6 +66,7 @@ class Runner final : public Engine {
   const uint32_t op_count_;
   const Layout layout_;
   Buffer windows_;
+  std::vector<Conversion> conversions_;
   int32_t ops_until_charge_;
   uint64_t compiled_ops_ = 0;  // That the compiler has not been told of.
   uint64_t windows_generation_ = 0;

@@ -36,11 +36,12 @@ struct Host {
 
 Host* host = nullptr;
 
-llvm::Error start() {
+llvm::Error start(llvm::StringRef processor) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   auto target = llvm::orc::JITTargetMachineBuilder::detectHost();
   if (!target) return target.takeError();
+  if (!processor.empty()) target->setCPU(processor.str()).setFeatures("");
   target->setCodeGenOptLevel(llvm::CodeGenOptLevel::Less);
   target->setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
   target->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
@@ -139,9 +140,8 @@ void* load(const char* object, size_t size, const char* function, void** handle,
 
 }  // namespace
 
-// Null if LLVM cannot serve this machine.
-extern "C" [[gnu::visibility("default")]] const Backend* opencudart_jit_backend_1() {
-  static const bool has_started = !llvm::errorToBool(start());
+extern "C" [[gnu::visibility("default")]] const Backend* opencudart_jit_backend_1(const char* processor) {
+  static const bool has_started = !llvm::errorToBool(start(processor));
   static const Backend backend{has_started ? host->identity.c_str() : "", compile, load, unload};
   return has_started ? &backend : nullptr;
 }

@@ -8,6 +8,8 @@ namespace opencudart::cpu::jit {
 
 struct Backend {
   using Receive = void (*)(void* receiver, const char* bytes, size_t size);
+  // Null if LLVM cannot serve this machine. An empty name stands for the host's own processor.
+  using EntryPoint = const Backend* (*)(const char* processor);
 
   static constexpr const char* file_name = "libopencudart_jit.so";
   static constexpr const char* entry_point = "opencudart_jit_backend_1";
