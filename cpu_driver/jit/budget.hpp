@@ -7,21 +7,22 @@ namespace opencudart::cpu::jit {
 
 using Seconds = std::chrono::duration<double>;
 
-// It may spend a twentieth of the cores' time, what compiled code has saved, and all of a core that is spare.
+// It may spend a twenty-fifth of the program's CPU time, what compiled code has saved, and all of a core that
+// is spare.
 class Budget {
  public:
   explicit Budget(int cores) : cores_(cores) {}
 
-  // Both are totals since the program's first launch.
-  void update(Seconds elapsed, Seconds saved) { earned_ = elapsed * share * cores_ + saved; }
+  // Both are totals so far.
+  void update(Seconds cpu_time_of_program, Seconds saved) { earned_ = share * cpu_time_of_program + saved; }
 
   // A core that was spare may not stay so, and the debt for such a mistake is paid before the next.
   [[nodiscard]] bool allows(Seconds cost) const {
     return earned_ - spent_ >= (has_spare_core_ ? Seconds{} : cost);
   }
 
-  void note_wait(Seconds wall_time, Seconds cpu_time_of_program) {
-    has_spare_core_ = cores_ - cpu_time_of_program / wall_time > 0.6;
+  void note_wait(Seconds wall_time, Seconds cpu_time_of_program, bool is_machine_full) {
+    has_spare_core_ = !is_machine_full && cores_ - cpu_time_of_program / wall_time > 0.6;
   }
 
   void note_work(Seconds wall_time, Seconds cpu_time_of_compiler) {
@@ -30,7 +31,7 @@ class Budget {
   }
 
  private:
-  static constexpr double share = 0.05;
+  static constexpr double share = 0.04;
 
   int cores_;
   Seconds earned_{};

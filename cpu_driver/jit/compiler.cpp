@@ -4,8 +4,10 @@
 #include <ctime>
 #include <deque>
 #include <mutex>
+#include <sstream>
 #include <thread>
 
+#include "base/files/read_file.hpp"
 #include "base/threads/container_limits.hpp"
 #include "cpu_driver/interpreter/background_thread.hpp"
 #include "cpu_driver/jit/budget.hpp"
@@ -31,9 +33,13 @@ Seconds time_on(clockid_t clock) {
   return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
 }
 
-Seconds since_first_launch() {
-  static const Seconds first = time_on(CLOCK_MONOTONIC);
-  return time_on(CLOCK_MONOTONIC) - first;
+// Whether more threads want to run, this one among them, than there are cores.
+bool is_machine_full() {
+  std::istringstream load{read_file("/proc/loadavg")};
+  std::string average;
+  unsigned runnable = 0;
+  load >> average >> average >> average >> runnable;
+  return runnable > std::thread::hardware_concurrency();
 }
 
 // Gives the wall-clock time that it took, and the time on the other clock.
@@ -93,7 +99,7 @@ class BackgroundCompiler {
 
   void serve() {
     while (has_work()) {
-      budget_.update(since_first_launch(), time_saved_by_an_op * compiled_ops.load());
+      budget_.update(time_on(CLOCK_PROCESS_CPUTIME_ID), time_saved_by_an_op * compiled_ops.load());
       if (!translate_next() && !compile_next()) wait();
     }
   }
@@ -136,7 +142,7 @@ class BackgroundCompiler {
   // The system counts other threads' time in ticks of a few milliseconds.
   void wait() {
     const auto [wall, cpu] = timed(CLOCK_PROCESS_CPUTIME_ID, [] { std::this_thread::sleep_for(20ms); });
-    budget_.note_wait(wall, cpu);
+    budget_.note_wait(wall, cpu, is_machine_full());
   }
 
   std::mutex mutex_;
@@ -158,8 +164,6 @@ void compile_in_background(const std::shared_ptr<Job>& job) {
   static BackgroundCompiler& compiler = *new BackgroundCompiler;
   if (!compiler.add(job)) job->install({});
 }
-
-void note_launch() { since_first_launch(); }
 
 void note_compiled_ops(uint64_t count) {
   if (count != 0) compiled_ops.fetch_add(count, std::memory_order_relaxed);

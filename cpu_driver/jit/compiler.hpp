@@ -27,8 +27,7 @@ class Job {
 void compile_now(Job& job);
 void compile_in_background(const std::shared_ptr<Job>& job);
 
-// What the background's budget grows with.
-void note_launch();
+// The background's budget grows with these.
 void note_compiled_ops(uint64_t count);
 
 struct CompilerCounts {

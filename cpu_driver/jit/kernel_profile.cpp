@@ -76,7 +76,6 @@ KernelProfile::KernelProfile(const Code& code, std::weak_ptr<const Program> owne
       windows_(code.ops.size()),
       sites_(code.ops.size()),
       regions_on_their_way_(code.ops.size()) {
-  note_launch();
   for (size_t op = code.ops.size(), length = 0; op-- > 0;) {
     stretches_[op] = length = ends_stretch(code.op_facts[op]) ? 1 : length + 1;
     if (code.op_facts[op].effect.is_access()) windows_[op] = window_count_++;

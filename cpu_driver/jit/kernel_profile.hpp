@@ -48,6 +48,9 @@ class KernelProfile : public std::enable_shared_from_this<KernelProfile> {
   [[nodiscard]] uint32_t window_of(uint32_t op) const { return windows_[op]; }
   [[nodiscard]] size_t window_count() const { return window_count_; }
 
+  [[nodiscard]] bool has_sites(uint32_t op) const {
+    return sites_[op].load(std::memory_order_relaxed) != nullptr;
+  }
   [[nodiscard]] Site* find(const Start& start) const {
     Site* site = sites_[start.op].load(std::memory_order_acquire);
     while (site != nullptr && site->start != start) site = site->next;

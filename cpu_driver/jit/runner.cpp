@@ -57,50 +57,53 @@ Start Runner::start_of(const Warp& warp) const {
 // Interpreted time is charged to where the lanes started, since a region from there would have saved it.
 void Runner::run(Warp& warp) {
   forget_stale_windows();
-  std::optional<Start> origin;
   while (warp.next() < warp.stop()) {
-    const Frame& frame = warp.frame();
-    if (frame.routine->code != &code_) {  // Functions that are called through pointers are only interpreted.
+    if (warp.frame().routine->code !=
+        &code_) {  // Functions that are called through pointers are only interpreted.
       warp.interpret(1);
       continue;
     }
     const Start start = start_of(warp);
-    const bool is_origin = !origin;
-    if (is_origin && profile_.is_eager()) profile_.charge(start);
-    if (Site* site = profile_.find(start)) {
-      if (is_origin && site->samples_wanted.load(std::memory_order_relaxed) > 0)
-        profile_.sample(*site, frame, warp.active);
-      if (const Exit* exit = try_region(*site, warp)) {
-        origin.reset();
-        if (exit->reason != Exit::Reason::region_is_full) warp.interpret(profile_.stretch_from(exit->op));
-        continue;
-      }
-    }
+    if (profile_.is_eager()) profile_.charge(start);
+    Site* site = profile_.find(start);
+    if (site != nullptr && site->samples_wanted.load(std::memory_order_relaxed) > 0)
+      profile_.sample(*site, warp.frame(), warp.active);
+    if (site != nullptr && try_region(*site, warp)) continue;
 
-    const Mask lanes = warp.active;
-    const size_t length = profile_.stretch_from(start.op);
-    if (is_origin) origin = start;
-    ops_until_charge_ -= static_cast<int32_t>(length) + (is_origin ? scheduling_cost : 0);
-    if (ops_until_charge_ < 0) {
-      ops_until_charge_ += KernelProfile::ops_per_charge;
-      profile_.charge(*origin);
-      note_compiled_ops(std::exchange(compiled_ops_, 0));
-    }
-    warp.interpret(length);
-    const bool has_scheduled =
-        code_.op_facts[start.op + length - 1].role != ir::Role::branch && lanes != all_lanes;
-    if (warp.active != lanes || &warp.frame() != &frame || has_scheduled) origin.reset();
+    ops_until_charge_ -= scheduling_cost + interpret_from(start.op, warp);
+    if (ops_until_charge_ >= 0) continue;
+    note_compiled_ops(std::exchange(compiled_ops_, 0));
+    for (; ops_until_charge_ < 0; ops_until_charge_ += KernelProfile::ops_per_charge) profile_.charge(start);
   }
 }
 
-const Exit* Runner::try_region(Site& site, Warp& warp) {
+// Until the lanes have been through the scheduler, or have run a region. Gives the number of ops.
+int32_t Runner::interpret_from(uint32_t op, Warp& warp) {
+  const Frame* const frame = &warp.frame();
+  const Mask lanes = warp.active;
+  for (size_t count = 0;;) {
+    const size_t length = profile_.stretch_from(op);
+    count += length;
+    warp.interpret(length);
+    const bool has_scheduled =
+        warp.active != lanes || &warp.frame() != frame ||
+        (lanes != all_lanes && code_.op_facts[op + length - 1].role != ir::Role::branch);
+    if (has_scheduled || warp.next() >= warp.stop()) return static_cast<int32_t>(count);
+    op = warp.next() - code_.ops.data();
+    Site* site = profile_.has_sites(op) ? profile_.find(start_of(warp)) : nullptr;
+    if (site != nullptr && try_region(*site, warp)) return static_cast<int32_t>(count);
+  }
+}
+
+// The op that it leaves for the interpreter is run too.
+bool Runner::try_region(Site& site, Warp& warp) {
   const CompiledRegion* region = site.region.load(std::memory_order_acquire);
   if (region == nullptr || region->run == nullptr || !(region->repays_entry || profile_.is_eager()))
-    return nullptr;
+    return false;
   const FrameView view{warp.frame(), layout_, warp.active};
   if (!view.contract(region->affine)) {
     note_miss(site, std::nullopt);
-    return nullptr;
+    return false;
   }
   const int32_t patience = context.patience = warp.patience;
   context.polls = warp.polls;
@@ -115,7 +118,8 @@ const Exit* Runner::try_region(Site& site, Warp& warp) {
   warp.groups().empty() ? warp.fairness.reset()
                         : warp.fairness.count(std::max(patience - context.patience, 0), region->worst_loop);
   follow(exit, warp);
-  return &exit;
+  if (exit.reason != Exit::Reason::region_is_full) warp.interpret(profile_.stretch_from(exit.op));
+  return true;
 }
 
 void Runner::follow(const Exit& exit, Warp& warp) const {

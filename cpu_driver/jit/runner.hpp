@@ -57,7 +57,8 @@ class Runner final : public Engine {
   void interpret_op(uint32_t op, Mask lanes);
   static bool move_window(Context* context, uint32_t op, Address address) noexcept;
 
-  const Exit* try_region(Site& site, Warp& warp);
+  int32_t interpret_from(uint32_t op, Warp& warp);
+  bool try_region(Site& site, Warp& warp);
   [[nodiscard]] Start start_of(const Warp& warp) const;
 
   Block& block_;
