@@ -31,7 +31,9 @@ def compare(program: Command, sides: Mapping[str, Command], copies: int, rounds:
     checksums: dict[tuple[str, int], set[str]] = defaultdict(set)
     with ExitStack() as stack:
         start = partial(subprocess.Popen, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        processes = [(side, stack.enter_context(start([*sides[side], *program]))) for side in [*sides] * copies]
+        processes = [
+            (side, stack.enter_context(start([*sides[side], *program]))) for side in [*sides] * copies
+        ]
         for _, process in processes:
             read_pass(process)
         for turn in range(rounds):
@@ -67,9 +69,19 @@ def main() -> None:
     sides: dict[str, Command] = {"NVIDIA's": [], "run": [*run, "--"], "--fast": [*run, "--fast", "--"]}
     if options.only != "pytorch":
         sleeping: dict[str, Command] = {"--sleep-on-wait": [*run, "--sleep-on-wait", "--"]}
-        compare([options.build / "benchmarks/queue/launch_loops"], sides | sleeping, options.processes, options.rounds)
+        compare(
+            [options.build / "benchmarks/queue/launch_loops"],
+            sides | sleeping,
+            options.processes,
+            options.rounds,
+        )
     if options.only != "loops":
-        compare([sys.executable, Path(__file__).with_name("pytorch_jobs.py")], sides, options.processes, options.rounds)
+        compare(
+            [sys.executable, Path(__file__).with_name("pytorch_jobs.py")],
+            sides,
+            options.processes,
+            options.rounds,
+        )
 
 
 if __name__ == "__main__":

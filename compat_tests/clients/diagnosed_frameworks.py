@@ -146,7 +146,9 @@ def check(command: str) -> int:
             return [*missing, output[-4000:]] if missing else []
 
         faults = [fault for found in pool.map(misses, TRIALS) for fault in found]
-        events = [event for path in Path(folder).iterdir() for event in json.loads(path.read_text())["traceEvents"]]
+        events = [
+            event for path in Path(folder).iterdir() for event in json.loads(path.read_text())["traceEvents"]
+        ]
     spans = [event for event in events if event.get("cat") == "device"]
     for among, pattern in (
         (spans, "at::native"),

@@ -40,7 +40,11 @@ def allow_for(case: Case, release: str, expected: Sequence[str]) -> list[str]:
 
     def held_to(line: str) -> str:
         label = line.rpartition(" -> ")[0]
-        return base.get(label, line) if re.match(pattern, f"{case.chapter}: {label}") else _OWN_ANSWERS.get(line, line)
+        return (
+            base.get(label, line)
+            if re.match(pattern, f"{case.chapter}: {label}")
+            else _OWN_ANSWERS.get(line, line)
+        )
 
     return [held_to(line) for line in expected]
 
