@@ -1,7 +1,7 @@
 add_library(opencudart_cpu_driver SHARED
   arrays.cpp context.cpp copies.cpp device.cpp entry_points.cpp errors.cpp events.cpp execution.cpp gate.cpp
   graph_execution.cpp graph_nodes.cpp graphs.cpp initialization.cpp memory.cpp module.cpp older_forms.cpp pools.cpp
-  spare_memory.cpp streams.cpp unified_addressing.cpp virtual_memory.cpp)
+  spare_memory.cpp streams.cpp tensor_maps.cpp unified_addressing.cpp virtual_memory.cpp)
 opencudart_precompile(opencudart_cpu_driver)
 target_link_libraries(opencudart_cpu_driver PRIVATE cpu_objects)
 opencudart_guest_library(opencudart_cpu_driver ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

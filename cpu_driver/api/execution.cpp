@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cpu_driver/api/gate.hpp"
+#include "cpu_driver/modules/clusters.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 #include "cpu_driver/streams/capture.hpp"
 
@@ -39,6 +40,16 @@ std::vector<EarlyEvent> early_events_of(const LaunchAttributes& attributes) {
         {lookup<Event>(value->launchCompletionEvent.event), {CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER}});
   }
   return events;
+}
+
+KernelCall call_for_occupancy(CUfunction function, const CUlaunchConfig& config) {
+  KernelCall call{usable(function_or_kernel(function)),
+                  {config.gridDimX, config.gridDimY, config.gridDimZ},
+                  {config.blockDimX, config.blockDimY, config.blockDimZ},
+                  config.sharedMemBytes};
+  for (const CUlaunchAttribute& attribute : required(config.attrs, config.numAttrs))
+    call.attributes.set(LaunchAttributes::Holder::launch, attribute.id, attribute.value);
+  return call;
 }
 
 void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttributes attributes,
@@ -219,4 +230,12 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, CUfunctio
     require(blocks <= resident_blocks(*function, block_threads, 0), "{} such blocks never fit", blocks);
     required(shared_bytes) = spare_shared_bytes(*function, blocks);
   });
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* size, CUfunction function, const CUlaunchConfig* config) {
+  return enter([&] { required(size) = largest_cluster(call_for_occupancy(function, required(config))); });
+}
+
+CUresult cuOccupancyMaxActiveClusters(int* count, CUfunction function, const CUlaunchConfig* config) {
+  return enter([&] { required(count) = resident_clusters(call_for_occupancy(function, required(config))); });
 }

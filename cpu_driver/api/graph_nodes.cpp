@@ -153,7 +153,8 @@ CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node
 
 CUresult cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* parameters) {
   return enter([&] {
-    auto& [function, grid, block, shared_bytes, attributes, arguments] = operation_of<KernelCall>(handle);
+    auto& [function, grid, block, shared_bytes, attributes, arguments, cluster] =
+        operation_of<KernelCall>(handle);
     std::vector<void*>& pointers = lookup<Node>(handle)->argument_pointers;
     pointers.clear();
     for (const KernelParameter& parameter : function->code.signature().parameters)
@@ -185,7 +186,7 @@ CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID id,
     require_usable(*changed.function->context);
     changed.attributes.set(of_node, id, required(value));
     check_shape(changed);
-    operation_of<KernelCall>(node).attributes = changed.attributes;
+    operation_of<KernelCall>(node) = std::move(changed);
   });
 }
 
@@ -198,7 +199,7 @@ CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode to, CUgraphNode from) {
             "the nodes do not share a sound context");
     changed.attributes = source.attributes;
     check_shape(changed);
-    operation_of<KernelCall>(to).attributes = changed.attributes;
+    operation_of<KernelCall>(to) = std::move(changed);
   });
 }
 

@@ -128,6 +128,8 @@ std::optional<int> device_attribute(CUdevice_attribute attribute, const Device& 
       return limits.shared_bytes_per_multiprocessor;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return limits.most_shared_bytes();
     case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return limits.reserved_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: return limits.has_clusters() ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: return device.pci_bus();
     case CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID: return device.ordinal;
     default: break;

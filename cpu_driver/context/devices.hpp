@@ -16,6 +16,7 @@ struct Architecture {
   int shared_bytes_per_multiprocessor;
   int reserved_shared_bytes;  // For each block.
 
+  [[nodiscard]] bool has_clusters() const { return capability >= 90; }  // And tensor maps.
   [[nodiscard]] int most_shared_bytes() const {
     return shared_bytes_per_multiprocessor - reserved_shared_bytes;
   }
@@ -27,7 +28,7 @@ inline constexpr int default_shared_bytes = 48 << 10;
 inline constexpr int multiprocessor_registers = 64 << 10;
 // Few, because a cooperative launch keeps every block resident. The same on every host, so that programs
 // which size their grids from it compute the same sums everywhere. Blocks run on all cores regardless.
-inline constexpr int multiprocessors = 4;
+inline constexpr int multiprocessors = 8;  // CUTLASS needs as many as a cluster has blocks.
 inline constexpr int least_priority = 0;
 inline constexpr int greatest_priority = -5;
 

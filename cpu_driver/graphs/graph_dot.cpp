@@ -8,7 +8,7 @@ std::string label_of(const Node& node, bool verbose) {
   const auto detail = [verbose](const std::string& text) { return verbose ? "\\n" + text : std::string{}; };
   switch (node.type()) {
     case CU_GRAPH_NODE_TYPE_KERNEL: {
-      const auto& [function, grid, block, shared, attributes, parameters] =
+      const auto& [function, grid, block, shared, attributes, parameters, cluster] =
           std::get<KernelCall>(node.operation);
       // A PTX name has no character that needs quoting.
       return "KERNEL\\n" + function->code.signature().name +

@@ -1,16 +1,17 @@
 opencudart_part(cpu_interpreter
-  access.cpp background_thread.cpp block.cpp grid.cpp interruption.cpp lanes.cpp launch.cpp observer.cpp regions.cpp report.cpp
+  access.cpp background_thread.cpp block.cpp cluster.cpp grid.cpp interruption.cpp lanes.cpp launch.cpp observer.cpp regions.cpp report.cpp
   special_registers.cpp warp.cpp
   builtins/builtins.cpp builtins/device_heap.cpp builtins/device_printf.cpp
   decode/assembler_blocks.cpp decode/contraction.cpp decode/decoder.cpp decode/forms.cpp decode/function_builder.cpp
   decode/kernel_builder.cpp decode/loop_kinds.cpp decode/lowering.cpp decode/nan_trap.cpp decode/operands.cpp
   decode/validity.cpp decode/wait_loop.cpp decode/widened_loads.cpp
   instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp
-  instructions/bit.cpp instructions/call.cpp instructions/comparison.cpp instructions/control.cpp
+  instructions/bit.cpp instructions/call.cpp instructions/cluster.cpp instructions/comparison.cpp instructions/control.cpp
   instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp instructions/integer.cpp
   instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
-  instructions/surface.cpp instructions/texture.cpp instructions/video.cpp instructions/warp.cpp
-  matrix/fragment.cpp
+  instructions/surface.cpp instructions/tensor_copy.cpp instructions/texture.cpp instructions/video.cpp
+  instructions/warp.cpp instructions/warpgroup.cpp
+  matrix/fragment.cpp matrix/tensor_box.cpp
   numbers/minifloat.cpp
   program/instance.cpp program/program.cpp
   texture/compressed_blocks.cpp texture/cube_map.cpp texture/interior.cpp texture/object_operand.cpp
@@ -25,7 +26,7 @@ opencudart_hot_sources(
   access.cpp lanes.cpp decode/decoder.cpp decode/operands.cpp instructions/approximate.cpp instructions/bit.cpp
   instructions/comparison.cpp instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp
   instructions/integer.cpp instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
-  instructions/warp.cpp instructions/texture.cpp texture/interior.cpp
+  instructions/warp.cpp instructions/warpgroup.cpp instructions/texture.cpp texture/interior.cpp
   FLAGS -O3)
 
 if(OPENCUDART_BUILD_TESTS)

@@ -17,7 +17,16 @@ Address to_generic(Space space, Address address) {
   return address;
 }
 
+// A block's shared memory goes when it exits.
+Region region_in_cluster(const Warp& warp, Address address) {
+  const Block& owner = warp.block().owner_of(address);
+  Region region = owner.shared_memory();
+  region.begin = window::in_block(region.begin, owner.rank());
+  return owner.is_finished() || warp.grid().blocks_per_cluster == 1 ? Region{} : region;
+}
+
 Region window_region(const Warp& warp, Address address) {
+  if (window::holds(window::shared, address)) return region_in_cluster(warp, address);
   if (window::holds(window::local, address)) {
     return {window::local, warp.frame().top, warp.local_memory(0), warp.local_stride()};
   }
@@ -34,7 +43,8 @@ const Region& region_at(const Warp& warp, Address address, const Access& access,
   if (!window::any_holds(address) || (access.space == Space::global && address < window::parameters)) {
     return warp.regions().find(address, access.site);
   }
-  if (window::holds(window::shared, address)) return warp.block().shared_memory();
+  if (window::holds(window::shared, address) && !window::rank_in(address))
+    return warp.block().shared_memory();
   return spare = window_region(warp, address);
 }
 

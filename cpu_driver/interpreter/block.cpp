@@ -5,12 +5,15 @@
 #include <numeric>
 #include <utility>
 
+#include "cpu_driver/interpreter/cluster.hpp"
 #include "cpu_driver/interpreter/report.hpp"
 
 namespace opencudart::cpu {
 
-Block::Block(Worker& worker)
+Block::Block(Worker& worker, Cluster& cluster, unsigned rank)
     : worker_(worker),
+      cluster_(cluster),
+      rank_(rank),
       bank_(worker.grid.code.banks[static_cast<size_t>(Bank::block)].size),
       shared_(worker.grid.shared_end) {
   const Grid& grid = worker.grid;
@@ -30,7 +33,6 @@ void Block::start(const Extent& index) {
   for (const unsigned barrier : LanesOf{std::exchange(barriers_in_use_, 0)}) barriers_[barrier] = {};
   if (!std::exchange(has_new_warps_, true)) std::ranges::for_each(warps_, &Warp::start);
   running_warps_ = all_lanes >> (warp_size - warps_.size());
-  uses_cluster_barrier_ = false;
   stalls_.reset();
   tell(&Observer::starting);
 }
@@ -42,7 +44,7 @@ bool Block::forgives(Warp& warp, const Fault& fault) const {
 
 bool Block::can_run_in_lockstep() const {
   return engine_ && !is_observed() && worker_.grid.launch.seed == 0 && barriers_in_use_ == 0 &&
-         !uses_cluster_barrier_ && !stalls_;
+         !cluster_.has_arrivals() && !stalls_;
 }
 
 Block::Round Block::run_round() {
@@ -59,7 +61,7 @@ Block::Round Block::run_round() {
     round.ran = true;
     round.polls += std::exchange(warp.polls, 0);
   }
-  if ((!round.ran || stalls_) && is_stuck()) raise_deadlock(*this);
+  if ((!round.ran || stalls_) && is_stuck() && cluster_.is_stuck()) raise_deadlock(*this);
   if (is_finished()) tell(&Observer::finished);
   return round;
 }
@@ -72,9 +74,14 @@ void Block::note_test(const Warp& warp, Mask stalled) {
   stall.once = (stall.once & ~warp.active) | stalled;
 }
 
-// Only a block's own threads can complete its barriers, so if all of them wait, they wait for ever.
+Block& Block::owner_of(Address address) {
+  const std::optional<unsigned> rank = window::rank_in(address);
+  return rank && *rank < cluster_.blocks().size() ? *cluster_.blocks()[*rank] : *this;
+}
+
 bool Block::is_stuck() const {
   const auto can_go_on = [&](const Warp& warp) {
+    if (warp.live != 0 && warp.groups().empty()) return true;  // It has not begun.
     const Mask stalled = stalls_ ? (*stalls_)[warp.index()].twice : 0;
     return std::ranges::any_of(
         warp.groups(), [&](const Group& group) { return group.can_run() && (group.lanes & ~stalled) != 0; });
@@ -97,13 +104,6 @@ void Block::arrive(Warp& warp, const Arrival& arrival) {
     warp.pass_barrier({});
   }
   open_if_complete(arrival.barrier);
-}
-
-void Block::open_cluster_barrier_if_complete() {
-  if (!uses_cluster_barrier_ || !std::ranges::all_of(warps_, &Warp::has_arrived_at_cluster)) return;
-  uses_cluster_barrier_ = false;
-  tell(&Observer::opening_cluster_barrier);
-  for (Warp& warp : warps_) warp.pass_cluster_barrier();
 }
 
 void Block::retire(const Warp& warp) {

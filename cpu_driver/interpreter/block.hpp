@@ -12,12 +12,14 @@
 
 namespace opencudart::cpu {
 
+class Cluster;
+
 // What the blocks that one host thread runs have in common. A block never moves to another thread, so its
 // shared memory and barriers need no locks.
 struct Worker {
   Grid& grid;
   std::minstd_rand random{grid.launch.seed};
-  size_t resident_blocks = 0;
+  size_t resident_clusters = 0;
   RegionCache regions{grid};
   FramePool frames{grid.code};
   ObjectCache<Texture> texture_cache{textures()};
@@ -26,14 +28,17 @@ struct Worker {
 
 class Block {
  public:
-  static constexpr unsigned barrier_count = 16;
+  // Those that a program can name. Each warpgroup has one more, for its matrix products.
+  static constexpr unsigned named_barriers = 16;
+  static constexpr unsigned warps_per_warpgroup = 4;
+  static constexpr unsigned barrier_count = named_barriers + warp_size / warps_per_warpgroup;
 
   struct Round {
     bool ran = false;    // If not, every warp that could run is asleep.
     uint32_t polls = 0;  // Iterations of loops that may be waiting.
   };
 
-  explicit Block(Worker& worker);
+  Block(Worker& worker, Cluster& cluster, unsigned rank);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -57,9 +62,8 @@ class Block {
   // Whether the warps are all as they started. An engine may run a whole block and leave them so.
   [[nodiscard]] bool has_new_warps() const { return has_new_warps_; }
   void note_warp_begun() { has_new_warps_ = false; }
-  // Some threads have arrived at the cluster's barrier, or have exited.
-  void open_cluster_barrier_if_complete();
-  void note_cluster_arrival() { uses_cluster_barrier_ = true; }
+  // All its threads wait, at barriers or for mbarriers that have not changed.
+  [[nodiscard]] bool is_stuck() const;
   // The active lanes of `warp` have tested an mbarrier. Those in `stalled` failed, and can only try again.
   void note_test(const Warp& warp, Mask stalled);
   void note_mbarrier_update() { stalls_.reset(); }
@@ -70,6 +74,10 @@ class Block {
   [[nodiscard]] std::span<Warp> warps() { return warps_; }
   [[nodiscard]] std::byte* bank() const { return bank_.data(); }
   [[nodiscard]] const Region& shared_memory() const { return shared_region_; }
+  [[nodiscard]] Cluster& cluster() const { return cluster_; }
+  [[nodiscard]] unsigned rank() const { return rank_; }
+  // The block of the cluster that a generic shared address names, or else this one.
+  [[nodiscard]] Block& owner_of(Address address);
 
  private:
   struct Barrier {
@@ -89,9 +97,10 @@ class Block {
 
   void open_if_complete(unsigned barrier);
   [[nodiscard]] bool can_run_in_lockstep() const;
-  [[nodiscard]] bool is_stuck() const;
 
   Worker& worker_;
+  Cluster& cluster_;
+  const unsigned rank_;
   Buffer bank_;
   Buffer shared_;
   Region shared_region_;
@@ -99,7 +108,6 @@ class Block {
   Extent index_{};
   Mask running_warps_ = 0;
   bool has_new_warps_ = false;
-  bool uses_cluster_barrier_ = false;
   Mask barriers_in_use_ = 0;
   std::array<Barrier, barrier_count> barriers_{};
   std::optional<Lanes<Stall>> stalls_;  // For each warp.

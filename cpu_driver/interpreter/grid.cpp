@@ -6,7 +6,7 @@
 #include <numeric>
 #include <thread>
 
-#include "cpu_driver/interpreter/block.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 #include "cpu_driver/interpreter/interruption.hpp"
 #include "cpu_driver/interpreter/special_registers.hpp"
 
@@ -45,7 +45,7 @@ class DefaultFloatingPoint {
 
 // One worker's time on the grid. Blocks start in increasing order and a started one is never dropped, because
 // a block may wait for an earlier one. Usually one is resident at a time; if it keeps polling, it may be
-// waiting for a later one, so more are let in.
+// waiting for a later one, so more are let in. The blocks of a cluster come and go as one.
 class Grid::Shift {
  public:
   Shift(Grid& grid, unsigned workers) : grid_(grid), worker_{grid}, workers_(workers) {}
@@ -55,7 +55,7 @@ class Grid::Shift {
     while (!grid_.has_stopped()) {
       if ((resident_ == 0 || grid_.launch.cooperative) && !admit() && resident_ == 0) return;
       worker_.regions.forget_stale();
-      if (interruption.is_asked()) interruption.answer({blocks_.data(), resident_});
+      if (interruption.is_asked()) interruption.answer({clusters_.data(), resident_});
       if (!run_round()) std::this_thread::sleep_for(nap);
       if (polls_ < (grid_.launch.seed == 0 ? polls_before_giving_way : 64)) continue;
       polls_ = 0;
@@ -71,11 +71,11 @@ class Grid::Shift {
   bool run_round() {
     bool ran = false;
     for (size_t i = 0; i < resident_;) {
-      const Block::Round round = blocks_[i]->run_round();
+      const Block::Round round = clusters_[i]->run_round();
       ran |= round.ran;
       polls_ += round.polls;
-      if (blocks_[i]->is_finished()) {
-        std::swap(blocks_[i], blocks_[--resident_]);
+      if (clusters_[i]->is_finished()) {
+        std::swap(clusters_[i], clusters_[--resident_]);
         polls_ = 0;
       } else {
         ++i;
@@ -86,15 +86,18 @@ class Grid::Shift {
 
   // As many as the device says it can hold at once.
   [[nodiscard]] size_t resident_limit() const {
-    return size_t{std::min(32U, 2048 / grid_.threads_per_block)} * grid_.launch.multiprocessors;
+    const size_t blocks =
+        size_t{std::min(32U, 2048 / grid_.threads_per_block)} * grid_.launch.multiprocessors;
+    return std::max<size_t>(blocks / grid_.blocks_per_cluster, 1);
   }
 
   bool admit() {
     if (claimed_ == 0 && !claim()) return false;
-    if (resident_ == blocks_.size()) blocks_.push_back(std::make_unique<Block>(worker_));
-    blocks_[resident_++]->start(grid_.launch.seed == 0 ? next_ : grid_.block_index(shuffled(number_++)));
+    if (resident_ == clusters_.size()) clusters_.push_back(std::make_unique<Cluster>(worker_));
+    clusters_[resident_++]->start(grid_.launch.seed == 0 ? next_
+                                                         : index_within(grid_.clusters, shuffled(number_++)));
     --claimed_;
-    for (size_t axis = 0; axis < next_.size() && ++next_[axis] == grid_.launch.grid[axis]; ++axis)
+    for (size_t axis = 0; axis < next_.size() && ++next_[axis] == grid_.clusters[axis]; ++axis)
       next_[axis] = 0;
     return true;
   }
@@ -102,23 +105,23 @@ class Grid::Shift {
   // Several at a time spare the counter's cache line, but would make blocks that wait for one another run in
   // series.
   bool claim() {
-    const uint64_t taken = grid_.next_block_.load(std::memory_order_relaxed);
-    if (taken >= grid_.block_count) return false;
-    const uint64_t fair_share = (grid_.block_count - taken) / (uint64_t{4} * workers_);
+    const uint64_t taken = grid_.next_cluster_.load(std::memory_order_relaxed);
+    if (taken >= grid_.cluster_count) return false;
+    const uint64_t fair_share = (grid_.cluster_count - taken) / (uint64_t{4} * workers_);
     const uint64_t count = grid_.code.polls ? 1 : std::clamp<uint64_t>(fair_share, 1, 64);
-    const uint64_t first = grid_.next_block_.fetch_add(count, std::memory_order_relaxed);
-    if (first >= grid_.block_count) return false;
-    claimed_ = std::min(count, grid_.block_count - first);
-    next_ = grid_.block_index(number_ = first);
+    const uint64_t first = grid_.next_cluster_.fetch_add(count, std::memory_order_relaxed);
+    if (first >= grid_.cluster_count) return false;
+    claimed_ = std::min(count, grid_.cluster_count - first);
+    next_ = index_within(grid_.clusters, number_ = first);
     return true;
   }
 
   // Blocks that may wait for earlier ones change places only among a few, which are sure to be resident
   // together.
   [[nodiscard]] uint64_t shuffled(uint64_t number) const {
-    const uint64_t window = grid_.code.polls ? std::min<size_t>(resident_limit(), 8) : grid_.block_count;
+    const uint64_t window = grid_.code.polls ? std::min<size_t>(resident_limit(), 8) : grid_.cluster_count;
     const uint64_t first = number / window * window;
-    const uint64_t count = std::min(window, grid_.block_count - first);
+    const uint64_t count = std::min(window, grid_.cluster_count - first);
     std::minstd_rand random{grid_.launch.seed};
     uint64_t stride = random() % count;
     while (std::gcd(stride, count) != 1) ++stride;
@@ -128,10 +131,10 @@ class Grid::Shift {
   Grid& grid_;
   Worker worker_;
   unsigned workers_;
-  std::vector<std::unique_ptr<Block>> blocks_;  // The resident ones, then spares.
-  size_t& resident_ = worker_.resident_blocks;
+  std::vector<std::unique_ptr<Cluster>> clusters_;  // The resident ones, then spares.
+  size_t& resident_ = worker_.resident_clusters;
   Extent next_{};
-  uint64_t number_ = 0;  // Of the next block, if they are shuffled.
+  uint64_t number_ = 0;  // Of the next cluster, if they are shuffled.
   uint64_t claimed_ = 0;
   uint64_t polls_ = 0;
 };
@@ -141,7 +144,10 @@ Grid::Grid(const Launch& described, const Code& decoded)
       code(decoded),
       threads_per_block(launch.block[0] * launch.block[1] * launch.block[2]),
       warps_per_block((threads_per_block + warp_size - 1) / warp_size),
-      block_count(uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2]),
+      cluster(launch.cluster.value_or(Extent{1, 1, 1})),
+      blocks_per_cluster(cluster[0] * cluster[1] * cluster[2]),
+      clusters{launch.grid[0] / cluster[0], launch.grid[1] / cluster[1], launch.grid[2] / cluster[2]},
+      cluster_count(uint64_t{clusters[0]} * clusters[1] * clusters[2]),
       shared_end(launch.dynamic_shared_bytes == 0 ? code.static_shared_end
                                                   : code.dynamic_shared_begin + launch.dynamic_shared_bytes),
       id(++last_grid_id),
@@ -194,10 +200,9 @@ void Grid::fill_block_bank(std::byte* bank, const Extent& block) const {
   }
 }
 
-Extent Grid::block_index(uint64_t block) const {
-  const Extent& size = launch.grid;
-  return {static_cast<uint32_t>(block % size[0]), static_cast<uint32_t>(block / size[0] % size[1]),
-          static_cast<uint32_t>(block / size[0] / size[1])};
+Extent index_within(const Extent& size, uint64_t number) {
+  return {static_cast<uint32_t>(number % size[0]), static_cast<uint32_t>(number / size[0] % size[1]),
+          static_cast<uint32_t>(number / size[0] / size[1])};
 }
 
 Extent Grid::thread_index(unsigned thread) const {

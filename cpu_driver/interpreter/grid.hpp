@@ -10,6 +10,9 @@
 
 namespace opencudart::cpu {
 
+// Along x first.
+[[nodiscard]] Extent index_within(const Extent& size, uint64_t number);
+
 class Grid {
  public:
   Grid(const Launch& described, const Code& decoded);
@@ -23,7 +26,6 @@ class Grid {
   [[nodiscard]] std::byte* instance_bank() const { return instance_bank_; }
   [[nodiscard]] std::byte* warp_bank(unsigned warp) const;
   void fill_block_bank(std::byte* bank, const Extent& block) const;
-  [[nodiscard]] Extent block_index(uint64_t block) const;
   [[nodiscard]] Extent thread_index(unsigned thread) const;
 
   // Both are kept for the launch's result.
@@ -34,7 +36,10 @@ class Grid {
   const Code& code;
   const uint32_t threads_per_block;
   const uint32_t warps_per_block;
-  const uint64_t block_count;
+  const Extent cluster;
+  const uint32_t blocks_per_cluster;
+  const Extent clusters;
+  const uint64_t cluster_count;
   const uint32_t shared_end;
   const uint64_t id;
   // What grid.sync() counts in: the workspace's size, and its barrier.
@@ -48,7 +53,7 @@ class Grid {
   [[nodiscard]] bool has_stopped() const;
   void stop(Fault fault);
 
-  alignas(arch::cache_line_size) std::atomic<uint64_t> next_block_{0};
+  alignas(arch::cache_line_size) std::atomic<uint64_t> next_cluster_{0};
   alignas(arch::cache_line_size) std::atomic<bool> stopped_{false};
   Buffer launch_bank_;
   Buffer warp_banks_;

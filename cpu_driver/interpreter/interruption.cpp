@@ -5,7 +5,7 @@
 #include <ctime>
 
 #include "base/threads/signals.hpp"
-#include "cpu_driver/interpreter/block.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -48,13 +48,15 @@ void watch_for_interruptions() {
 Interruption::Interruption() { ++workers; }
 Interruption::~Interruption() { --workers; }
 
-void Interruption::answer(std::span<const std::unique_ptr<Block>> resident) {
+void Interruption::answer(std::span<const std::unique_ptr<Cluster>> resident) {
   answered_ = requests;
-  for (const auto& block : resident) {
-    const bool has_begun =
-        std::ranges::any_of(block->warps(), [](const Warp& it) { return !it.groups().empty(); });
-    if (has_begun && ++blocks_shown <= most_blocks)
-      findings::write_report(describe_threads(*block, "interrupted"));
+  for (const auto& cluster : resident) {
+    for (const auto& block : cluster->blocks()) {
+      const bool has_begun =
+          std::ranges::any_of(block->warps(), [](const Warp& it) { return !it.groups().empty(); });
+      if (has_begun && ++blocks_shown <= most_blocks)
+        findings::write_report(describe_threads(*block, "interrupted"));
+    }
   }
   ++answers;
 }

@@ -7,7 +7,7 @@
 
 namespace opencudart::cpu {
 
-class Block;
+class Cluster;
 
 // For SIGINT, and for SIGTERM if the program leaves that alone. The signal then has its usual effect.
 void watch_for_interruptions();
@@ -21,7 +21,7 @@ class Interruption {
   ~Interruption();
 
   [[nodiscard]] bool is_asked() const { return requests.load(std::memory_order_relaxed) != answered_; }
-  void answer(std::span<const std::unique_ptr<Block>> resident);
+  void answer(std::span<const std::unique_ptr<Cluster>> resident);
 
   static inline constinit std::atomic<unsigned> requests = 0;
 

@@ -16,7 +16,7 @@ namespace {
 class HelperThreads {
  public:
   void run(Grid& grid) {
-    const auto workers = static_cast<unsigned>(std::min<uint64_t>(most_workers_, grid.block_count));
+    const auto workers = static_cast<unsigned>(std::min<uint64_t>(most_workers_, grid.cluster_count));
     if (workers <= 1 || grid.launch.has_one_worker) return grid.work(1);
 
     Job job{grid, workers, workers - 1};

@@ -31,6 +31,7 @@ struct Launch {
   size_t kernel = 0;
   Extent grid{1, 1, 1};
   Extent block{1, 1, 1};
+  std::optional<Extent> cluster;  // It divides the grid, and has at most 32 blocks.
   uint32_t dynamic_shared_bytes = 0;
   std::span<const std::byte> parameters;  // Laid out as the kernel's signature says.
   bool cooperative = false;               // Every block is resident at once, and grid.sync() works.

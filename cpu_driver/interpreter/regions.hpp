@@ -1,7 +1,9 @@
 // The generic address space as a kernel sees it, and each worker's cache of what is allocated there.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <optional>
 
 #include "base/arch/processor.hpp"
 #include "cpu_driver/storage/address_space.hpp"
@@ -22,6 +24,18 @@ inline constexpr Address functions = workspace + size;
 
 constexpr bool holds(Address window, Address address) { return address - window < size; }
 constexpr bool any_holds(Address address) { return address - shared < functions + size - shared; }
+
+// A shared address may name a block of the cluster, by its rank plus one in the bits above the offset.
+inline constexpr Address block_span = Address{1} << 24;
+
+constexpr std::optional<unsigned> rank_in(Address shared_address) {
+  const unsigned tag = static_cast<uint32_t>(shared_address) / block_span;
+  return tag != 0 ? std::optional{tag - 1} : std::nullopt;
+}
+constexpr Address in_block(Address shared_address, unsigned rank) {
+  return shared_address - shared_address % size + std::min(rank + Address{1}, Address{127}) * block_span +
+         shared_address % block_span;
+}
 }  // namespace window
 
 constexpr Address function_address(uint32_t function) {

@@ -84,7 +84,13 @@ std::vector<std::string> access_notes(const Warp& warp, Address address, uint64_
         fmt::format("it {} the {} bytes of {}", position(meant, length, begin, size), size, what)};
   };
   if (window::holds(window::shared, address)) {
-    const Region& shared = warp.block().shared_memory();
+    const Block& owner = warp.block().owner_of(address);
+    const Region& shared = owner.shared_memory();
+    if (warp.grid().blocks_per_cluster > 1 && window::rank_in(address) == owner.rank()) {
+      const std::string whose = "the shared memory of block " + coordinates(owner.index());
+      return in_window("shared address ", window::in_block(shared.begin, owner.rank()), shared.size,
+                       owner.is_finished() ? whose + ", which has exited" : whose);
+    }
     return in_window("shared address ", shared.begin, shared.size, "the block's shared memory");
   }
   if (window::holds(window::local, address)) {

@@ -1,4 +1,4 @@
-// The table of special registers. Every block is a cluster of its own.
+// The table of special registers.
 #include "cpu_driver/interpreter/special_registers.hpp"
 
 #include <fmt/core.h>
@@ -21,6 +21,11 @@ uint64_t always(Query) {
 
 uint64_t block_index(Query query) { return query.block[query.axis]; }
 uint64_t grid_size(Query query) { return query.grid.launch.grid[query.axis]; }
+uint64_t rank_of_block(Query query) {
+  const Extent& size = query.grid.cluster;
+  return query.block[0] % size[0] +
+         size[0] * (query.block[1] % size[1] + size[1] * (query.block[2] % size[2]));
+}
 Mask own_bit(Query query) { return lane_bits<>[query.thread % warp_size]; }
 // Cooperative groups trap if it is null.
 Address workspace(Query query) { return query.grid.launch.cooperative ? window::workspace : 0; }
@@ -55,13 +60,13 @@ constexpr SpecialRegister table[] = {
     {"%reserved_smem_offset_end", Bank::launch, always<Code::reserved_shared_bytes>},
     {"%reserved_smem_offset_cap", Bank::launch, always<Code::reserved_shared_bytes>},
     {"%current_graph_exec", Bank::launch, always<0>},  // Only a graph that kernels can launch has one.
-    {"%clusterid", Bank::block, block_index, true},
-    {"%nclusterid", Bank::launch, grid_size, true},
-    {"%cluster_ctaid", Bank::launch, always<0>, true},
-    {"%cluster_nctaid", Bank::launch, always<1>, true},
-    {"%cluster_ctarank", Bank::launch, always<0>},
-    {"%cluster_nctarank", Bank::launch, always<1>},
-    {"%is_explicit_cluster", Bank::launch, always<0>},
+    {"%clusterid", Bank::block, [](Query q) { return block_index(q) / q.grid.cluster[q.axis]; }, true},
+    {"%nclusterid", Bank::launch, [](Query q) -> uint64_t { return q.grid.clusters[q.axis]; }, true},
+    {"%cluster_ctaid", Bank::block, [](Query q) { return block_index(q) % q.grid.cluster[q.axis]; }, true},
+    {"%cluster_nctaid", Bank::launch, [](Query q) -> uint64_t { return q.grid.cluster[q.axis]; }, true},
+    {"%cluster_ctarank", Bank::block, rank_of_block},
+    {"%cluster_nctarank", Bank::launch, [](Query q) -> uint64_t { return q.grid.blocks_per_cluster; }},
+    {"%is_explicit_cluster", Bank::launch, [](Query q) -> uint64_t { return q.grid.launch.cluster ? 1 : 0; }},
 };
 
 bool is_in_series(std::string_view name, fmt::format_string<int&> pattern, int count) {

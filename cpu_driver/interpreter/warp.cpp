@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu_driver/interpreter/block.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 #include "cpu_driver/interpreter/report.hpp"
 
 namespace opencudart::cpu {
@@ -252,8 +252,8 @@ void Warp::pass_barrier(Counts result) {
 void Warp::arrive_at_cluster() {
   cluster_arrivals_ |= active;
   suspend(State::ready);
-  block_.note_cluster_arrival();
-  block_.open_cluster_barrier_if_complete();
+  block_.cluster().note_arrival();
+  block_.cluster().open_barrier_if_complete();
 }
 
 void Warp::wait_for_cluster() {
@@ -335,7 +335,7 @@ void Warp::exit() {
   live &= ~active;
   active = 0;
   stop_ = next_;
-  block_.open_cluster_barrier_if_complete();
+  block_.cluster().open_barrier_if_complete();
   if (live == 0) return block_.retire(*this);
   arrive_if_complete();
 }

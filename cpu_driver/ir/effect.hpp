@@ -20,7 +20,7 @@ enum class Order : uint8_t {
 constexpr bool acquires(Order order) { return order == Order::acquire || order == Order::acquire_release; }
 constexpr bool releases(Order order) { return order == Order::release || order == Order::acquire_release; }
 
-// A cluster is one block.
+// A cluster's counts as a block's: its blocks share a host thread, and are not checked for races.
 enum class Scope : uint8_t { none, block, device, system };
 
 // What becomes of a value that was read, as far as its function shows. A later one outweighs an earlier one.
@@ -53,7 +53,7 @@ struct Effect {
     matrix_access,  // By the whole warp.
     // These end when they are awaited.
     async_copy,
-    bulk_copy_in,
+    bulk_copy_in,  // Its last source is the address of the mbarrier that it tells.
     bulk_copy_out,
     commit_copies,
     await_copies,  // All but the last `count` groups.

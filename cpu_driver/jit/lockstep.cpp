@@ -29,7 +29,7 @@ class Lockstep {
     runner_.forget_stale_windows();
     runner_.context.polls = 0;
     // Blocks that may be waiting for one another take a round each.
-    for (int round = worker_.resident_blocks == 1 ? most_rounds : 1;
+    for (int round = worker_.resident_clusters * worker_.grid.blocks_per_cluster == 1 ? most_rounds : 1;
          round > 0 && runner_.context.polls < most_polls; --round) {
       if (!run_round()) return false;
       if (running_ == 0) {

@@ -181,7 +181,10 @@ void Runner::interpret_op(uint32_t op, Mask lanes) {
 bool Runner::move_window(Context* context, uint32_t op, Address address) noexcept {
   Runner& self = *static_cast<Runner*>(context->owner);
   const auto access = self.code_.ops[op].detail.as<Access>();
-  if (window::holds(window::local, address)) return false;
+  // Another block may exit at any time.
+  if (window::holds(window::local, address) ||
+      (window::holds(window::shared, address) && window::rank_in(address)))
+    return false;
   const Region reached = region_reached(*self.warp_, address, access);
   self.forget_stale_windows();
   if (reached.lane_stride != 0 || reached.begin % access.size != 0 || (access.writes && !reached.writable))

@@ -7,6 +7,7 @@
 
 #include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/jit/jit.hpp"
+#include "cpu_driver/modules/clusters.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 
@@ -73,6 +74,7 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                                                         .kernel = call.function->code.index,
                                                         .grid = call.grid,
                                                         .block = call.block,
+                                                        .cluster = call.cluster,
                                                         .dynamic_shared_bytes = call.dynamic_shared_bytes,
                                                         .parameters = call.parameters,
                                                         .cooperative = call.attributes.is_cooperative(),
@@ -94,7 +96,7 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
 
 }  // namespace
 
-void check_shape(const KernelCall& call, bool starts_now) {
+void check_shape(KernelCall& call, bool starts_now) {
   const Function& function = *call.function;
   const std::uint64_t threads = volume(call.block);
   const auto dynamic_limit =
@@ -104,6 +106,7 @@ void check_shape(const KernelCall& call, bool starts_now) {
   check_threads(function.code, threads);
   require(function.code.signature().required_block.value_or(call.block) == call.block,
           "the kernel requires another block shape");
+  call.cluster = cluster_of(call);
   if (starts_now) check_residency(call);
   require(call.dynamic_shared_bytes <= dynamic_limit,
           "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,

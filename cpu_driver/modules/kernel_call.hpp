@@ -13,11 +13,12 @@ struct KernelCall {
   unsigned dynamic_shared_bytes = 0;
   LaunchAttributes attributes;
   std::vector<std::byte> parameters;
+  std::optional<Extent> cluster;  // As check_shape has found it.
 };
 
 // Refuses a grid, a block or an amount of shared memory that the device or the kernel cannot take.
 // A cooperative launch that `starts_now` with too much shared memory is too large; a node is just invalid.
-void check_shape(const KernelCall& call, bool starts_now = false);
+void check_shape(KernelCall& call, bool starts_now = false);
 
 // Lays out the arguments of cuLaunchKernel: either a pointer to each, or one packed buffer in `extra`.
 std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra);

@@ -63,9 +63,6 @@ void check(Holder holder, CUlaunchAttributeID id, const CUlaunchAttributeValue& 
     case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
       return require(value.clusterSchedulingPolicyPreference <= CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING,
                      "no such cluster scheduling policy");
-    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-      return require(value.clusterDim.x <= 1 && value.clusterDim.y <= 1 && value.clusterDim.z <= 1,
-                     CUDA_ERROR_NOT_SUPPORTED, "the CPU driver has no thread block clusters");
     case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
       return require(holder == Holder::node && value.deviceUpdatableKernelNode.deviceUpdatable == 0,
                      CUDA_ERROR_NOT_SUPPORTED, "kernels cannot update graphs on the CPU driver");

@@ -2,6 +2,7 @@
 #include "cpu_driver/modules/module.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <set>
 #include <utility>
@@ -79,10 +80,16 @@ int KernelCode::attribute(CUfunction_attribute which, const AttributeValues& val
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return static_cast<int>(needs.local_bytes);
     case CU_FUNC_ATTRIBUTE_NUM_REGS: return needs.registers;
     case CU_FUNC_ATTRIBUTE_PTX_VERSION: return signature().ptx_target;
-    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return architecture().capability;
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return std::max(architecture().capability, signature().ptx_target);
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
       return std::max(default_shared_bytes - static_shared, 0);
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return CU_SHAREDMEM_CARVEOUT_DEFAULT;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: return signature().needs_cluster ? 1 : 0;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+      return static_cast<int>(
+          signature().required_cluster.value_or(Extent{})[which - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH]);
     default:
       require(static_cast<unsigned>(which) < CU_FUNC_ATTRIBUTE_MAX, "no such function attribute");
       return 0;
@@ -104,8 +111,9 @@ void KernelCode::set_attribute(CUfunction_attribute which, int value, AttributeV
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
-      require(value <= 1, CUDA_ERROR_NOT_SUPPORTED, "the CPU driver has no thread block clusters");
-      require_between(0, 1);
+      require(!signature().required_cluster, CUDA_ERROR_NOT_PERMITTED,
+              "the kernel was compiled with its cluster's size");
+      require_between(0, INT_MAX);
       break;
     case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: value = value != 0 ? 1 : 0; break;
     case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:

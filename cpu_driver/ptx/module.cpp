@@ -143,15 +143,21 @@ class ModuleParser {
     } else if (name == "reqntid") {
       function.required_block = parse_extent();
     } else if (name == "reqnctapercluster") {
-      function.needs_clusters = parse_extent() != std::array<uint32_t, 3>{1, 1, 1};
+      function.required_cluster = parse_extent();
+    } else if (name == "maxclusterrank") {
+      function.most_cluster_blocks = lexer_.expect_integer();
+    } else if (name == "explicitcluster") {
+      function.needs_cluster = true;
+    } else if (name == "blocksareclusters") {
+      function.blocks_are_clusters = true;
     } else if (name == "maxnreg") {
       function.max_registers = lexer_.expect_integer();
-    } else if (name == "minnctapersm" || name == "maxnctapersm" || name == "maxclusterrank" ||
-               name == "abi_preserve" || name == "abi_preserve_control") {
+    } else if (name == "minnctapersm" || name == "maxnctapersm" || name == "abi_preserve" ||
+               name == "abi_preserve_control") {
       lexer_.expect_integer();
     } else if (name == "pragma") {
       lexer_.skip_statement();
-    } else if (name != "noreturn" && name != "explicitcluster" && name != "blocksareclusters") {
+    } else if (name != "noreturn") {
       lexer_.fail(fmt::format("unknown directive .{}", name));
     }
   }

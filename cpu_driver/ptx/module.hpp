@@ -24,7 +24,10 @@ struct Function {
   std::optional<std::array<uint32_t, 3>> max_block;
   std::optional<std::array<uint32_t, 3>> required_block;
   std::optional<uint32_t> max_registers;
-  bool needs_clusters = false;
+  std::optional<std::array<uint32_t, 3>> required_cluster;
+  std::optional<uint32_t> most_cluster_blocks;
+  bool needs_cluster = false;
+  bool blocks_are_clusters = false;
   Excerpt body;  // Empty in a declaration.
 };
 

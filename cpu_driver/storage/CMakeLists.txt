@@ -1,4 +1,4 @@
-opencudart_part(cpu_storage address_space.cpp allocations.cpp arrays.cpp poison.cpp)
+opencudart_part(cpu_storage address_space.cpp allocations.cpp arrays.cpp poison.cpp tensor_map.cpp)
 target_link_libraries(cpu_storage PUBLIC opencudart_base)
 
 if(OPENCUDART_BUILD_TESTS)

@@ -95,7 +95,7 @@ COMPAT_CASE("launch/each way of launching runs the kernel, and one launch may si
   OBSERVE(cudaGetLastError());
 }
 
-COMPAT_CASE("launch/blocks run in clusters", NEEDS_GPU) {
+COMPAT_CASE("launch/blocks run in clusters") {
   int* out = device_ints();
   void* arguments[] = {&out};
   cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};

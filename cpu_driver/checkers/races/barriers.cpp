@@ -46,7 +46,8 @@ void Barriers::update_object(const Warp& warp, unsigned lane, Address object, bo
   }
   Phases& it = object_at(object, phase);
   // The lanes of one op nearly always name one object, and then release together.
-  const Wide* objects = warp.row<Wide>(warp.current_op().source(kind == Kind::bulk_copy_in ? 3 : 0));
+  const Op& op = warp.current_op();
+  const Wide* objects = warp.row<Wide>(op.source(kind == Kind::bulk_copy_in ? op.source_count - 1 : 0));
   const Mask together = lanes_where(warp.active, [&](unsigned other) { return objects[other] == object; });
   if (lane != first_lane(together) && kind != Kind::bulk_copy_in) return;
   it.arriving.join(order_.release(warp.index(), together, warp.live));

@@ -160,7 +160,8 @@ std::unique_ptr<Observer> make_race_detector(Block& block, RunningTask& task) {
 
 std::unique_ptr<Observer> make_race_sampler(Block& block) {
   const Grid& grid = block.worker().grid;
-  const bool can_race = grid.warps_per_block > 1 && grid.shared_end > Code::reserved_shared_bytes;
+  const bool can_race = grid.warps_per_block > 1 && grid.blocks_per_cluster == 1 &&
+                        grid.shared_end > Code::reserved_shared_bytes;
   return can_race && grid.code.observed_steps <= sampled_steps
              ? std::make_unique<RaceDetector>(block, nullptr)
              : nullptr;

@@ -108,7 +108,8 @@ Finding describe_race(const Race& race, const Warp& warp, const Activity* activi
   const bool is_same_block = race.earlier.actor == race.later.actor || activity == nullptr;
   add_thread(finding, race.later, warp.block().index(), grid.launch.block);
   add_thread(finding, race.earlier,
-             is_same_block ? warp.block().index() : grid.block_index(race.earlier.actor - activity->first),
+             is_same_block ? warp.block().index()
+                           : index_within(grid.launch.grid, race.earlier.actor - activity->first),
              grid.launch.block);
   finding.lines.emplace_back(remedy_for(race));
   if (activity == nullptr)

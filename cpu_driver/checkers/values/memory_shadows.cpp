@@ -57,7 +57,8 @@ void MemoryShadows::grow_frame(const Warp& warp, uint32_t old_top) {
 }
 
 MemoryShadows::Plane* MemoryShadows::plane_of(const Warp& warp, unsigned lane, Address address) {
-  if (window::holds(window::shared, address)) return &shared_;
+  // What other blocks of a cluster write there goes unseen.
+  if (window::holds(window::shared, address)) return grid_.blocks_per_cluster == 1 ? &shared_ : nullptr;
   if (!window::holds(window::local, address) || local_.empty()) return nullptr;
   // Other lanes may have grown the frame.
   Plane& plane = local_[warp.index()][lane];

@@ -40,6 +40,11 @@ void FormTable::add(std::string_view pattern, Decode decode) {
   patterns_.push_back({std::string{pattern}, std::move(slots), decode});
 }
 
+void FormTable::add_unrecorded(std::string_view pattern, Decode decode) {
+  add(pattern, decode);
+  patterns_.back().is_recorded = false;
+}
+
 const FormTable::Pattern* FormTable::match(const ptx::Instruction& instruction, Filling& filling) const {
   const auto candidates = by_opcode_.find(std::string{instruction.opcode});
   if (candidates == by_opcode_.end()) return nullptr;
@@ -74,7 +79,7 @@ std::vector<std::string> FormTable::all_forms() const {
   std::vector<std::string> forms;
   for (const Pattern& pattern : patterns_) {
     for (size_t slot = 0; slot < pattern.slots.size(); ++slot) {
-      if (pattern.slots[slot].hint) continue;
+      if (pattern.slots[slot].hint || !pattern.is_recorded) continue;
       for (const std::string& choice : pattern.slots[slot].choices) {
         forms.push_back(form_name(pattern.text, slot, choice));
       }
@@ -99,10 +104,12 @@ const FormTable& form_table() {
   static const FormTable& table = *[] {
     auto* built = new FormTable;
     for (const auto add :
-         {add_approximate_forms, add_async_copy_forms, add_atomic_forms, add_barrier_forms, add_bit_forms,
-          add_call_forms, add_comparison_forms, add_control_forms, add_conversion_forms, add_floating_forms,
-          add_half_forms, add_integer_forms, add_load_store_forms, add_matrix_forms, add_move_forms,
-          add_surface_forms, add_texture_forms, add_video_forms, add_warp_forms}) {
+         {add_approximate_forms, add_async_copy_forms,  add_atomic_forms,   add_barrier_forms,
+          add_bit_forms,         add_call_forms,        add_cluster_forms,  add_comparison_forms,
+          add_control_forms,     add_conversion_forms,  add_floating_forms, add_half_forms,
+          add_integer_forms,     add_load_store_forms,  add_matrix_forms,   add_move_forms,
+          add_surface_forms,     add_tensor_copy_forms, add_texture_forms,  add_video_forms,
+          add_warp_forms,        add_warpgroup_forms}) {
       add(*built);
     }
     return built;

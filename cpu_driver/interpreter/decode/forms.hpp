@@ -20,6 +20,9 @@ class FormTable {
   // be left empty if it ends with '?', or starts with '~', which marks a hint that changes nothing here.
   void add(std::string_view pattern, Decode decode);
 
+  // Likewise, for one that follows the manual and has not been compared with a GPU.
+  void add_unrecorded(std::string_view pattern, Decode decode);
+
   // The decoder of the first pattern that matches, or null.
   [[nodiscard]] Decode find(const ptx::Instruction& instruction) const;
   [[nodiscard]] bool has_opcode(std::string_view opcode) const {
@@ -27,7 +30,7 @@ class FormTable {
   }
 
   // A form is a pattern with one choice for one of its slots, hints aside. These let a test show that the
-  // corpus leaves none out.
+  // corpus leaves out none that is said to be recorded.
   [[nodiscard]] std::vector<std::string> all_forms() const;
   [[nodiscard]] std::vector<std::string> forms_of(const ptx::Instruction& instruction) const;
 
@@ -41,6 +44,7 @@ class FormTable {
     std::string text;
     std::vector<Slot> slots;
     Decode decode;
+    bool is_recorded = true;
   };
   using Filling = std::vector<std::string_view>;  // For each slot.
 
@@ -59,6 +63,7 @@ void add_atomic_forms(FormTable& table);
 void add_barrier_forms(FormTable& table);
 void add_bit_forms(FormTable& table);
 void add_call_forms(FormTable& table);
+void add_cluster_forms(FormTable& table);
 void add_comparison_forms(FormTable& table);
 void add_control_forms(FormTable& table);
 void add_conversion_forms(FormTable& table);
@@ -69,8 +74,10 @@ void add_load_store_forms(FormTable& table);
 void add_matrix_forms(FormTable& table);
 void add_move_forms(FormTable& table);
 void add_surface_forms(FormTable& table);
+void add_tensor_copy_forms(FormTable& table);
 void add_texture_forms(FormTable& table);
 void add_video_forms(FormTable& table);
 void add_warp_forms(FormTable& table);
+void add_warpgroup_forms(FormTable& table);
 
 }  // namespace opencudart::cpu

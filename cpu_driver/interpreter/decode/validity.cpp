@@ -15,11 +15,8 @@ constexpr int known_version = 90;
 constexpr int known_capability = 90;
 
 // The opcodes of which the table has no form.
-constexpr std::string_view absent[] = {"cctl",       "cctlu",      "clusterlaunchcontrol",
-                                       "getctarank", "istypep",    "mapa",
-                                       "multimem",   "setmaxnreg", "sured",
-                                       "tcgen05",    "tensormap",  "vmad",
-                                       "wgmma"};
+constexpr std::string_view absent[] = {
+    "cctl", "cctlu", "clusterlaunchcontrol", "istypep", "multimem", "sured", "tcgen05", "vmad"};
 
 // The opcodes of which it has every form.
 constexpr std::string_view complete[] = {

@@ -2,8 +2,8 @@
 // anything to wait for.
 #include <algorithm>
 
-#include "cpu_driver/interpreter/block.hpp"
 #include "cpu_driver/interpreter/instructions/atomic.hpp"
+#include "cpu_driver/interpreter/instructions/cluster.hpp"
 #include "cpu_driver/interpreter/instructions/control.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 #include "cpu_driver/interpreter/instructions/mbarrier.hpp"
@@ -46,26 +46,40 @@ struct Bulk {
   uint8_t element_size = 0;
 };
 
-// A fourth source is the barrier object to tell.
-void copy_bulk(Warp& warp, const Op& op) {
-  constexpr uint64_t alignment = 16;
+constexpr uint64_t bulk_alignment = 16;
+
+void move_bulk(Warp& warp, const Op& op, unsigned lane, const Transfer& transfer, Address target) {
   const auto [reduce, element_size] = op.detail.as<Bulk>();
+  const std::byte* from = locate_bytes(warp, lane, transfer.from, transfer.size, bulk_alignment, false);
+  std::byte* to = locate_bytes(warp, lane, target, transfer.size, bulk_alignment, true);
+  if (reduce == nullptr) {
+    std::memmove(to, from, transfer.size);
+    warp.block().tell(&Observer::copied, warp, lane, target, transfer.from, transfer.size);
+  } else {
+    for (size_t done = 0; done + element_size <= transfer.size; done += element_size)
+      reduce(to + done, from + done);
+  }
+}
+
+void copy_bulk_out(Warp& warp, const Op& op) {
+  for (const unsigned lane : LanesOf{warp.active}) {
+    if (const Transfer transfer{warp, op, lane}; transfer.size != 0)
+      move_bulk(warp, op, lane, transfer, transfer.to);
+  }
+}
+
+// A multicast has its mask before the mbarrier.
+void copy_bulk_in(Warp& warp, const Op& op) {
   for (const unsigned lane : LanesOf{warp.active}) {
     const Transfer transfer{warp, op, lane};
     if (transfer.size == 0) continue;
-    const std::byte* from = locate_bytes(warp, lane, transfer.from, transfer.size, alignment, false);
-    std::byte* to = locate_bytes(warp, lane, transfer.to, transfer.size, alignment, true);
-    if (reduce == nullptr) {
-      std::memmove(to, from, transfer.size);
-      warp.block().tell(&Observer::copied, warp, lane, transfer.to, transfer.from, transfer.size);
-    } else {
-      for (size_t done = 0; done + element_size <= transfer.size; done += element_size)
-        reduce(to + done, from + done);
-    }
-    if (op.source_count > 3) {
-      MemoryBarrier::to_update(warp, lane, warp.row<Wide>(op.source(3))[lane])
-          .complete_transfer(transfer.size);
-    }
+    const auto blocks =
+        op.source_count > 4 ? std::optional<uint16_t>{warp.row<Word>(op.source(3))[lane]} : std::nullopt;
+    for_each_receiver(warp, blocks, transfer.to, warp.row<Wide>(op.source(op.source_count - 1))[lane],
+                      [&](Address to, Address barrier) {
+                        move_bulk(warp, op, lane, transfer, to);
+                        MemoryBarrier::to_update(warp, lane, barrier).complete_transfer(transfer.size);
+                      });
   }
 }
 
@@ -96,9 +110,10 @@ void decode_bulk_copy(Decoder& d) {
   Values sources{d.generic_address(d.operand(0), to_shared ? Space::shared : Space::global),
                  d.generic_address(d.operand(1), from_global ? Space::global : Space::shared),
                  d.source(2, Width::word)};
+  if (d.has("multicast::cluster")) sources.push_back(d.source(4, Width::word));
   if (to_shared) sources.push_back(d.generic_address(d.operand(3), Space::shared));
-  d.emit("bulk_copy", copy_bulk, {}, sources,
-         d.has("reduce") ? Bulk{reduction_of(d), d.type().bytes} : Bulk{})
+  d.emit("bulk_copy", to_shared ? copy_bulk_in : copy_bulk_out, {}, sources,
+         d.has("reduce") ? Bulk{reduction_of(d, d.type()), d.type().bytes} : Bulk{})
       .effect = {.kind = to_shared ? Kind::bulk_copy_in : Kind::bulk_copy_out,
                  .order = d.has("reduce") ? ir::Order::relaxed : ir::Order::weak};
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
@@ -127,6 +142,15 @@ void add_async_copy_forms(FormTable& table) {
   table.add("cp reduce" + outward + " add|min|max u32|s32|u64|s64", decode_bulk_copy);
   table.add("cp reduce" + outward + " inc|dec u32", decode_bulk_copy);
   table.add("cp reduce" + outward + " and|or|xor b32|b64", decode_bulk_copy);
+  table.add_unrecorded("cp reduce" + outward + " add f32|f64", decode_bulk_copy);
+  table.add_unrecorded("cp reduce" + outward + " add|min|max ~noftz f16|bf16", decode_bulk_copy);
+  table.add_unrecorded(
+      "cp async bulk shared::cluster global mbarrier::complete_tx::bytes multicast::cluster" + hint,
+      decode_bulk_copy);
+  const std::string across = " async bulk shared::cluster shared::cta mbarrier::complete_tx::bytes";
+  table.add_unrecorded("cp" + across, decode_bulk_copy);
+  for (const char* update : {" add u32|s32|u64", " min|max u32|s32", " inc|dec u32", " and|or|xor b32"})
+    table.add_unrecorded("cp reduce" + across + update, decode_bulk_copy);
   table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_group);
   table.add("cp async bulk prefetch L2 global" + hint, [](Decoder& d) { d.ignore_other_operands(); });
 }

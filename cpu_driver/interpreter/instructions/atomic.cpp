@@ -163,8 +163,7 @@ Update half_update(const Decoder& d) {
   return update_by<T, on_halves<T, format, sum_rounded_to_odd>>;
 }
 
-Update float_update(const Decoder& d) {
-  const Type type = d.type();
+Update float_update(const Decoder& d, const Type& type) {
   // The GPU's adder for global memory flushes subnormals. In shared memory it loops on an ordinary add.
   if (type == "f32") return update_by<Word, flushed_sum, float_sum<float>>;
   if (type == "f64") return update_by<Wide, float_sum<double>>;
@@ -173,9 +172,8 @@ Update float_update(const Decoder& d) {
   return type == "f16x2" ? half_update<Word, formats::f16>(d) : half_update<Word, formats::bf16>(d);
 }
 
-Update update_of(const Decoder& d) {
-  const Type type = d.type();
-  if (type.is_floating()) return float_update(d);
+Update update_of(const Decoder& d, const Type& type) {
+  if (type.is_floating()) return float_update(d, type);
   if (type == "b16") return update_by<uint16_t, swap_if_equal<uint16_t>>;
   if (d.has("inc")) return update_by<Word, increment>;
   if (d.has("dec")) return update_by<Word, decrement>;
@@ -220,7 +218,7 @@ void decode_atomic(Decoder& d) {
   for (const Value& operand : d.sources(d.operand(first + 1), width, count)) {
     Values sources{addresses, operand};
     if (d.has("cas")) sources.push_back(d.source(first + 2, width));
-    ir::Instruction& step = d.emit(name_of_update(d), update_of(d).handler,
+    ir::Instruction& step = d.emit(name_of_update(d), update_of(d, d.type()).handler,
                                    {olds.emplace_back(d.temporary(width))}, sources, access);
     step.effect = effect_of(d, access);
     step.polls = step.reads_memory = d.is("atom");
@@ -247,7 +245,7 @@ void decode_atomic_128(Decoder& d) {
 
 }  // namespace
 
-Reduce reduction_of(const Decoder& d) { return update_of(d).reduce; }
+Reduce reduction_of(const Decoder& d, const Type& type) { return update_of(d, type).reduce; }
 
 void add_atomic_forms(FormTable& table) {
   const std::string hints = " ~relaxed|acquire|release|acq_rel ~cta|cluster|gpu|sys ~L2::cache_hint";

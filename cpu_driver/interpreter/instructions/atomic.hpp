@@ -8,7 +8,7 @@ namespace opencudart::cpu {
 // Combines one element of `operand` into one of global memory.
 using Reduce = void (*)(std::byte* target, const std::byte* operand);
 
-// The one that the instruction's operation and type name.
-[[nodiscard]] Reduce reduction_of(const Decoder& d);
+// The one that the instruction's operation names. The type must be one that it takes.
+[[nodiscard]] Reduce reduction_of(const Decoder& d, const Type& type);
 
 }  // namespace opencudart::cpu

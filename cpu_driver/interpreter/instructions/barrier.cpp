@@ -17,7 +17,7 @@ using Kind = ir::Effect::Kind;
 void arrive_at_barrier(Warp& warp, const Op& op) {
   const unsigned lane = first_lane(warp.active);
   const Word barrier = warp.row<Word>(op.source(0))[lane];
-  if (barrier >= Block::barrier_count) {
+  if (barrier >= Block::named_barriers) {
     raise(warp, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, "invalid barrier",
           {fmt::format("there is no barrier {}", barrier)});
   }
@@ -59,7 +59,6 @@ void decode_barrier(Decoder& d) {
            {d.result(0, width_of(d.type()))}, {});
 }
 
-// A cluster is one block.
 void decode_cluster_barrier(Decoder& d) {
   if (!d.has("wait")) {
     d.emit("arrive_at_cluster", arrive_at_cluster, {}, {}).role = ir::Role::schedules;
@@ -194,7 +193,7 @@ void decode_wait(Decoder& d) {
 }  // namespace
 
 MemoryBarrier& MemoryBarrier::to_update(Warp& warp, unsigned lane, Address address) {
-  warp.block().note_mbarrier_update();
+  warp.block().owner_of(address).note_mbarrier_update();
   MemoryBarrier& object = object_at(warp, lane, address);
   warp.block().tell(&Observer::updating_mbarrier, warp, lane, address, object.phase != 0);
   return object;

@@ -1,7 +1,7 @@
 // mov, and the instructions that compute with addresses without touching memory.
 #include <algorithm>
 
-#include "cpu_driver/interpreter/grid.hpp"
+#include "cpu_driver/interpreter/block.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 
 namespace opencudart::cpu {
@@ -33,15 +33,22 @@ struct Window {
 
 Wide into_window(Window window, Wide offset) { return window.begin + static_cast<Word>(offset); }
 
-// The detail is the space.
+struct SpaceTest {
+  Space space;
+  bool is_of_cluster;
+};
+
 void test_space(Warp& warp, const Op& op) {
   const Input<Wide> addresses{warp, op.source()};
+  const Space space = op.detail.as<SpaceTest>().space;
+  const bool is_of_cluster = op.detail.as<SpaceTest>().is_of_cluster;
   write_active_lanes<bool>(warp, op.result(), [&](unsigned lane) {
     const Address address = addresses[lane];
     const bool is_shared = window::holds(window::shared, address);
     const bool is_local = window::holds(window::local, address);
-    switch (op.detail.as<Space>()) {
-      case Space::shared: return is_shared;
+    switch (space) {
+      case Space::shared:
+        return is_shared && (is_of_cluster || &warp.block().owner_of(address) == &warp.block());
       case Space::local: return is_local;
       case Space::parameter: return window::holds(window::parameters, address);
       case Space::constant: return warp.grid().launch.instance->is_constant(address);
@@ -130,7 +137,8 @@ void add_move_forms(FormTable& table) {
   table.add("mov v2|v4? pred|b16|b32|b64|b128|u16|u32|u64|s16|s32|s64|f32|f64", decode_move);
   table.add("cvta to? global|const|param|local|shared|shared::cta|shared::cluster u64", decode_cvta);
   table.add("isspacep global|const|param|local|shared|shared::cta|shared::cluster", [](Decoder& d) {
-    d.emit("is_in_space", test_space, {d.result(0, Width::predicate)}, {d.source(1, Width::wide)}, d.space());
+    d.emit("is_in_space", test_space, {d.result(0, Width::predicate)}, {d.source(1, Width::wide)},
+           SpaceTest{d.space(), d.has("shared::cluster")});
   });
   // There is no cache to steer.
   const std::string evictions = " ~L2::evict_last|L2::evict_normal|L2::evict_first|L2::evict_unchanged";

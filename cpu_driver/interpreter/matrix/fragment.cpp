@@ -103,13 +103,18 @@ const FragmentPlaces& FragmentPlaces::of(const Fragment& fragment) {
   return interned<FragmentPlaces>(fragment);
 }
 
+std::optional<Element> element_named(std::string_view name) {
+  const auto* info = std::ranges::find(element_infos, name, &ElementInfo::name);
+  return info != element_infos.end() ? std::optional{static_cast<Element>(info - element_infos.begin())}
+                                     : std::nullopt;
+}
+
 Fragment fragment_of(const Decoder& decoder, Role role, size_t type_index) {
   std::string_view shape;
   std::vector<Element> types;
   std::vector<bool> by_rows;
   for (const std::string_view modifier : decoder.instruction().modifiers) {
-    const auto* info = std::ranges::find(element_infos, modifier, &ElementInfo::name);
-    if (info != element_infos.end()) types.push_back(static_cast<Element>(info - element_infos.begin()));
+    if (const std::optional<Element> element = element_named(modifier)) types.push_back(*element);
     if (modifier == "row" || modifier == "col") by_rows.push_back(modifier == "row");
     if (modifier.starts_with('m') && modifier != "mma") shape = modifier;
   }

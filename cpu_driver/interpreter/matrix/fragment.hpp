@@ -75,6 +75,8 @@ struct FragmentPlaces {
   std::vector<Held> elements;
 };
 
+[[nodiscard]] std::optional<Element> element_named(std::string_view name);
+
 // The fragment of an instruction's shape with one of its types: D's, A's, B's or C's, or its only one.
 [[nodiscard]] Fragment fragment_of(const Decoder& decoder, Role role, size_t type_index);
 

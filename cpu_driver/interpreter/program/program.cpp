@@ -77,7 +77,10 @@ void Program::Contents::add_kernel(uint32_t function, const ptx::KernelsMetadata
   KernelSignature signature{.name = std::string{kernel->name},
                             .ptx_target = linked.modules()[kernel.module].target.capability,
                             .max_block = kernel->max_block,
-                            .required_block = kernel->required_block};
+                            .required_block = kernel->required_block,
+                            .required_cluster = kernel->required_cluster,
+                            .most_cluster_blocks = kernel->most_cluster_blocks,
+                            .needs_cluster = kernel->needs_cluster};
   const std::vector<uint32_t> offsets = ptx::lay_out(kernel->parameters, signature.parameter_bytes);
   if (signature.parameter_bytes > ptx::limits::parameter_bytes) {
     ptx::invalid_ptx(kernel->line,

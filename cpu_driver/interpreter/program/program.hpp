@@ -35,9 +35,12 @@ struct KernelSignature {
   std::string name;
   std::vector<KernelParameter> parameters;
   uint32_t parameter_bytes = 0;
-  int ptx_target = 0;                    // 90 for `.target sm_90`.
-  std::optional<Extent> max_block;       // .maxntid
-  std::optional<Extent> required_block;  // .reqntid
+  int ptx_target = 0;                           // 90 for `.target sm_90`.
+  std::optional<Extent> max_block;              // .maxntid
+  std::optional<Extent> required_block;         // .reqntid
+  std::optional<Extent> required_cluster;       // .reqnctapercluster
+  std::optional<uint32_t> most_cluster_blocks;  // .maxclusterrank
+  bool needs_cluster = false;                   // .explicitcluster
 };
 
 // What a kernel's body, and those of the functions it calls, need.
