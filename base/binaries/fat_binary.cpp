@@ -79,16 +79,22 @@ FatBinaryContents read_fat_binary(std::string_view bytes) {
   return found;
 }
 
+std::vector<std::string_view> split_fat_binaries(std::string_view section) {
+  std::vector<std::string_view> all;
+  // The linker pads between fat binaries with zeros.
+  for (size_t at = 0; (at = section.find_first_not_of('\0', at)) != std::string_view::npos;
+       at += all.back().size())
+    all.push_back(section.substr(at, read_fat_binary(section.substr(at)).size));
+  return all;
+}
+
 std::vector<FatBinaryImage> list_images(std::string_view section) {
   std::vector<FatBinaryImage> images;
-  // The linker pads between fat binaries with zeros.
-  for (size_t at = 0; (at = section.find_first_not_of('\0', at)) != std::string_view::npos;) {
-    const FatBinaryContents fat_binary = read_fat_binary(section.substr(at));
-    for (const FatBinaryEntry& entry : fat_binary.entries) {
+  for (const std::string_view fat_binary : split_fat_binaries(section)) {
+    for (const FatBinaryEntry& entry : read_fat_binary(fat_binary).entries) {
       images.push_back({entry.is_ptx, entry.target.capability, entry.target.suffix(),
                         entry.is_ptx ? entry.ptx_version : 0});
     }
-    at += fat_binary.size;
   }
   return images;
 }

@@ -41,7 +41,9 @@ struct FatBinaryImage {
   auto operator<=>(const FatBinaryImage&) const = default;
 };
 
-// What the fat binaries in a section of a program hold.
+// Those in a section of a program.
+[[nodiscard]] std::vector<std::string_view> split_fat_binaries(std::string_view section);
+// What they hold.
 [[nodiscard]] std::vector<FatBinaryImage> list_images(std::string_view section);
 
 [[noreturn]] void malformed_fat_binary(std::string_view what);

@@ -10,7 +10,8 @@
 namespace opencudart::settings {
 namespace {
 
-constexpr std::array known_capabilities{75, 80, 86, 87, 89, 90};
+constexpr std::array known_capabilities{50, 52, 53, 60, 61,  62,  70,  72,  75,  80, 86,
+                                        87, 88, 89, 90, 100, 101, 103, 110, 120, 121};
 
 std::optional<int> whole_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);

@@ -29,7 +29,9 @@ TEST_CASE("a capability is read in each of nvcc's spellings") {
     CHECK(Capability::parse(text) == 86);
   }
   CHECK(Capability::parse("9") == 90);
-  for (const char* bad : {"7", "5.2", "10.0", "8.60", "hopper"}) CHECK(!Capability::parse(bad));
+  CHECK(Capability::parse("12") == 120);
+  CHECK(Capability::parse("sm_121") == 121);
+  for (const char* bad : {"3.5", "5.1", "13.0", "8.60", "hopper"}) CHECK(!Capability::parse(bad));
 }
 
 TEST_CASE("an unset, blank or bad variable reads as nothing") {

@@ -1,7 +1,12 @@
 #include "cli/doctor/gpu_code.hpp"
 
 #include <fmt/core.h>
+
+#include <array>
+#include <sstream>
+
 #include "base/text/cuda_version.hpp"
+#include "driver_layer/loader/loader.hpp"
 
 namespace opencudart::cli {
 namespace {
@@ -32,11 +37,8 @@ std::string name_of(const FatBinaryImage& image) {
 std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& machine, int capability) {
   int driver_needed = 0;
   for (const FatBinaryImage& image : images) {
-    if (!suits(image, capability)) continue;
-    if (machine.is_cpu) {
-      if (image.is_ptx) return std::nullopt;
-      continue;
-    }
+    if (machine.is_cpu && image.is_ptx) return std::nullopt;
+    if (machine.is_cpu || !suits(image, capability)) continue;
     if (!image.is_ptx) return std::nullopt;
     driver_needed = first_driver_for(image.ptx_version);
     if (driver_needed <= machine.driver_version) return std::nullopt;
@@ -45,7 +47,7 @@ std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& 
   const std::string device = fmt::format("compute capability {}.{}", capability / 10, capability % 10);
   if (machine.is_cpu) {
     return Incompatibility{
-        fmt::format("the CPU driver runs only PTX, and there is none for {}", device),
+        "the CPU driver runs only PTX, and there is none",
         fmt::format("Rebuild it with -gencode arch=compute_{0},code=compute_{0}.", capability)};
   }
   if (driver_needed != 0) {
@@ -55,6 +57,30 @@ std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& 
   }
   return Incompatibility{fmt::format("none of its GPU code runs on {}", device),
                          fmt::format("Rebuild it with -arch=sm_{}.", capability)};
+}
+
+// The CPU driver's verbose log has a line for each.
+std::set<std::string> unsupported_on_cpu(std::string_view section) {
+  const driver::Driver& cu = driver::load().legacy;
+  std::set<std::string> all;
+  for (const std::string_view fat_binary : split_fat_binaries(section)) {
+    std::vector<char> log(1 << 16);
+    std::array<char, 1>
+        errors{};  // An object that is not linked yet may have some, which must not be printed.
+    std::array options{CU_JIT_LOG_VERBOSE, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES,
+                       CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    const auto number = [](size_t value) { return reinterpret_cast<void*>(value); };
+    std::array<void*, options.size()> values{number(1), log.data(), number(log.size()), errors.data(),
+                                             number(errors.size())};
+    CUlibrary library = nullptr;
+    if (cu.LibraryLoadData(&library, fat_binary.data(), options.data(), values.data(), options.size(),
+                           nullptr, nullptr, 0) != CUDA_SUCCESS)
+      continue;
+    cu.LibraryUnload(library);
+    std::istringstream lines{log.data()};
+    for (std::string label, name; lines >> label >> name;) all.insert(name);
+  }
+  return all;
 }
 
 }  // namespace opencudart::cli

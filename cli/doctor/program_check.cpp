@@ -15,6 +15,9 @@ namespace fs = std::filesystem;
 using namespace takeover;
 namespace {
 
+// With -rdc, the PTX is in the second.
+constexpr std::array code_sections{".nv_fatbin", "__nv_relfatbin"};
+
 using Kind = Linkage::Kind;
 
 std::string listed(const std::vector<std::string>& names) {
@@ -121,6 +124,15 @@ void ProgramCheck::examine_file(const ElfFile& file) {
       report_.problem(obstacle->text, {obstacle->advice});
     }
   }
+  if (machine_.is_cpu) check_instructions(file);
+}
+
+void ProgramCheck::check_instructions(const ElfFile& file) {
+  std::set<std::string> names;
+  for (const char* section : code_sections) names.merge(unsupported_on_cpu(file.section(section)));
+  if (names.empty()) return;
+  report_.problem(fmt::format("its kernels use what the CPU driver lacks: {}", fmt::join(names, ", ")),
+                  {"A kernel fails only if it reaches one of these. The others run."});
 }
 
 void ProgramCheck::predict_takeover(const ElfFile& file) {
@@ -173,7 +185,7 @@ void ProgramCheck::check_imports(const ElfFile& file, int major) {
 Images ProgramCheck::list_gpu_code(const ElfFile& file) {
   Images images;
   try {
-    for (const char* section : {".nv_fatbin", "__nv_relfatbin"}) {  // With -rdc, the PTX is in the second.
+    for (const char* section : code_sections) {
       for (const FatBinaryImage& image : list_images(file.section(section))) images.insert(image);
     }
   } catch (const LoadError& error) {

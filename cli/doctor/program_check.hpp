@@ -27,6 +27,7 @@ class ProgramCheck {
   void predict_takeover(const ElfFile& file);
   bool check_major(int major);
   void check_driver(int major);
+  void check_instructions(const ElfFile& file);
   void check_imports(const ElfFile& file, int major);
   Images list_gpu_code(const ElfFile& file);
 

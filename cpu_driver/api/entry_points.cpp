@@ -28,10 +28,15 @@ struct PerThread<function> {
   }
 };
 
-// Stands in for a function of any signature, since it reads no argument.
-CUresult not_supported() {
-  return enter([] { refuse(CUDA_ERROR_NOT_SUPPORTED, "the CPU driver does not have this function"); });
+// Each stands in for a function of any signature, since it reads no argument.
+CUresult not_supported(const char* name) {
+  return enter([] { refuse(CUDA_ERROR_NOT_SUPPORTED, "the CPU driver does not have this function"); }, name);
 }
+
+#define ABSENT(name, version, suffix) \
+  CUresult absent_##name##suffix() { return not_supported("cu" #name #suffix); }
+#include "cpu_driver/api/absent_functions.inc"
+#undef ABSENT
 
 struct EntryPoint {
   std::string_view name;
@@ -52,7 +57,7 @@ struct EntryPoint {
   BORROWED_BODY(name, version, suffix, true, PerThread<function>::call)
 #define ABSENT(name, version, suffix)                                                                   \
   BORROWED_BODY(name, version, suffix, std::string_view{#suffix}.find("_pt") != std::string_view::npos, \
-                not_supported)
+                absent_##name##suffix)
 
 // An indirect function exports a name for any body without repeating its signature. The dynamic loader calls
 // the resolvers before a sanitizer has started, so they must not be instrumented.

@@ -18,7 +18,7 @@ struct Architecture {
 
   [[nodiscard]] bool has_clusters() const { return capability >= 90; }  // And tensor maps.
   [[nodiscard]] int most_shared_bytes() const {
-    return shared_bytes_per_multiprocessor - reserved_shared_bytes;
+    return capability < 70 ? 48 << 10 : shared_bytes_per_multiprocessor - reserved_shared_bytes;
   }
 };
 

@@ -31,9 +31,11 @@ opencudart_hot_sources(
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_interpreter_tests
-    SOURCES tests/checking_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/minifloat_test.cpp
-      tests/scheduling_test.cpp tests/texture_test.cpp tests/widened_access_test.cpp
+    SOURCES tests/checking_test.cpp tests/cluster_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/instruction_table_test.cpp
+      tests/minifloat_test.cpp tests/scheduling_test.cpp tests/texture_test.cpp tests/widened_access_test.cpp
     LIBRARIES cpu_interpreter)
+  target_compile_definitions(cpu_interpreter_tests PRIVATE
+    INSTRUCTIONS_PAGE="${PROJECT_SOURCE_DIR}/docs/reference/ptx-instructions.md")
   # The trap looks at operands before their form's decoder does. A process reads its setting once.
   add_test(NAME cpu_interpreter_tests_trapping COMMAND cpu_interpreter_tests "--test-case=an instruction whose *")
   set_tests_properties(cpu_interpreter_tests_trapping PROPERTIES ENVIRONMENT OPENCUDART_CPU_TRAP_NAN=1)

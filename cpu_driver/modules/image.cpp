@@ -67,8 +67,13 @@ void report_unrunnable(std::string_view message) {
   findings::note_unchecked("Some device code could not run: " + text);
 }
 
-void JitOptions::report_success() const {
-  write_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+void JitOptions::report_success(const Program& program) const {
+  std::string information;
+  if (given_.contains(CU_JIT_LOG_VERBOSE) && static_cast<int>(given_.at(CU_JIT_LOG_VERBOSE)) != 0) {
+    for (const std::string& name : program.unsupported())
+      information += fmt::format("unsupported: {}\n", printable(name));
+  }
+  write_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, information);
   write_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "");
   if (slots_.contains(CU_JIT_WALL_TIME))
     *slots_.at(CU_JIT_WALL_TIME) = nullptr;  // The float 0: nothing is compiled.
@@ -87,7 +92,7 @@ ProgramPtr load_program(const Image& image, const JitOptions& options) {
   try {
     ProgramPtr program = Program::load(parts_of(image, options), architecture().capability);
     checkers::note_loaded(*program);
-    options.report_success();
+    options.report_success(*program);
     return program;
   } catch (const LoadError& error) {
     options.report_failure(error);

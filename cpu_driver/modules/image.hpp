@@ -20,7 +20,7 @@ class JitOptions {
   JitOptions(unsigned count, const CUjit_option* options, void** values);
 
   [[nodiscard]] bool optimises() const;
-  void report_success() const;
+  void report_success(const Program& program) const;
   // Writes the reason to the caller's error log, or else to stderr, and refuses.
   [[noreturn]] void report_failure(const LoadError& error) const;
 

@@ -37,6 +37,14 @@ struct Kernel : HandleOwner<CUkernel> {
   std::map<CUdevice, AttributeValues> attributes;
 };
 
+// What the calls from before cuLaunchKernel keep between them.
+struct StagedLaunch {
+  Extent block{1, 1, 1};
+  unsigned shared_bytes = 0;
+  std::size_t parameter_bytes = 0;
+  std::vector<std::byte> parameters;
+};
+
 struct Function : HandleOwner<CUfunction> {
   static constexpr const char* noun = "function";
 
@@ -47,6 +55,7 @@ struct Function : HandleOwner<CUfunction> {
   std::shared_ptr<Kernel> kernel;  // Null unless the module is a library's.
   AttributeValues attributes;      // They take precedence over the kernel's.
 
+  StagedLaunch staged;
   bool loaded = false;  // What cuFuncIsLoaded says: it has been asked for by name, or loading is eager.
 
   [[nodiscard]] int attribute(CUfunction_attribute which) const;

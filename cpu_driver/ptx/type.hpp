@@ -40,6 +40,7 @@ constexpr std::optional<Type> find_type(std::string_view name) {
       {"s8", signed_integer, 1},
       {"s16x2", signed_integer, 4, 2},
       {"f32", floating, 4},
+      {"f32x2", floating, 8, 2},
       {"f64", floating, 8},
       {"f16", floating, 2},
       {"f16x2", floating, 4, 2},

@@ -19,6 +19,9 @@ cpu_driver_program(language_lz4 75-virtual SOURCES language.cu FLAGS --compress-
 cpu_driver_program(language_separate 90 SOURCES language.cu language_part.cu)
 set_property(TARGET cpu_program_language_separate PROPERTY CUDA_SEPARABLE_COMPILATION ON)
 target_link_options(cpu_program_language_separate PRIVATE $<DEVICE_LINK:-Xnvlink=--suppress-stack-size-warning>)
+cpu_driver_program(clusters 90-virtual SOURCES clusters.cu)
+cpu_driver_program(tensors 90a-virtual SOURCES tensors.cu)
+cpu_driver_program(newer_target 100-virtual SOURCES newer_target.cu)
 cpu_driver_program(mistakes 90-virtual SOURCES mistakes.cu FLAGS -lineinfo)
 cpu_driver_program(mistakes_without_ptx 90-real SOURCES mistakes.cu FLAGS -Xptxas=--suppress-stack-size-warning)
 

@@ -72,7 +72,9 @@ __global__ void take_root(double* result, double a) { *result = sqrt(a); }
 
 __global__ void use_maths(float* result, float a) { *result = tanhf(100 + 20 * a) + logf(a); }
 
-__global__ void use_cluster(unsigned* result) { asm("mapa.shared::cluster.u32 %0, %0, 1;" : "+r"(*result)); }
+__global__ void use_multicast(unsigned* values) {
+  asm("multimem.ld_reduce.add.u32 %0, [%1];" : "=r"(*values) : "l"(values));
+}
 
 __global__ void greet() { printf("hello\n"); }
 
@@ -107,7 +109,7 @@ int main(int, char** argv) {
       {"nan from infinities", [&] { subtract<<<1, 1>>>(as_floats, INFINITY, INFINITY); }},
       {"large tanh", [&] { use_maths<<<1, 1>>>(as_floats, 5); }},
       {"negative log", [&] { use_maths<<<1, 1>>>(as_floats, -5); }},
-      {"unsupported", [&] { use_cluster<<<1, 1>>>(nullptr), show(cudaGetLastError()), greet<<<1, 1>>>(); }},
+      {"unsupported", [&] { use_multicast<<<1, 1>>>(nullptr), show(cudaGetLastError()), greet<<<1, 1>>>(); }},
       {"host dereference", [&] { std::printf("%d\n", *values); }},
   };
   mistakes.at(argv[1])();

@@ -35,6 +35,14 @@ class RightAnswers(unittest.TestCase):
         for settings in ({}, {"OPENCUDART_CPU_THREADS": "1"}, {"OPENCUDART_CPU_THREADS": "7"}, BASELINE_CPU):
             self.assert_passes("thrust", "", **settings)
 
+    def test_newer_instructions_on_each_engine(self) -> None:
+        for program in ("clusters", "tensors", "newer_target"):
+            for settings in ({}, {"OPENCUDART_CPU_ENGINE": "compiler"}, {"OPENCUDART_CPU_SEED": "5"}, BASELINE_CPU):
+                self.assert_passes(program, "", **settings)
+
+    def test_ptx_for_a_newer_device_runs(self) -> None:
+        self.assert_passes("thrust", "", OPENCUDART_CPU_CAPABILITY="8.0")
+
     def test_every_way_of_building(self) -> None:
         greeting = "thread 0 002.5 10000000000 z%\nthread 1 002.5 10000000000 z%\n"
         for program in ("language", "language_debug", "language_separate", "language_lz4"):
@@ -202,18 +210,16 @@ class Reports(unittest.TestCase):
         self.assert_reports(
             "unsupported",
             "cudaErrorNotSupported\nhello\ncudaSuccess",
-            "opencudart: kernel use_cluster(*): PTX line *: mapa.*.u32: unsupported instruction",
+            "opencudart: kernel use_multicast(*): PTX line *: multimem.*.u32: unsupported instruction",
         )
 
     def test_host_dereference_faults(self) -> None:
         self.assertEqual(run("mistakes", "host dereference").returncode, -signal.SIGSEGV)
 
     def test_missing_ptx_names_the_flag(self) -> None:
-        without = run("mistakes_without_ptx", "none")
-        too_new = run("mistakes", "none", OPENCUDART_CPU_CAPABILITY="8.0")
-        for result, target in ((without, 90), (too_new, 80)):
-            self.assertEqual(result.stdout, "cudaErrorNoKernelImageForDevice\n")
-            self.assertIn(f"add -gencode arch=compute_{target},code=compute_{target} ", result.stderr)
+        result = run("mistakes_without_ptx", "none")
+        self.assertEqual(result.stdout, "cudaErrorNoKernelImageForDevice\n")
+        self.assertIn("add -gencode arch=compute_90,code=compute_90 ", result.stderr)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ void meet_whole_warp(Warp& warp, const Op& op) { warp.meet(op, op.source(op.sour
 Decoded Decoder::decode() {
   const FormTable::Decode decode_form = form_table().find(instruction_);
   if (decode_form == nullptr) {
-    check_spelling(instruction_, function_.kernel.linked().modules()[function_.module]);
+    check_spelling(instruction_, module());
     unsupported("unsupported instruction");
   }
   const Values verdicts = watch_sources(*this);
@@ -175,6 +175,12 @@ void Decoder::branch_to(const Operand& label) {
   if (label.kind != Operand::Kind::label) reject(fmt::format("'{}' is not a label", label.name));
   decoded_.targets.push_back(label.index);
   end_block();
+}
+
+const ptx::Module& Decoder::module() const { return function_.kernel.linked().modules()[function_.module]; }
+
+void Decoder::require_target(int capability) const {
+  if (module().target.capability < capability) reject(fmt::format("it needs sm_{} or later", capability));
 }
 
 void Decoder::reject(std::string_view why) const {

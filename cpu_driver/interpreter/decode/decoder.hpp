@@ -151,6 +151,8 @@ class Decoder {
 
   [[nodiscard]] FunctionContext& function() const { return function_; }
   [[nodiscard]] const ptx::Instruction& instruction() const { return instruction_; }
+  [[nodiscard]] const ptx::Module& module() const;
+  void require_target(int capability) const;
   // For PTX that is wrong, and for PTX that is right but not implemented.
   [[noreturn]] void reject(std::string_view why) const;
   [[noreturn]] void unsupported(std::string_view what) const;

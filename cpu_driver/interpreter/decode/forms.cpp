@@ -100,6 +100,14 @@ std::vector<std::string> FormTable::forms_of(const ptx::Instruction& instruction
   return forms;
 }
 
+std::map<std::string, std::vector<bool>> FormTable::records() const {
+  std::map<std::string, std::vector<bool>> all;
+  for (const Pattern& pattern : patterns_) {
+    for (const std::string& opcode : pattern.slots[0].choices) all[opcode].push_back(pattern.is_recorded);
+  }
+  return all;
+}
+
 const FormTable& form_table() {
   static const FormTable& table = *[] {
     auto* built = new FormTable;

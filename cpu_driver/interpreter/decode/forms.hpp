@@ -1,6 +1,7 @@
 // The table of instruction forms: which spellings are implemented, and what decodes each.
 #pragma once
 
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -33,6 +34,9 @@ class FormTable {
   // corpus leaves out none that is said to be recorded.
   [[nodiscard]] std::vector<std::string> all_forms() const;
   [[nodiscard]] std::vector<std::string> forms_of(const ptx::Instruction& instruction) const;
+
+  // For each opcode, whether each of its patterns is recorded.
+  [[nodiscard]] std::map<std::string, std::vector<bool>> records() const;
 
  private:
   struct Slot {

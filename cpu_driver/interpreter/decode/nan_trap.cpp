@@ -123,6 +123,7 @@ Values watch_sources(Decoder& d) {
   if (!enabled) return {};
   if (d.is("st") || d.is("atom") || d.is("red")) watch_store(d);
   if (selects_pole(d)) return {d.source(3, Width::predicate), d.literal(0, Width::predicate)};
+  if (d.has("f32x2") || (!d.is("cvt") && d.has("f32") && (d.has("f16") || d.has("bf16")))) return {};
   if (std::ranges::count(watched, d.instruction().opcode) == 0 || !d.type().is_floating() ||
       d.operand(0).kind != Operand::Kind::reg) {
     return {};

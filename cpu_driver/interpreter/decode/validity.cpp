@@ -14,11 +14,10 @@ namespace {
 constexpr int known_version = 90;
 constexpr int known_capability = 90;
 
-// The opcodes of which the table has no form.
 constexpr std::string_view absent[] = {
-    "cctl", "cctlu", "clusterlaunchcontrol", "istypep", "multimem", "sured", "tcgen05", "vmad"};
+    "cctl", "cctlu", "clusterlaunchcontrol", "istypep", "multimem", "sured", "tcgen05", "vmad", "vset"};
 
-// The opcodes of which it has every form.
+// The opcodes of which the table has every form.
 constexpr std::string_view complete[] = {
     "abs",   "add", "addc", "and",  "bfe",  "bfi",  "bfind", "bmsk",  "brev",  "clz", "cnot", "copysign",
     "cos",   "div", "ex2",  "fns",  "lg2",  "lop3", "mad",   "mad24", "madc",  "max", "min",  "mul",
@@ -31,6 +30,8 @@ bool is_opcode(std::string_view name) {
 }
 
 }  // namespace
+
+std::span<const std::string_view> absent_opcodes() { return absent; }
 
 void check_spelling(const ptx::Instruction& instruction, const ptx::Module& module) {
   if (module.was_assembled || module.version > known_version) return;

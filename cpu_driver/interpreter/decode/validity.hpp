@@ -1,6 +1,8 @@
 // Tells PTX that is wrong from PTX that we lack the means to run. A doubtful case counts as the second.
 #pragma once
 
+#include <span>
+
 #include "base/binaries/load_error.hpp"
 #include "cpu_driver/ptx/body.hpp"
 
@@ -8,6 +10,9 @@ namespace opencudart::cpu {
 
 // Throws LoadError if ptxas would certainly refuse the instruction's opcode and modifiers.
 void check_spelling(const ptx::Instruction& instruction, const ptx::Module& module);
+
+// The manual's opcodes of which the table has no form.
+[[nodiscard]] std::span<const std::string_view> absent_opcodes();
 
 // Whether an error in part of `module` shows a gap in this driver, and not a mistake in the PTX.
 [[nodiscard]] inline bool is_gap(const LoadError& error, const ptx::Module& module) {

@@ -83,6 +83,24 @@ void copy_bulk_in(Warp& warp, const Op& op) {
   }
 }
 
+void zero_bulk(Warp& warp, const Op& op) {
+  for (const unsigned lane : LanesOf{warp.active}) {
+    const Wide size = warp.row<Wide>(op.source(1))[lane];
+    if (size != 0)
+      std::memset(locate_bytes(warp, lane, warp.row<Wide>(op.source(0))[lane], size, 8, true), 0, size);
+  }
+}
+
+void decode_bulk_store(Decoder& d) {
+  d.require_target(100);
+  if (d.immediate(2) != 0) d.reject("the value must be 0");
+  const Operand& size = d.operand(1);
+  const Width width =
+      size.kind == Operand::Kind::reg ? d.function().registers[size.index].width : Width::wide;
+  d.emit("zero_bulk", zero_bulk, {},
+         {d.generic_address(d.operand(0), d.space()), d.resized(d.source(size, width), Width::wide)});
+}
+
 Word size_unless(bool ignored, Word size) { return ignored ? 0 : size; }
 
 void decode_small_copy(Decoder& d) {
@@ -151,6 +169,7 @@ void add_async_copy_forms(FormTable& table) {
   table.add_unrecorded("cp" + across, decode_bulk_copy);
   for (const char* update : {" add u32|s32|u64", " min|max u32|s32", " inc|dec u32", " and|or|xor b32"})
     table.add_unrecorded("cp reduce" + across + update, decode_bulk_copy);
+  table.add_unrecorded("st bulk ~weak shared::cta?", decode_bulk_store);
   table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_group);
   table.add("cp async bulk prefetch L2 global" + hint, [](Decoder& d) { d.ignore_other_operands(); });
 }

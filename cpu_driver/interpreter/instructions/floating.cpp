@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
+#include "cpu_driver/interpreter/numbers/widened_half.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -128,20 +129,65 @@ void decode_arithmetic(Decoder& d) {
   apply_floating(d, d.type() == "f32" ? arithmetic<float>(d) : arithmetic<double>(d));
 }
 
+Operation flushing_arithmetic(const Decoder& d) {
+  return std::array{lanewise<fused_flushing>(),
+                    lanewise<add_flushing>(),
+                    lanewise<subtract_flushing>(),
+                    lanewise<scale_flushing<multiply<float>>>(),
+                    lanewise<scale_flushing<divide<float>>>(),
+                    lanewise<reciprocal_flushing>()}[d.which({"fma", "add", "sub", "mul", "div", "rcp"})];
+}
+
 void decode_common(Decoder& d) {
   if (!d.has("ftz") || d.is("sqrt")) return decode_arithmetic(d);
-  const Operation operation =
-      std::array{lanewise<fused_flushing>(),
-                 lanewise<add_flushing>(),
-                 lanewise<subtract_flushing>(),
-                 lanewise<scale_flushing<multiply<float>>>(),
-                 lanewise<scale_flushing<divide<float>>>(),
-                 lanewise<reciprocal_flushing>()}[d.which({"fma", "add", "sub", "mul", "div", "rcp"})];
+  const Operation operation = flushing_arithmetic(d);
   d.assign(d.result(0, Width::word),
            saturate_if_asked(d, compute_rounded(d, operation, d.sources_for(operation))));
 }
 
+Word high_word(Wide pair) { return pair >> 32; }
+Wide paired(Word low, Word high) { return low | Wide{high} << 32; }
+
+void decode_pair(Decoder& d) {
+  d.require_target(100);
+  const Operation operation = d.has("ftz") ? flushing_arithmetic(d) : arithmetic<float>(d);
+  Values lows;
+  Values highs;
+  for (size_t index = 1; index <= operation.sources.size(); ++index) {
+    const Value pair = d.source(index, Width::wide);
+    lows.push_back(d.resized(pair, Width::word));
+    highs.push_back(d.compute(lanewise<high_word>().with(Flow::moves_one), {pair}));
+  }
+  d.compute(d.result(0, Width::wide), lanewise<paired, Opcode::from_halves>().with(Flow::moves_two),
+            {compute_rounded(d, operation, lows), compute_rounded(d, operation, highs)});
+}
+
+float from_f16(uint16_t bits) { return widened_half(bits); }
+Word from_bf16(uint16_t bits) { return Word{bits} << 16; }
+
+// Only the last source is in single precision.
+void decode_mixed(Decoder& d) {
+  d.require_target(100);
+  const Operation operation = arithmetic<float>(d);
+  Values sources = d.sources_for(operation);
+  for (Value& half : std::span{sources}.first(sources.size() - 1))
+    half = d.compute(d.has("f16") ? lanewise<from_f16>() : lanewise<from_bf16>(), {half});
+  d.assign(d.result(0, Width::word), saturate_if_asked(d, compute_rounded(d, operation, sources)));
+}
+
+void decode_extreme_of_three(Decoder& d) {
+  d.require_target(100);
+  const auto source = [&](size_t index) {
+    const Value value = flush_if_asked(d, d.source(index, Width::word), d.type());
+    return d.has("abs") ? d.compute(lanewise<magnitude<float>, Opcode::magnitude>(), {value}) : value;
+  };
+  const Operation choose = d.has("NaN") ? per_lane<modified_extreme>() : arithmetic<float>(d);
+  const Value of_two = d.compute(choose, {source(1), source(2)}, Extreme::of(d));
+  d.compute(d.result(0, Width::word), choose, {of_two, source(3)}, Extreme::of(d));
+}
+
 void decode_extreme(Decoder& d) {
+  if (d.operand_count() == 4 && !d.has("xorsign")) return decode_extreme_of_three(d);
   if (!d.has("NaN") && !d.has("xorsign")) return decode_arithmetic(d);
   const auto source = [&](size_t index) { return flush_if_asked(d, d.source(index, Width::word), d.type()); };
   d.compute(d.result(0, Width::word), per_lane<modified_extreme>(), {source(1), source(2)}, Extreme::of(d));
@@ -209,6 +255,11 @@ void add_floating_forms(FormTable& table) {
   table.add("abs|neg|min|max f64", decode_arithmetic);
   table.add("min|max ftz? NaN? f32", decode_extreme);
   table.add("min|max ftz? NaN? xorsign abs f32", decode_extreme);
+  table.add_unrecorded("min|max ftz? NaN? abs f32", decode_extreme_of_three);
+  table.add_unrecorded("add|sub|mul rn|rz|rm|rp? ftz? f32x2", decode_pair);
+  table.add_unrecorded("fma rn|rz|rm|rp ftz? f32x2", decode_pair);
+  table.add_unrecorded("add|sub rn|rz|rm|rp? sat? f32 f16|bf16", decode_mixed);
+  table.add_unrecorded("fma rn|rz|rm|rp sat? f32 f16|bf16", decode_mixed);
   table.add("copysign f32|f64", decode_arithmetic);
   table.add("testp finite|infinite|number|notanumber|normal|subnormal f32|f64", decode_test);
 }

@@ -131,7 +131,7 @@ struct Shape {
 
   static Shape of(const Decoder& d) {
     Shape shape{d.type(), d.vector_length()};
-    if (shape.bytes() > 16) d.unsupported("vectors of more than 128 bits are not supported");
+    if (shape.bytes() > 32) d.reject("a vector has more than 256 bits");
     if (shape.element == "b128") shape = {{"b64", Type::Kind::bits, 8}, 2};
     if (shape.element.is_floating()) shape.element.kind = Type::Kind::bits;
     return shape;
@@ -239,8 +239,38 @@ void decode_store(Decoder& d) {
   d.latest().primitive = primitive_of(d, Opcode::store, shape);
 }
 
+// 256 bits move as two halves. A load's go through temporaries, since one may take the address's register.
+void decode_long_vector(Decoder& d) {
+  d.require_target(100);
+  const Shape whole = Shape::of(d);
+  const Shape half{whole.element, whole.count / 2};
+  const bool writes = d.is("st");
+  auto [addresses, access] = d.memory(d.operand(writes ? 0 : 1), d.space(), half.bytes(), writes);
+  Values values = writes ? d.sources(d.operand(1), whole.width(), whole.count) : Values{};
+  while (values.size() < whole.count) values.push_back(d.temporary(whole.width()));
+  const Handler handler = for_size(half.element, [&]<typename T>(T) {
+    return writes ? storer<T>(half.count, needs_atomic(d)) : loader<T>(half.count, needs_atomic(d));
+  });
+  for (const unsigned first : {0U, half.count}) {
+    const Values part(values.begin() + first, values.begin() + first + half.count);
+    Values sources{addresses};
+    if (writes) sources.insert(sources.end(), part.begin(), part.end());
+    ir::Instruction& step =
+        d.emit(writes ? "store" : "load", handler, writes ? Values{} : part, sources, access);
+    step.effect = effect_of(d, writes ? ir::Effect::Kind::store : ir::Effect::Kind::load, access);
+    step.primitive = primitive_of(d, writes ? Opcode::store : Opcode::load, half);
+    step.reads_memory = !writes;
+    step.polls = !writes && is_strong(d);
+    access.offset = static_cast<int32_t>(static_cast<Word>(access.offset) + access.size);
+  }
+  if (writes) return;
+  for (size_t index = 0; const Value& result : d.results(d.operand(0), whole.width(), whole.count))
+    d.copy(result, values[index++]);
+}
+
 void decode_access(Decoder& d) {
-  d.is("st") ? decode_store(d) : decode_load(d);
+  if (d.type() == "b128" && d.vector_length() > 1) d.reject("there are no vectors of that type");
+  Shape::of(d).bytes() == 32 ? decode_long_vector(d) : d.is("st") ? decode_store(d) : decode_load(d);
   if (d.has("L2::cache_hint")) d.operand(2);
 }
 
@@ -269,6 +299,11 @@ void add_load_store_forms(FormTable& table) {
             decode_access);
   table.add("st weak|volatile|relaxed|release?" + spaces + "? ~wb|cg|cs|wt ~param::func" + hints + data,
             decode_access);
+  table.add_unrecorded(
+      "ld|st weak|volatile|relaxed|acquire|release? global? ~nc ~ca|cg|cs|lu|cv|wb|wt "
+      "~L2::64B|L2::128B|L2::256B ~L2::evict_normal|L2::evict_first|L2::evict_last" +
+          hints + " v4|v8 b32|u32|s32|f32|b64|u64|s64|f64",
+      decode_access);
   table.add("membar cta|gl|sys", decode_fence);
   table.add(
       "fence sc|acq_rel|acquire|release? ~mbarrier_init "

@@ -66,8 +66,10 @@ struct Box {
 
   [[nodiscard]] uint64_t size() const { return row_count(map) * map.row_size(); }
   // Where the chunk that is so far into the rows lies, from the box's start.
+  // It stays within the box even if a checker has let a misaligned one pass.
   [[nodiscard]] uint64_t place_of(uint64_t offset) const {
-    return swizzled(in_shared + offset, map.swizzle_size()) - in_shared;
+    const Address first = in_shared / box_alignment * box_alignment;
+    return swizzled(first + offset, map.swizzle_size()) - first;
   }
 };
 

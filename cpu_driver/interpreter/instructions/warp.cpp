@@ -142,9 +142,19 @@ void read_active_mask(Warp& warp, const Op& op) {
   write_active_lanes<Word>(warp, op.result(), [&](unsigned) { return warp.active; });
 }
 
+// Before Volta, the members were whichever lanes ran together.
+Value lanes_present(Decoder& d) {
+  if (d.module().target.capability >= 70 && d.module().version >= 64)
+    d.reject("it needs .sync from sm_70 on");
+  const Value lanes = d.temporary(Width::word);
+  d.emit("active_mask", read_active_mask, {lanes}, {});
+  return lanes;
+}
+
 void emit_meeting(Decoder& d, Handler leave, Handler collect, Values results, Values sources,
                   Detail detail = {}) {
-  sources.push_back(d.source(results.empty() ? 0 : sources.size() + 1, Width::word));
+  sources.push_back(d.has("sync") ? d.source(results.empty() ? 0 : sources.size() + 1, Width::word)
+                                  : lanes_present(d));
   const size_t which = d.which({"bar", "shfl", "vote", "match", "redux", "elect"});
   const char* name = std::array{"lane_barrier", "shuffle", "vote", "match", "reduce_lanes", "elect"}[which];
   ir::Instruction& step = d.emit(name, leave, std::move(results), std::move(sources), detail);
@@ -204,6 +214,9 @@ void add_warp_forms(FormTable& table) {
   table.add("shfl sync up|down|bfly|idx b32", decode_shuffle);
   table.add("vote sync all|any|uni pred", decode_vote);
   table.add("vote sync ballot b32", decode_vote);
+  table.add_unrecorded("shfl up|down|bfly|idx b32", decode_shuffle);
+  table.add_unrecorded("vote all|any|uni pred", decode_vote);
+  table.add_unrecorded("vote ballot b32", decode_vote);
   table.add("match sync any|all b32|b64", decode_match);
   table.add("redux sync add|min|max u32|s32", decode_reduce);
   table.add("redux sync and|or|xor b32", decode_reduce);

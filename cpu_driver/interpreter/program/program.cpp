@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cpu_driver/interpreter/builtins/builtins.hpp"
+#include "cpu_driver/interpreter/decode/forms.hpp"
 #include "cpu_driver/interpreter/decode/kernel_builder.hpp"
 #include "cpu_driver/interpreter/decode/validity.hpp"
 #include "cpu_driver/interpreter/program/program_contents.hpp"
@@ -23,17 +24,21 @@ std::optional<size_t> find_in(const std::unordered_map<std::string_view, size_t>
   return found == names.end() ? std::nullopt : std::optional{found->second};
 }
 
+// Empty unless the instruction calls a function that is neither defined nor built in.
+std::string_view missing_callee(const ptx::Linked& linked, uint32_t module,
+                                const ptx::Instruction& instruction) {
+  if (instruction.opcode != "call" || instruction.operands[1].kind != ptx::Operand::Kind::symbol) return {};
+  const std::string_view callee = instruction.operands[1].name;
+  return linked.resolve(module, callee) || find_builtin(callee) != nullptr ? std::string_view{} : callee;
+}
+
 // A mistake in text that no compiler wrote is better found at once than at some kernel's first launch.
 void check_bodies(const ptx::Linked& linked) {
   for (const auto& function : linked.functions()) {
     for (const ptx::Instruction& instruction : ptx::parse_body(*function.entity).instructions) {
       check_spelling(instruction, linked.modules()[function.module]);
-      if (instruction.opcode != "call" || instruction.operands[1].kind != ptx::Operand::Kind::symbol)
-        continue;
-      const std::string_view callee = instruction.operands[1].name;
-      if (linked.resolve(function.module, callee) || find_builtin(callee) != nullptr ||
-          is_device_runtime(callee))
-        continue;
+      const std::string_view callee = missing_callee(linked, function.module, instruction);
+      if (callee.empty() || is_device_runtime(callee)) continue;
       ptx::invalid_ptx(instruction.location.ptx_line,
                        fmt::format("'{}' is not defined", readable_name(callee)));
     }
@@ -167,7 +172,7 @@ std::shared_ptr<Program> Program::load(std::span<const Image> images, int capabi
     for (std::string& text : unpacked.modules) {
       ptx::Module& module = modules.emplace_back(ptx::parse_module(std::move(text)));
       module.was_assembled = unpacked.was_assembled;
-      if (!module.target.ptx_runs_on(capability)) {
+      if (unpacked.was_plain_text && !module.target.ptx_runs_on(capability)) {
         throw LoadError(CUDA_ERROR_INVALID_PTX,
                         fmt::format("the PTX is for sm_{}{}, and the device is sm_{}",
                                     module.target.capability, module.target.suffix(), capability));
@@ -179,6 +184,20 @@ std::shared_ptr<Program> Program::load(std::span<const Image> images, int capabi
   auto contents = std::make_unique<Contents>(std::move(modules), metadata);
   if (has_plain_text) check_bodies(contents->linked);
   return std::make_shared<Program>(std::move(contents));
+}
+
+std::set<std::string> Program::unsupported() const {
+  const ptx::Linked& linked = contents_->linked;
+  std::set<std::string> names;
+  for (const auto& function : linked.functions()) {
+    for (const ptx::Instruction& instruction : ptx::parse_body(*function.entity).instructions) {
+      if (form_table().find(instruction) == nullptr) names.insert(instruction.spelling());
+      if (const std::string_view callee = missing_callee(linked, function.module, instruction);
+          is_device_runtime(callee))
+        names.emplace(callee);
+    }
+  }
+  return names;
 }
 
 std::vector<std::string> Program::extract_ptx(const Image& image, int capability) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -83,6 +84,10 @@ class Program {
 
   // Decodes the kernel on first use. Throws LoadError, every time, for a kernel that cannot run.
   [[nodiscard]] const KernelResources& prepare(size_t kernel) const;
+
+  // The instructions that have no form here, and the device runtime's functions that are called. Throws
+  // LoadError.
+  [[nodiscard]] std::set<std::string> unsupported() const;
 
   struct Contents;
   explicit Program(std::unique_ptr<Contents> contents);

@@ -26,7 +26,8 @@ std::string complaint(const std::string& body, const std::string& functions = ""
 TEST_CASE("an instruction whose operands do not fit is refused, by name and line") {
   const std::string place = "kernel k: PTX line 5: ";
   CHECK(complaint("add.u32 r, r;") == place + "add.u32: too few operands");
-  CHECK(complaint("min.f32 r, r, r, r;") == place + "min.f32: too many operands");
+  CHECK(complaint("min.f32 r, r, r, r, r;") == place + "min.f32: too many operands");
+  CHECK(complaint("min.f32 r, r, r, r;") == place + "min.f32: it needs sm_100 or later");
   CHECK(complaint("add.f32 r, r, r, r;") == place + "add.f32: too many operands");
   CHECK(complaint("add.u64 x, x, r;") == place + "add.u64: 'r' has the wrong size");
   CHECK(complaint("add.u32 1, r, r;") == place + "add.u32: a result must be a register");
@@ -175,7 +176,7 @@ TEST_CASE("damaged PTX is refused or runs, but never brings the process down") {
 }
 
 TEST_CASE("an instruction that we lack fails only a kernel that reaches it") {
-  for (const char* lacking : {"wgmma.fence.sync.aligned;", "call (r), cudaDeviceSynchronize, ();"}) {
+  for (const char* lacking : {"multimem.st.b32 [cells], r;", "call (r), cudaDeviceSynchronize, ();"}) {
     const Rig rig{std::string{"ld.u32 r, [cells]; setp.ne.u32 p, r, 0; @p "} + lacking +
                   "st.u32 [cells+4], 1;"};
     CHECK(rig.run({}).status == CUDA_SUCCESS);

@@ -100,11 +100,17 @@ const FatBinaryEntry* nearest_code(const Entries& entries, int capability) {
 }
 
 // PTX that is newer than the source of the `native` code would take branches of the program that a GPU does
-// not.
+// not. Where a GPU could run none, the oldest and most portable is likeliest to run here.
 const FatBinaryEntry* best_ptx(const Entries& entries, int capability, const std::optional<Cubin>& native) {
-  return best_of(
+  const FatBinaryEntry* suitable = best_of(
       entries, [&](const auto& entry) { return entry.is_ptx && entry.target.ptx_runs_on(capability); },
       [&](const auto& entry) { return std::tuple{native && entry.target <= native->source, entry.target}; });
+  if (suitable != nullptr) return suitable;
+  return best_of(
+      entries, [](const auto& entry) { return entry.is_ptx; },
+      [](const auto& entry) {
+        return std::tuple{-static_cast<int>(entry.target.features), -entry.target.capability};
+      });
 }
 
 class Unpacker {
@@ -114,14 +120,13 @@ class Unpacker {
   // With -rdc, objects without PTX are left out: only the kernels that need them fail.
   void add_object(std::string_view fat_binary) {
     const Entries entries = read_fat_binary(fat_binary).entries;
-    has_any_ptx_ |= std::ranges::any_of(entries, &FatBinaryEntry::is_ptx);
     std::optional<Cubin> cubin = cubin_of(native_code(entries, capability_));
     const FatBinaryEntry* ptx = best_ptx(entries, capability_, cubin);
     if (ptx == nullptr) return;
     std::string& text = unpacked_.modules.emplace_back(text_of(*ptx));
     if (!allows_contraction(ptx->options)) forbid_contraction(text);
-    const bool is_native = cubin.has_value();
-    if (!is_native) cubin = cubin_of(nearest_code(entries, capability_));
+    const bool is_native = cubin && ptx->target.ptx_runs_on(capability_);
+    if (!cubin) cubin = cubin_of(nearest_code(entries, capability_));
     all_assembled_ &= cubin && cubin->source == ptx->target;
     if (cubin) take_metadata(std::move(*cubin), is_native);
   }
@@ -138,10 +143,7 @@ class Unpacker {
   Unpacked finish() {
     unpacked_.was_assembled = all_assembled_;
     if (!unpacked_.modules.empty()) return std::move(unpacked_);
-    no_ptx(has_any_ptx_ ? fmt::format("none of the program's PTX is for compute capability {}.{}",
-                                      capability_ / 10, capability_ % 10)
-                        : "the program holds no PTX",
-           capability_);
+    no_ptx("the program holds no PTX", capability_);
   }
 
  private:
@@ -154,7 +156,6 @@ class Unpacker {
 
   int capability_;
   Unpacked unpacked_;
-  bool has_any_ptx_ = false;
   bool all_assembled_ = true;
 };
 

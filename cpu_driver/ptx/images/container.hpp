@@ -17,8 +17,9 @@ struct Unpacked {
   KernelsMetadata kernels;           // Empty if there is no machine code.
 };
 
-// From each fat binary, the PTX of the code that a GPU of `capability` would run. Without a `size`, headers
-// and a final NUL are trusted. With one nothing is, so a wrapper is refused. Throws LoadError.
+// From each fat binary, the PTX of the code that a GPU of `capability` would run, or else any PTX. Without a
+// `size`, headers and a final NUL are trusted. With one nothing is, so a wrapper is refused. Throws
+// LoadError.
 [[nodiscard]] Unpacked unpack(const void* image, std::optional<size_t> size, int capability);
 
 [[nodiscard]] bool is_wrapper(std::string_view bytes);

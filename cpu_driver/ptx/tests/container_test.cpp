@@ -43,7 +43,12 @@ TEST_CASE("the highest target that the device can run is chosen") {
   CHECK(unpacked(image, 75) == Texts{"75"});
   const std::string exact = container(entry("90a", 90, one_architecture));
   CHECK(unpacked(exact, 90) == Texts{"90a"});
-  CHECK(refusal(exact, 100).code == CUDA_ERROR_NO_BINARY_FOR_GPU);
+}
+
+TEST_CASE("where no PTX suits the device, the oldest that is portable is chosen, or else any") {
+  const std::string special = entry("90a", 90, one_architecture);
+  CHECK(unpacked(container(special), 100) == Texts{"90a"});
+  CHECK(unpacked(container(entry("120", 120) + special + entry("100", 100)), 86) == Texts{"100"});
 }
 
 TEST_CASE("the assembler's options say whether it may fuse") {

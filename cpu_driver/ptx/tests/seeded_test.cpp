@@ -84,7 +84,7 @@ TEST_CASE("spacing, comments and line ends do not change what PTX means") {
   }
 }
 
-TEST_CASE("of any entries, the newest PTX that the device runs comes out whole") {
+TEST_CASE("of any entries, the newest PTX that the device runs, or else the oldest, comes out whole") {
   for (int seed = 1; seed <= 300; ++seed) {
     CAPTURE(seed);
     std::minstd_rand random(seed * 7919UL);
@@ -96,7 +96,7 @@ TEST_CASE("of any entries, the newest PTX that the device runs comes out whole")
       const std::string made =
           entry(text, architecture, std::array{plain, lz4, zstd}[random() % 3], is_ptx ? 1 : cubin_kind);
       entries.insert(random() % 2 == 0 ? 0 : entries.size(), made);
-      if (is_ptx && architecture <= 90) expected = {text};
+      if (is_ptx && (architecture <= 90 || expected.empty())) expected = {text};
     }
     const std::string image = container(entries);
     std::vector<std::string> seen;

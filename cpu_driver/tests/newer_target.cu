@@ -1,0 +1,54 @@
+// What compute_100 adds for every device. The program is built for a newer device than it runs on.
+#include <cuda_fp16.h>
+
+#include <cmath>
+
+#include "cpu_driver/tests/expect.cuh"
+
+namespace {
+
+__global__ void compute(float* out, const float* in, int* architecture) {
+  __shared__ alignas(8) float zeroed[4];
+  *architecture =
+#ifdef __CUDA_ARCH__
+      __CUDA_ARCH__;
+#else
+      0;
+#endif
+  const float2 pair = __ffma2_rn({in[0], in[1]}, {in[2], in[3]}, {in[4], in[5]});
+  out[8] = pair.x;
+  out[9] = pair.y;
+  out[10] = __fadd2_rd({1, -1}, {in[6], -in[6]}).y;
+  asm("min.f32 %0, %1, %2, %3;" : "=f"(out[11]) : "f"(in[0]), "f"(in[7]), "f"(in[1]));
+  asm("max.abs.f32 %0, %1, %2, %3;" : "=f"(out[12]) : "f"(in[0]), "f"(in[1]), "f"(in[2]));
+  asm("max.NaN.f32 %0, %1, %2, %3;" : "=f"(out[13]) : "f"(in[0]), "f"(in[1]), "f"(in[7]));
+  asm("sub.f32.f16 %0, %1, %2;" : "=f"(out[14]) : "h"(__half_as_ushort(__float2half(in[2]))), "f"(in[3]));
+  for (float& value : zeroed) value = in[0];
+  asm volatile("st.bulk [%0], 8, 0;" ::"l"(zeroed) : "memory");
+  out[15] = zeroed[1] + zeroed[2];
+  asm volatile(R"({ .reg .f32 v<8>; ld.global.v8.f32 {v0, v1, v2, v3, v4, v5, v6, v7}, [%1];
+                    st.global.v8.f32 [%0], {v6, v5, v4, v3, v2, v1, v0, v0}; })" ::"l"(out),
+               "l"(in)
+               : "memory");
+}
+
+}  // namespace
+
+int main() {
+  constexpr float given[] = {2, -7, 3, 5, 1, 0.5, 0x1p-30, NAN};
+  constexpr float expected[] = {0x1p-30, 0.5, 1, 5, 3, -7, 2, 2, 7, -34.5, -0x1.000002p0, -7, 7, NAN, -2, 2};
+  float* in = managed<float>(8);
+  float* out = managed<float>(16);
+  int* architecture = managed<int>(1);
+  for (int index = 0; index < 8; ++index) in[index] = given[index];
+  compute<<<1, 1>>>(out, in, architecture);
+  EXPECT(cudaDeviceSynchronize() == cudaSuccess);
+  for (int index = 0; index < 16; ++index)
+    EXPECT(std::isnan(expected[index]) ? std::isnan(out[index]) : out[index] == expected[index]);
+
+  // Libraries choose their launches by this.
+  cudaFuncAttributes attributes{};
+  EXPECT(cudaFuncGetAttributes(&attributes, compute) == cudaSuccess);
+  EXPECT(10 * attributes.ptxVersion == *architecture);
+  return verdict();
+}
