@@ -36,7 +36,7 @@ endif()
 compat_program(per-thread SOURCES plain.cu FLAGS --default-stream per-thread ${usual_target})
 compat_program(managed SOURCES managed.cu FLAGS ${usual_target})
 compat_program(separate SOURCES separate.cu separate_part.cu FLAGS -rdc=true ${usual_target})
-compat_program(nested SOURCES nested.cu FLAGS -rdc=true -arch=sm_90 NEEDS gpu)
+compat_program(nested SOURCES nested.cu FLAGS -rdc=true -arch=sm_90)
 compat_program(thrust-sort SOURCES thrust_sort.cu FLAGS -arch=sm_90)
 # CMake also finds libraries that belong to some other toolkit.
 find_file(CUBLAS_HEADER cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)

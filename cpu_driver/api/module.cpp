@@ -52,8 +52,7 @@ void list_handles(Handle* handles, unsigned capacity, const std::vector<std::sha
 
 void check_link_input(CUjitInputType type) {
   require(static_cast<unsigned>(type) < CU_JIT_NUM_INPUT_TYPES, "no such input type");
-  require(type <= CU_JIT_INPUT_FATBINARY, CUDA_ERROR_NOT_SUPPORTED,
-          "the CPU driver links only PTX and fat binaries");
+  require(type != CU_JIT_INPUT_NVVM, CUDA_ERROR_NOT_SUPPORTED, "the CPU driver cannot link LTO IR");
 }
 
 }  // namespace
@@ -129,6 +128,7 @@ CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void* data, size_
     [[maybe_unused]] const JitOptions checked{count, options, values};
     check_link_input(type);
     require(data != nullptr && size != 0, "the input is empty");
+    if (type >= CU_JIT_INPUT_OBJECT) return linker->add_objects({static_cast<const char*>(data), size});
     const bool is_wrapper = ptx::is_wrapper({static_cast<const char*>(data), size});
     linker->add({data, is_wrapper ? std::nullopt : std::optional{size}});
   });
@@ -141,7 +141,8 @@ CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char* path,
     [[maybe_unused]] const JitOptions checked{count, options, values};
     check_link_input(type);
     const std::string contents = read_file(path);
-    linker->add({contents.data(), contents.size()});
+    type >= CU_JIT_INPUT_OBJECT ? linker->add_objects(contents)
+                                : linker->add({contents.data(), contents.size()});
   });
 }
 

@@ -1,7 +1,8 @@
 opencudart_part(cpu_interpreter
   access.cpp background_thread.cpp block.cpp cluster.cpp grid.cpp interruption.cpp lanes.cpp launch.cpp observer.cpp regions.cpp report.cpp
   special_registers.cpp warp.cpp
-  builtins/builtins.cpp builtins/device_heap.cpp builtins/device_printf.cpp
+  builtins/builtins.cpp builtins/device_heap.cpp builtins/device_library.cpp builtins/device_printf.cpp
+  builtins/device_runtime.cpp
   decode/assembler_blocks.cpp decode/contraction.cpp decode/decoder.cpp decode/forms.cpp decode/function_builder.cpp
   decode/kernel_builder.cpp decode/loop_kinds.cpp decode/lowering.cpp decode/nan_trap.cpp decode/operands.cpp
   decode/validity.cpp decode/wait_loop.cpp decode/widened_loads.cpp

@@ -258,6 +258,7 @@ LaunchResult Grid::take_result() {
     const size_t line_end = output.find('\n', excess - 1);
     output.erase(0, line_end >= output.size() - 1 ? excess : line_end + 1);
   }
+  result_.children = device_runtime.take_children();
   return std::move(result_);
 }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/arch/processor.hpp"
+#include "cpu_driver/interpreter/builtins/device_runtime.hpp"
 #include "cpu_driver/interpreter/code.hpp"
 #include "cpu_driver/interpreter/launch.hpp"
 #include "cpu_driver/interpreter/report.hpp"
@@ -44,6 +45,7 @@ class Grid {
   const uint64_t id;
   // What grid.sync() counts in: the workspace's size, and its barrier.
   alignas(arch::cache_line_size) mutable std::array<uint32_t, 2> workspace{8, 0};
+  mutable DeviceRuntimeState device_runtime;
 
  private:
   class Shift;

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "base/findings/finding.hpp"
+#include "cpu_driver/interpreter/child_launch.hpp"
 #include "cpu_driver/interpreter/engine.hpp"
 #include "cpu_driver/interpreter/program/instance.hpp"
 
@@ -38,6 +39,8 @@ struct Launch {
 
   int device = 0;
   int multiprocessors = 1;  // For %nsmid.
+  int device_count = 1;
+  std::optional<int> (*device_attribute)(int attribute, int device) = nullptr;
   DeviceHeap* heap = nullptr;
   size_t stack_bytes = 1024;  // CU_LIMIT_STACK_SIZE: what recursion may use beyond the kernel's known need.
   size_t printf_bytes = 1 << 20;  // CU_LIMIT_PRINTF_FIFO_SIZE: past it, the oldest output is lost.
@@ -60,6 +63,7 @@ struct LaunchResult {
   std::string output;              // What printf wrote: for stdout, at the next synchronisation.
   std::string assertions;          // Those that failed, as whole lines: for stderr.
   std::vector<findings::Finding> findings;  // Trapped NaNs, and the fault.
+  std::vector<ChildLaunch> children;        // Each is to run, with all that it launches, before the next.
 
   // Both of the last two.
   [[nodiscard]] std::string report() const;

@@ -8,6 +8,7 @@
 #include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/context/devices.hpp"
 #include "cpu_driver/core/files.hpp"
+#include "cpu_driver/ptx/images/host_objects.hpp"
 #include "cpu_driver/ptx/module.hpp"
 #include "cpu_driver/streams/scheduler.hpp"
 
@@ -104,17 +105,33 @@ ProgramPtr load_program_file(const char* path, const JitOptions& options) {
   return load_program({contents.data(), contents.size()}, options);
 }
 
-void Linker::add(const Image& image) {
-  try {
-    for (const Image& part : parts_of(image, options)) {
-      for (const std::string& text : Program::extract_ptx(part, architecture().capability)) {
-        static_cast<void>(ptx::parse_module(text));  // A malformed input is this call's error.
-        inputs.push_back(text.substr(0, text.find('\0')));
-      }
-    }
-  } catch (const LoadError& error) {
-    options.report_failure(error);
+namespace {
+
+void add_ptx(const Image& image, std::vector<std::string>& inputs) {
+  for (const std::string& text : Program::extract_ptx(image, architecture().capability)) {
+    static_cast<void>(ptx::parse_module(text));  // A malformed input is this call's error.
+    inputs.push_back(text.substr(0, text.find('\0')));
   }
+}
+
+}  // namespace
+
+void Linker::add(const Image& image) try {
+  for (const Image& part : parts_of(image, options)) add_ptx(part, inputs);
+} catch (const LoadError& error) {
+  options.report_failure(error);
+}
+
+void Linker::add_objects(std::string_view file) try {
+  for (const std::string_view fat_binary : ptx::fat_binaries_in_objects(file)) {
+    try {
+      add_ptx({fat_binary.data(), fat_binary.size()}, inputs);
+    } catch (const LoadError& error) {
+      if (error.code() != CUDA_ERROR_NO_BINARY_FOR_GPU) throw;
+    }
+  }
+} catch (const LoadError& error) {
+  options.report_failure(error);
 }
 
 void Linker::complete() {

@@ -44,6 +44,8 @@ struct Linker : HandleOwner<CUlinkState> {
   std::string product;
 
   void add(const Image& image);
+  // An object file or an archive. Members that have no PTX are left out, and all others taken.
+  void add_objects(std::string_view file);
   void complete();
 };
 

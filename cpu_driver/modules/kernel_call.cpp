@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 #include "cpu_driver/checkers/checkers.hpp"
@@ -66,32 +67,57 @@ const std::shared_ptr<DeviceHeap>& heap_of(Context& context) {
   return context.heap;
 }
 
+std::optional<int> attribute_for_kernel(int attribute, int device) {
+  if (device < 0 || device >= device_count() || attribute < 0 || attribute >= CU_DEVICE_ATTRIBUTE_MAX)
+    return std::nullopt;
+  return device_attribute(static_cast<CUdevice_attribute>(attribute), device_at(device));
+}
+
+// Adds its children to `pending`, whose last is the next to run.
+void run_grid(const Launch& launch, Context& context, std::vector<ChildLaunch>& pending) {
+  LaunchResult result = checkers::run_and_report(launch, order_of_running_task());
+  std::ranges::move(result.children | std::views::reverse, std::back_inserter(pending));
+  if (result.status == CUDA_SUCCESS && result.output.empty()) return;
+  const std::scoped_lock lock{state_lock()};
+  context.kernel_output += result.output;
+  if (context.kernel_output.size() > launch.printf_bytes) flush_kernel_output(context);
+  if (result.status != CUDA_SUCCESS) record_fault(context, result.status);
+}
+
 void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 const SetConditional& set_conditional) {
   Context& context = *call.function->context;
   if (context.halted) return;
-  const LaunchResult result = checkers::run_and_report({.instance = call.function->instance.get(),
-                                                        .kernel = call.function->code.index,
-                                                        .grid = call.grid,
-                                                        .block = call.block,
-                                                        .cluster = call.cluster,
-                                                        .dynamic_shared_bytes = call.dynamic_shared_bytes,
-                                                        .parameters = call.parameters,
-                                                        .cooperative = call.attributes.is_cooperative(),
-                                                        .device = context.device,
-                                                        .multiprocessors = multiprocessors,
-                                                        .heap = heap,
-                                                        .stack_bytes = limits.stack_bytes,
-                                                        .printf_bytes = limits.printf_bytes,
-                                                        .set_conditional = set_conditional,
-                                                        .abandon = &context.halted,
-                                                        .make_engine = jit::chosen_engine()},
-                                                       order_of_running_task());
-  if (result.status == CUDA_SUCCESS && result.output.empty()) return;
-  const std::scoped_lock lock{state_lock()};
-  context.kernel_output += result.output;
-  if (context.kernel_output.size() > limits.printf_bytes) flush_kernel_output(context);
-  if (result.status != CUDA_SUCCESS) record_fault(context, result.status);
+  Launch launch{.instance = call.function->instance.get(),
+                .kernel = call.function->code.index,
+                .grid = call.grid,
+                .block = call.block,
+                .cluster = call.cluster,
+                .dynamic_shared_bytes = call.dynamic_shared_bytes,
+                .parameters = call.parameters,
+                .cooperative = call.attributes.is_cooperative(),
+                .device = context.device,
+                .multiprocessors = multiprocessors,
+                .device_count = device_count(),
+                .device_attribute = attribute_for_kernel,
+                .heap = heap,
+                .stack_bytes = limits.stack_bytes,
+                .printf_bytes = limits.printf_bytes,
+                .set_conditional = set_conditional,
+                .abandon = &context.halted,
+                .make_engine = jit::chosen_engine()};
+  std::vector<ChildLaunch> pending;
+  run_grid(launch, context, pending);
+  launch.cluster.reset();
+  launch.cooperative = false;
+  while (!pending.empty() && !context.halted) {
+    const ChildLaunch child = std::move(pending.back());
+    pending.pop_back();
+    std::tie(launch.instance, launch.kernel, launch.grid, launch.block, launch.dynamic_shared_bytes,
+             launch.parameters) = std::tie(child.instance, child.kernel, child.grid, child.block,
+                                           child.dynamic_shared_bytes, child.parameters);
+    run_grid(launch, context, pending);
+  }
 }
 
 }  // namespace

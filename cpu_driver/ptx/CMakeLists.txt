@@ -28,7 +28,7 @@ endif()
 opencudart_part(cpu_ptx
   body.cpp constant_expression.cpp declaration.cpp lexer.cpp linker.cpp module.cpp operand_parser.cpp scopes.cpp
   variable.cpp
-  images/assembler_options.cpp images/container.cpp images/cubin.cpp images/decompress.cpp
+  images/assembler_options.cpp images/container.cpp images/cubin.cpp images/decompress.cpp images/host_objects.cpp
   passes/block_order.cpp passes/register_packing.cpp)
 opencudart_precompile(cpu_ptx)
 target_include_directories(cpu_ptx SYSTEM PUBLIC ${ZSTD_INCLUDE_DIR} ${LZ4_INCLUDE_DIR})

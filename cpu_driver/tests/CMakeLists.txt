@@ -19,6 +19,15 @@ cpu_driver_program(language_lz4 75-virtual SOURCES language.cu FLAGS --compress-
 cpu_driver_program(language_separate 90 SOURCES language.cu language_part.cu)
 set_property(TARGET cpu_program_language_separate PROPERTY CUDA_SEPARABLE_COMPILATION ON)
 target_link_options(cpu_program_language_separate PRIVATE $<DEVICE_LINK:-Xnvlink=--suppress-stack-size-warning>)
+cpu_driver_program(children 90 SOURCES children.cu)
+set_property(TARGET cpu_program_children PROPERTY CUDA_SEPARABLE_COMPILATION ON)
+find_library(OPENCUDART_DEVICE_RUNTIME cudadevrt HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+target_link_libraries(cpu_program_children PRIVATE ${OPENCUDART_DEVICE_RUNTIME})
+cpu_driver_program(linked 90-virtual SOURCES linked.cu)
+add_library(cpu_program_linked_part STATIC linked_part.cu)
+set_target_properties(cpu_program_linked_part PROPERTIES OUTPUT_NAME part CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 75-virtual)
+target_link_libraries(cpu_program_linked PRIVATE opencudart_cpu_driver)
+add_dependencies(cpu_program_linked cpu_program_linked_part)
 cpu_driver_program(clusters 90-virtual SOURCES clusters.cu)
 cpu_driver_program(tensors 90a-virtual SOURCES tensors.cu)
 cpu_driver_program(newer_target 100-virtual SOURCES newer_target.cu)
@@ -26,6 +35,7 @@ cpu_driver_program(mistakes 90-virtual SOURCES mistakes.cu FLAGS -lineinfo)
 cpu_driver_program(mistakes_without_ptx 90-real SOURCES mistakes.cu FLAGS -Xptxas=--suppress-stack-size-warning)
 
 add_test(NAME cpu_driver_programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
+set_property(TEST cpu_driver_programs PROPERTY ENVIRONMENT DEVICE_RUNTIME=${OPENCUDART_DEVICE_RUNTIME})
 
 # The handlers for CPUs without AVX2 are different code, so they are held to the GPU's results too.
 add_test(NAME kernel_cases_without_avx2

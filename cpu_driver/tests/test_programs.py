@@ -36,9 +36,13 @@ class RightAnswers(unittest.TestCase):
             self.assert_passes("thrust", "", **settings)
 
     def test_newer_instructions_on_each_engine(self) -> None:
-        for program in ("clusters", "tensors", "newer_target"):
+        for program in ("children", "clusters", "tensors", "newer_target"):
             for settings in ({}, {"OPENCUDART_CPU_ENGINE": "compiler"}, {"OPENCUDART_CPU_SEED": "5"}, BASELINE_CPU):
                 self.assert_passes(program, "", **settings)
+
+    def test_archives_are_linked(self) -> None:
+        result = run("linked", "libpart.a", os.environ["DEVICE_RUNTIME"])
+        self.assertEqual((result.stdout, result.stderr, result.returncode), ("", "", 0))
 
     def test_ptx_for_a_newer_device_runs(self) -> None:
         self.assert_passes("thrust", "", OPENCUDART_CPU_CAPABILITY="8.0")

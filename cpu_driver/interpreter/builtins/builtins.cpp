@@ -7,6 +7,7 @@
 #include "cpu_driver/interpreter/block.hpp"
 #include "cpu_driver/interpreter/builtins/device_heap.hpp"
 #include "cpu_driver/interpreter/builtins/device_printf.hpp"
+#include "cpu_driver/interpreter/builtins/device_runtime.hpp"
 #include "cpu_driver/interpreter/report.hpp"
 
 namespace opencudart::cpu {
@@ -76,6 +77,14 @@ void set_conditional(BuiltinCall& call) {
 
 }  // namespace
 
+Extent BuiltinCall::dimensions(size_t argument, unsigned lane) const {
+  Extent extent{};
+  if (argument < slots.size() && slots[argument].size == sizeof extent)
+    std::memcpy(extent.data(), warp.local_memory(lane) + warp.frame().base + slots[argument].offset,
+                sizeof extent);
+  return extent;
+}
+
 Builtin find_builtin(std::string_view name) {
   if (name == "vprintf") return print;
   if (name == "__assertfail") return fail_assertion;
@@ -83,7 +92,7 @@ Builtin find_builtin(std::string_view name) {
   if (name == "__cuda_syscall_aligned_malloc") return allocate<true>;
   if (name == "free") return release;
   if (name == "cudaGraphSetConditional") return set_conditional;
-  return nullptr;
+  return find_in_device_runtime(name);
 }
 
 void note_needs_of(Builtin builtin, KernelResources& resources) {

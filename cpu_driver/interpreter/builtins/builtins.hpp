@@ -5,6 +5,7 @@
 
 #include "cpu_driver/interpreter/lanes.hpp"
 #include "cpu_driver/interpreter/program/program.hpp"
+#include "cpu_driver/ptx/body.hpp"
 
 namespace opencudart::cpu {
 
@@ -13,8 +14,11 @@ class Warp;
 // A call by all of a warp's active lanes.
 struct BuiltinCall {
   Warp& warp;
-  std::array<Lanes<Wide>, 4> arguments{};
+  std::span<const ptx::Slot> slots;
+  std::array<Lanes<Wide>, 8> arguments{};  // The first 8 bytes of each.
   Lanes<Wide> results{};
+
+  [[nodiscard]] Extent dimensions(size_t argument, unsigned lane) const;
 };
 
 using Builtin = void (*)(BuiltinCall&);
@@ -24,8 +28,7 @@ using Builtin = void (*)(BuiltinCall&);
 // Notes what a kernel that calls `builtin` needs of its context.
 void note_needs_of(Builtin builtin, KernelResources& resources);
 
-// Whether it belongs to the runtime for dynamic parallelism, which NVIDIA's driver supplies and this one does
-// not.
+// Whether it belongs to the runtime for dynamic parallelism, of which only a part is built in.
 [[nodiscard]] bool is_device_runtime(std::string_view name);
 
 }  // namespace opencudart::cpu

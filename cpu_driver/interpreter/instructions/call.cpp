@@ -89,7 +89,7 @@ void call_through_pointer(Warp& warp, const Op& op) {
 
 void call_builtin(Warp& warp, const Op& op) {
   const CallSite& site = site_of(warp.frame(), op);
-  BuiltinCall call{warp};
+  BuiltinCall call{warp, site.arguments};
   for (const unsigned lane : LanesOf{warp.active}) {
     for (size_t i = 0; i < std::min(site.arguments.size(), call.arguments.size()); ++i) {
       copy_slot(&call.arguments[i][lane],

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cpu_driver/interpreter/builtins/builtins.hpp"
+#include "cpu_driver/interpreter/builtins/device_library.hpp"
 #include "cpu_driver/interpreter/decode/forms.hpp"
 #include "cpu_driver/interpreter/decode/kernel_builder.hpp"
 #include "cpu_driver/interpreter/decode/validity.hpp"
@@ -181,6 +182,7 @@ std::shared_ptr<Program> Program::load(std::span<const Image> images, int capabi
     metadata.merge(unpacked.kernels);
     has_plain_text |= unpacked.was_plain_text;
   }
+  add_grid_functions(modules);
   auto contents = std::make_unique<Contents>(std::move(modules), metadata);
   if (has_plain_text) check_bodies(contents->linked);
   return std::make_shared<Program>(std::move(contents));

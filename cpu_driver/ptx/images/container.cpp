@@ -123,8 +123,11 @@ class Unpacker {
     std::optional<Cubin> cubin = cubin_of(native_code(entries, capability_));
     const FatBinaryEntry* ptx = best_ptx(entries, capability_, cubin);
     if (ptx == nullptr) return;
-    std::string& text = unpacked_.modules.emplace_back(text_of(*ptx));
+    std::string text = text_of(*ptx);
+    // NVIDIA's device runtime rests on its driver's private calls. Ours is built in.
+    if (text.find("__cuda_syscall_cnp") != std::string::npos) return;
     if (!allows_contraction(ptx->options)) forbid_contraction(text);
+    unpacked_.modules.push_back(std::move(text));
     const bool is_native = cubin && ptx->target.ptx_runs_on(capability_);
     if (!cubin) cubin = cubin_of(nearest_code(entries, capability_));
     all_assembled_ &= cubin && cubin->source == ptx->target;
