@@ -105,10 +105,14 @@ class Programs(Doctor):
         program = saxpy("no-ptx", "-cudart=shared", code=("-gencode=arch=compute_90a,code=sm_90a",))
         report = self.findings("--cpu", program, problems=1)
         self.assertRegex(report, "GPU code sm_90a PTX none .* -gencode arch=compute_90,code=compute_90")
-        self.assertIn("compute capability 7.5", self.findings("--cpu", "--cpu-capability=7.5", dynamic_saxpy()))
+        self.assertIn(
+            "compute capability 7.5", self.findings("--cpu", "--cpu-capability=7.5", dynamic_saxpy())
+        )
 
     def test_instructions_that_the_cpu_driver_lacks_are_named(self):
-        report = self.findings("--cpu", Path(os.environ["BUILD_DIR"], "cpu_driver/tests/mistakes"), problems=1)
+        report = self.findings(
+            "--cpu", Path(os.environ["BUILD_DIR"], "cpu_driver/tests/mistakes"), problems=1
+        )
         self.assertIn("its kernels use what the CPU driver lacks: multimem.ld_reduce.add.u32 ", report)
 
     def test_the_ptx_of_separately_compiled_code(self):

@@ -37,7 +37,12 @@ class RightAnswers(unittest.TestCase):
 
     def test_newer_instructions_on_each_engine(self) -> None:
         for program in ("children", "clusters", "tensors", "newer_target"):
-            for settings in ({}, {"OPENCUDART_CPU_ENGINE": "compiler"}, {"OPENCUDART_CPU_SEED": "5"}, BASELINE_CPU):
+            for settings in (
+                {},
+                {"OPENCUDART_CPU_ENGINE": "compiler"},
+                {"OPENCUDART_CPU_SEED": "5"},
+                BASELINE_CPU,
+            ):
                 self.assert_passes(program, "", **settings)
 
     def test_archives_are_linked(self) -> None:

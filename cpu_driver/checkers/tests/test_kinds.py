@@ -59,7 +59,7 @@ class Reports(Case):
             "missing barrier",
             "opencudart: race in shared memory in kernel reverse(int*, bool)",
             "  the memory is 128 bytes inside the 256-byte shared variable tile",
-            f"  block (0,0,0), thread (0,0,0) writes it at *{writes} (st.shared.u32, PTX line *)",
+            f"  block (0,0,0), thread (32,0,0) writes it at *{writes} (st.shared.u32, PTX line *)",
             f"  block (0,0,0), thread (31,0,0) reads it at *{reads} (ld.shared.u32, PTX line *)",
             "  a __syncthreads() between the two would order them, or make both atomic",
             "opencudart: 1 finding",

@@ -17,9 +17,9 @@ void multiply(Warp& warp, const Op& op) {
               matrix);
     first += places.registers;
   };
-  alignas(64) Matrix<T> a;
-  alignas(64) Matrix<T> b;
-  alignas(64) Matrix<T> sums;
+  alignas(arch::cache_line_size) Matrix<T> a;
+  alignas(arch::cache_line_size) Matrix<T> b;
+  alignas(arch::cache_line_size) Matrix<T> sums;
   gather_next(*product.a, a);
   gather_next(*product.b, b);
   gather_next(*product.c, sums);

@@ -97,14 +97,14 @@ void multiply_in_warpgroup(Warp& warp, const Op& op) {
                                                             fetched[number]);
     }
   }
-  alignas(64) Matrix<T> a;
+  alignas(arch::cache_line_size) Matrix<T> a;
   gather<T>(fetched_row, *product.a, a);
   for (size_t index = 0; whole.negates && index < size_t{rows_per_warp} * product.a->fragment.k; ++index)
     a[index] = -a[index];
 
   for (unsigned along_n = 0, first = 0; first < op.result_count; ++along_n, first += product.d->registers) {
-    alignas(64) Matrix<T> b;
-    alignas(64) Matrix<T> sums;
+    alignas(arch::cache_line_size) Matrix<T> b;
+    alignas(arch::cache_line_size) Matrix<T> sums;
     for (const unsigned along_k : {0, 1})
       b_in_memory.load(warp, along_n, along_k, whole.transposes_b, fetched[along_k]);
     gather<T>(fetched_row, *product.b, b);
@@ -124,8 +124,8 @@ void meet_warpgroup(Warp& warp, const Op&) {
                Block::warps_per_warpgroup * warp_size, true, warp.active});
 }
 
-// A GPU's four warps make a product together. Programs rely on that for the factors to be complete, and let one warp say
-// that all have finished with them.
+// A GPU's four warps make a product together. Programs rely on that for the factors to be complete, and let
+// one warp say that all have finished with them.
 void emit_meeting(Decoder& d) {
   d.emit("meet_warpgroup", meet_warpgroup, {}, {}).role = ir::Role::schedules;
   d.latest().effect = {.kind = ir::Effect::Kind::barrier, .is_aligned = true};

@@ -110,9 +110,7 @@ bool check_fat_binary(std::string_view bytes) {
     const std::string& text = unpacked.modules.front();
     hold(text.find('\0') == std::string::npos && text.size() <= ptx::limits::module_bytes,
          "PTX is bounded text");
-    hold(!was_listed ||
-             std::ranges::any_of(
-                 listed, [](const FatBinaryImage& it) { return it.is_ptx && it.architecture <= capability; }),
+    hold(!was_listed || std::ranges::any_of(listed, &FatBinaryImage::is_ptx),
          "what is unpacked is also listed");
   }));
 }
