@@ -17,7 +17,8 @@ constexpr int warm_up_rounds = 3;
 constexpr double warm_up_seconds = 2.5;
 
 double now(Clock clock) {
-  // Another thread's time is counted only at a tick or when it sleeps, and a worker spins a little before that.
+  // Another thread's time is counted only at a tick or when it sleeps, and a worker spins a little before
+  // that.
   if (clock == Clock::process_cpu) std::this_thread::sleep_for(std::chrono::microseconds{200});
   timespec time{};
   clock_gettime(clock == Clock::wall ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID, &time);

@@ -24,8 +24,9 @@ def read_pass(process: subprocess.Popen[str]) -> list[list[str]]:
 def compare(program: Command, sides: Mapping[str, Command], copies: int, rounds: int) -> None:
     """The first side is the baseline.
 
-    In each pass the program prints lines of `name: figure: checksum`, and then an empty one. It makes a first pass to
-    warm up, and another for each line that it reads. Processes differ in speed, so each side has several.
+    In each pass the program prints lines of `name: figure: checksum`, and then an empty one. It makes a first
+    pass to warm up, and another for each line that it reads. Processes differ in speed, so each side has
+    several.
     """
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     checksums: dict[tuple[str, int], set[str]] = defaultdict(set)

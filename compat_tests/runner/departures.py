@@ -1,4 +1,4 @@
-"""The answers where ours departs on purpose from one of NVIDIA's releases, and is held to 13.0's or its own instead.
+"""Where ours departs on purpose from one of NVIDIA's releases, and is held to 13.0's answer or its own.
 
 docs/reference/compatibility.md gives the reasons.
 """
@@ -19,9 +19,8 @@ _AFTER_THE_FAULT = rf"\d+ ({_OUTLIVE_A_FAULT_IN_12}\(.*\) -> cudaSuccess|cudaFun
 _ENTRY_POINTS = r"[\w-]+: cudaGetDriverEntryPoint\b|version: (twin\(|plain != per_thread)"
 
 # NVIDIA's gives another attribute's value where the driver has no such mode.
-_OWN_ANSWERS = {
-    "static_cast<int>(attributes.sharedMemoryMode) -> 49152": "static_cast<int>(attributes.sharedMemoryMode) -> 0"
-}
+_MODE = "static_cast<int>(attributes.sharedMemoryMode)"
+_OWN_ANSWERS = {f"{_MODE} -> 49152": f"{_MODE} -> 0"}
 
 # For each release, a pattern for "chapter: label".
 _DEPARTURES = {
