@@ -69,7 +69,7 @@ def flags_for(source: str, commands: str, toolkit: str) -> list[str]:
         flags = (
             "-x cuda -std=c++20 --cuda-host-only -fgpu-rdc --cuda-gpu-arch=sm_90 -nocudalib -I . -I include"
         )
-        flags += " -Wno-unknown-cuda-version -isystem scripts/clang-cuda"
+        flags += " -Wno-unknown-cuda-version -isystem scripts/clang-cuda -D_CG_CLUSTER_INTRINSICS_AVAILABLE"
         toolkit_flags = [f"--cuda-path={toolkit}", "-isystem", f"{toolkit}/include/cccl"]
         return [f"--checks={OFF_FOR_DEVICE_CODE}", "--", *flags.split(), *toolkit_flags]
     as_built = ["-p", commands, "--extra-arg=-Wno-unknown-warning-option"]

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "base/arch/processor.hpp"
 #include "base/binaries/load_error.hpp"
 #include "base/text/cuda_version.hpp"

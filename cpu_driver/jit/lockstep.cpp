@@ -151,7 +151,9 @@ class Lockstep {
       Place& place = places_[warp];
       place.from = &runner_.run_region(region, warps_[warp], *place.frame);
       if (place.from->reason != Reason::barrier && !has_ended(warp)) return warp;
-      if (left == 0 || places_[warp = first_lane(left)].from != fitting) return std::nullopt;
+      if (left == 0) return std::nullopt;
+      warp = first_lane(left);
+      if (places_[warp].from != fitting) return std::nullopt;
       runner_.context.patience = Warp::turn_length;
     }
   }

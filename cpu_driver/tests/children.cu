@@ -3,6 +3,7 @@
 
 #include "cpu_driver/tests/expect.cuh"
 
+// NOLINTBEGIN(modernize-use-nullptr): it sees the launches' default arguments.
 namespace {
 
 __global__ void append(unsigned* digits, unsigned digit) { *digits = *digits * 10 + digit; }
@@ -53,6 +54,7 @@ __global__ void ask(int* answers, char* name) {
 __global__ void release(void* block) { cudaFree(block); }
 
 __global__ void move(char* bytes) {
+#ifdef __CUDA_ARCH__  // Clang declares these only for the host.
   char* spare = nullptr;
   cudaMalloc(reinterpret_cast<void**>(&spare), 4);
   cudaMemsetAsync(spare, 'a', 4);
@@ -60,6 +62,7 @@ __global__ void move(char* bytes) {
   cudaMemcpy2DAsync(bytes, 3, spare, 2, 2, 2, cudaMemcpyDeviceToDevice);
   cudaMemcpyAsync(bytes + 6, bytes + 1, 2, cudaMemcpyDeviceToDevice);
   release<<<1, 1>>>(spare);
+#endif
 }
 
 // As numba does it.
@@ -73,6 +76,7 @@ __global__ void rotate(unsigned* values, unsigned rounds) {
 }
 
 }  // namespace
+// NOLINTEND(modernize-use-nullptr)
 
 int main() {
   unsigned* words = managed<unsigned>(3);

@@ -7,18 +7,15 @@
 
 namespace {
 
-__global__ void compute(float* out, const float* in, int* architecture) {
+__global__ void compute(float* out, const float* in, [[maybe_unused]] int* architecture) {
   __shared__ alignas(8) float zeroed[4];
-  *architecture =
 #ifdef __CUDA_ARCH__
-      __CUDA_ARCH__;
-#else
-      0;
-#endif
+  *architecture = __CUDA_ARCH__;
   const float2 pair = __ffma2_rn({in[0], in[1]}, {in[2], in[3]}, {in[4], in[5]});
   out[8] = pair.x;
   out[9] = pair.y;
   out[10] = __fadd2_rd({1, -1}, {in[6], -in[6]}).y;
+#endif
   asm("min.f32 %0, %1, %2, %3;" : "=f"(out[11]) : "f"(in[0]), "f"(in[7]), "f"(in[1]));
   asm("max.abs.f32 %0, %1, %2, %3;" : "=f"(out[12]) : "f"(in[0]), "f"(in[1]), "f"(in[2]));
   asm("max.NaN.f32 %0, %1, %2, %3;" : "=f"(out[13]) : "f"(in[0]), "f"(in[1]), "f"(in[7]));

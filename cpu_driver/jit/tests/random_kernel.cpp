@@ -97,7 +97,7 @@ st.local.v4.b32 [mine], {v0, v1, v2, v3}; st.local.v4.b32 [mine+16], {v5, v4, v3
            : is_local ? ", 1"
                       : ", 255"});
     words({"mul.wide.u32 a, t, ", std::to_string(is_local ? 16 : pick({alignment, alignment, 16U}))});
-    const std::string space = is_local ? ".local" : pick({".global", ".shared"});
+    std::string space = is_local ? ".local" : pick({".global", ".shared"});
     line(space == ".global" ? "mov.u64 w, cells;" : is_local ? "mov.u64 w, mine;" : "mov.u64 w, tile;");
     line("add.u64 a, a, w;");
     if (below(4) != 0) return space;
