@@ -24,13 +24,13 @@ add_subdirectory(checkers)
 opencudart_part(cpu_objects
   context/context.cpp context/context_lifetime.cpp context/device_attributes.cpp context/devices.cpp
   context/process.cpp context/thread_state.cpp
-  core/files.cpp core/log.cpp core/refusal.cpp core/state_lock.cpp
+  core/files.cpp core/log.cpp core/refusal.cpp core/shared_file.cpp core/state_lock.cpp
   graphs/executable_graph.cpp graphs/graph.cpp graphs/graph_dot.cpp graphs/graph_launch.cpp graphs/graph_memory.cpp
   graphs/graph_update.cpp graphs/node_planning.cpp graphs/user_object.cpp
-  memory/memory.cpp memory/pool.cpp memory/transfer.cpp
+  memory/interprocess.cpp memory/memory.cpp memory/pool.cpp memory/transfer.cpp
   modules/clusters.cpp modules/image.cpp modules/kernel_call.cpp modules/launch_attributes.cpp modules/module.cpp modules/occupancy.cpp
   streams/capture.cpp streams/event.cpp streams/operation.cpp
-  streams/scheduler.cpp streams/stream.cpp
+  streams/scheduler.cpp streams/shared_event.cpp streams/stream.cpp
   textures/array.cpp textures/sparse_array.cpp textures/texture.cpp)
 target_link_libraries(cpu_objects PUBLIC cpu_checkers cpu_jit Threads::Threads)
 opencudart_precompile(cpu_objects)

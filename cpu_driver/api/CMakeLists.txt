@@ -1,6 +1,6 @@
 add_library(opencudart_cpu_driver SHARED
   arrays.cpp context.cpp copies.cpp device.cpp entry_points.cpp errors.cpp events.cpp execution.cpp gate.cpp
-  graph_execution.cpp graph_nodes.cpp graphs.cpp initialization.cpp memory.cpp module.cpp older_forms.cpp pools.cpp
+  graph_execution.cpp graph_nodes.cpp graphs.cpp initialization.cpp interprocess.cpp memory.cpp module.cpp older_forms.cpp pools.cpp
   spare_memory.cpp staged_launches.cpp streams.cpp tensor_maps.cpp unified_addressing.cpp virtual_memory.cpp)
 opencudart_precompile(opencudart_cpu_driver)
 target_link_libraries(opencudart_cpu_driver PRIVATE cpu_objects)
@@ -11,6 +11,7 @@ set_target_properties(opencudart_cpu_driver PROPERTIES
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_driver_api_tests
     SOURCES tests/backlog_test.cpp tests/behaviour_test.cpp tests/container_test.cpp tests/extremes_test.cpp
+            tests/interprocess_test.cpp
             tests/lifetime_test.cpp tests/older_clients_test.cpp tests/process_test.cpp tests/settings_test.cpp
     LIBRARIES opencudart_cpu_driver Threads::Threads ${CMAKE_DL_LIBS})
   if(NOT opencudart_sanitizer)  # These count instructions, most of which would be the sanitizer's.

@@ -304,6 +304,6 @@ CUresult cuCtxWaitEvent(CUcontext handle, CUevent event) {
     const ContextPtr context = usable_context(handle);
     require_no_capture(*context);
     require_uncaptured(*lookup<Event>(event));
-    context->barrier = submit({context->barrier, lookup<Event>(event)->point});
+    context->barrier = submit({context->barrier, lookup<Event>(event)->latest_point()});
   });
 }

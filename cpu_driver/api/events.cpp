@@ -67,14 +67,14 @@ CUresult cuEventRecordWithFlags(CUevent recorded, CUstream handle, unsigned flag
 CUresult cuEventQuery(CUevent handle) {
   return enter<Needs::driver_even_in_callback>([&] {
     const EventPtr event = event_to_watch(handle);
-    return query(*event->context, {event->point});
+    return query(*event->context, {event->latest_point()});
   });
 }
 
 CUresult cuEventSynchronize(CUevent handle) {
   return enter([&] {
     const EventPtr event = event_to_watch(handle);
-    synchronize(*event->context, {event->point});
+    synchronize(*event->context, {event->latest_point()});
   });
 }
 

@@ -1,4 +1,5 @@
 // The manual's Virtual Memory Management.
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -17,6 +18,13 @@ constexpr size_t granularity = size_t{2} << 20;
 
 struct Reservations : std::map<Address, size_t> {};
 struct Mappings : std::map<Address, std::shared_ptr<PhysicalMemory>> {};
+
+constexpr CUmemAllocationHandleType as_file = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+
+// Processes may number the devices differently.
+std::string purpose_on(CUdevice device) {
+  return fmt::format("physical memory of device {}", device_at(device).slot);
+}
 
 void check_properties(const CUmemAllocationProp& properties) {
   require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED, "physical memory is pinned");
@@ -101,12 +109,43 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     require_flags(flags, 0);
     require_granular(size);
     require(size != 0, "the size is 0");
-    const auto physical = size <= free_memory(properties->location.id)
-                              ? std::make_shared<PhysicalMemory>(*properties, size)
-                              : nullptr;
-    require(physical && physical->pages != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY,
-            "there is no room for {} bytes", size);
+    const CUdevice device = properties->location.id;
+    require(size <= free_memory(device), CUDA_ERROR_OUT_OF_MEMORY, "there is no room for {} bytes", size);
+    const bool is_shared = (properties->requestedHandleTypes & as_file) != 0;
+    const auto physical = std::make_shared<PhysicalMemory>(
+        *properties, size, is_shared ? SharedFile::create(purpose_on(device), size) : nullptr);
+    require(physical->pages != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY, "there is no room for {} bytes", size);
     result = publish(physical);
+  });
+}
+
+CUresult cuMemExportToShareableHandle(void* descriptor, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags) {
+  return enter([&] {
+    int& result = required(static_cast<int*>(descriptor));
+    const auto physical = lookup<PhysicalMemory>(handle);
+    require_flags(flags, 0);
+    require(type == as_file && physical->file, "the memory was not created for that type of handle");
+    result = fcntl(physical->file->descriptor(), F_DUPFD_CLOEXEC, 0);
+    require(result >= 0, CUDA_ERROR_OPERATING_SYSTEM, "the process has too many open files");
+  });
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* descriptor,
+                                        CUmemAllocationHandleType type) {
+  return enter([&] {
+    CUmemGenericAllocationHandle& result = required(handle);
+    require(type == as_file, CUDA_ERROR_NOT_SUPPORTED, "only a file descriptor can be imported");
+    for (CUdevice device = 0; device < device_count(); ++device) {
+      if (const auto file =
+              SharedFile::duplicate(purpose_on(device), static_cast<int>(as_address(descriptor)))) {
+        const CUmemAllocationProp properties{
+            CU_MEM_ALLOCATION_TYPE_PINNED, as_file, {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+        result = publish(std::make_shared<PhysicalMemory>(properties, file->size(), file));
+        return;
+      }
+    }
+    refuse(CUDA_ERROR_INVALID_VALUE, "the file is not the exported memory of a device that is visible here");
   });
 }
 

@@ -44,7 +44,8 @@ class GraphLaunch : public std::enable_shared_from_this<GraphLaunch> {
   // These nodes take their meaning from the moment of the call, and the program's next call may rely on them.
   TaskPtr submit_held_node(const Node& node) {
     Tasks after;
-    if (const auto* waiting = std::get_if<EventWait>(&node.operation)) after.push_back(waiting->event->point);
+    if (const auto* waiting = std::get_if<EventWait>(&node.operation))
+      after.push_back(waiting->event->latest_point());
     TaskPtr task = submit_held(after, job_for(node.operation, context_));
     if (const auto* recording = std::get_if<EventRecord>(&node.operation)) recording->event->mark(task);
     return task;

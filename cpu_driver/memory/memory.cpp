@@ -26,20 +26,23 @@ Allocation allocate_memory(const AllocationTable::Request& request) {
 }
 
 void release_memory(const Allocation& allocation) {
+  const bool is_borrowed =
+      allocation.kind == MemoryKind::registered || allocation.kind == MemoryKind::imported;
+  if (is_borrowed) allocations().remove(allocation.address);
   forget_notes_on(allocation);
-  if (allocation.kind == MemoryKind::registered) {
-    allocations().remove(allocation.address);
-  } else {
-    allocations().free(allocation.address);
-  }
+  if (!is_borrowed) allocations().free(allocation.address);
 }
 
-void release_when_idle(const Allocation& allocation) {
+Tasks work_that_may_use(const Allocation& allocation) {
   Tasks users;
   for (const auto& context : working_contexts()) {
     if (allocation.readable_by(context->device)) users.push_back(submit(pending_work(*context)));
   }
-  wait(submit(users));
+  return users;
+}
+
+void release_when_idle(const Allocation& allocation) {
+  wait(submit(work_that_may_use(allocation)));
   if (const auto owner = owner_of(allocation)) report_progress(*owner);
   require(memory_at(allocation.address).id == allocation.id, "another thread freed the memory meanwhile");
   release_memory(allocation);

@@ -12,10 +12,12 @@ namespace opencudart::cpu {
 
 // Refuses if there is no room.
 Allocation allocate_memory(const AllocationTable::Request& request);
-// Frees or unregisters at once. For plain, managed, pinned and registered memory.
+// Frees or unregisters at once. For plain, managed, pinned, registered and imported memory.
 void release_memory(const Allocation& allocation);
 // The same, once all work that might use the memory has ended. Gives up the lock meanwhile.
 void release_when_idle(const Allocation& allocation);
+
+Tasks work_that_may_use(const Allocation& allocation);
 
 // For the task that frees a pool's or a graph's memory.
 void remove_in_stream_order(const Allocation& allocation);
@@ -45,10 +47,13 @@ struct PageAdvice {
   CUmemLocation last_prefetch{};
 };
 
+class SharedPages;
+
 // What the program has said about an allocation.
 struct MemoryAttributes {
   bool synchronous_operations = false;  // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
   std::vector<PageAdvice> pages;
+  std::shared_ptr<SharedPages> shared;  // If it is exported or imported.
 };
 
 MemoryAttributes& notes_on(const Allocation& allocation);

@@ -4,13 +4,16 @@
 #include <sys/mman.h>
 
 #include "cpu_driver/core/handles.hpp"
+#include "cpu_driver/core/shared_file.hpp"
 
 namespace opencudart::cpu {
 
 struct PhysicalMemory : HandleOwner<CUmemGenericAllocationHandle, CUDA_ERROR_INVALID_VALUE> {
   static constexpr const char* noun = "physical allocation";
 
-  PhysicalMemory(const CUmemAllocationProp& given, std::size_t bytes) : properties{given}, size{bytes} {}
+  PhysicalMemory(const CUmemAllocationProp& given, std::size_t bytes,
+                 std::shared_ptr<SharedFile> shared = nullptr)
+      : properties{given}, size{bytes}, file{std::move(shared)} {}
   PhysicalMemory(const PhysicalMemory&) = delete;
   PhysicalMemory& operator=(const PhysicalMemory&) = delete;
   ~PhysicalMemory() {
@@ -19,8 +22,10 @@ struct PhysicalMemory : HandleOwner<CUmemGenericAllocationHandle, CUDA_ERROR_INV
 
   CUmemAllocationProp properties;
   std::size_t size;
+  std::shared_ptr<SharedFile> file;  // If other processes may have it.
   void* pages =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      file ? file->map()
+           : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   int references = 1;  // Of the handle. Mappings hold the object itself.
 };
 

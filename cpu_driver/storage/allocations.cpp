@@ -17,7 +17,8 @@ bool lives_on_host(MemoryKind kind) {
 
 // Pools and mappings have access rules of their own.
 bool follows_peer_access(MemoryKind kind) {
-  return kind == MemoryKind::device || kind == MemoryKind::variable || kind == MemoryKind::heap;
+  return kind == MemoryKind::device || kind == MemoryKind::variable || kind == MemoryKind::heap ||
+         kind == MemoryKind::imported;
 }
 
 Arena& arena_for(MemoryKind kind) { return lives_on_host(kind) ? host_arena() : device_arena(); }
@@ -32,6 +33,7 @@ std::string_view name_of(MemoryKind kind) {
     case MemoryKind::pool: return "pool";
     case MemoryKind::graph: return "graph";
     case MemoryKind::mapped: return "mapped";
+    case MemoryKind::imported: return "imported";
     case MemoryKind::managed: return "managed";
     case MemoryKind::pinned: return "pinned host";
     case MemoryKind::registered: return "registered host";
@@ -95,7 +97,7 @@ std::optional<Allocation> AllocationTable::remove(Address address, const HostSit
   recently_freed_.front().freed_by = by;
   if (recently_freed_.size() > frees_remembered) recently_freed_.pop_back();
   lock.unlock();
-  if (starts_undefined(allocation)) unmap_poison(allocation.bytes, allocation.size);
+  if (starts_undefined(allocation) || allocation.is_exported) unmap_poison(allocation.bytes, allocation.size);
   if (listener_ != nullptr) listener_(allocation, /*is_new=*/false);
   return allocation;
 }
@@ -156,6 +158,14 @@ std::vector<Allocation> AllocationTable::owned_by(std::uint64_t owner) const {
 std::size_t AllocationTable::bytes_used(int device) const {
   const std::shared_lock lock{mutex_};
   return bytes_used_[device];
+}
+
+void AllocationTable::note_export(Address address) {
+  std::unique_lock lock{mutex_};
+  entries_.at(address).is_exported = true;
+  const Allocation allocation = entries_.at(address);
+  lock.unlock();
+  if (listener_ != nullptr) listener_(allocation, /*is_new=*/true);
 }
 
 void AllocationTable::set_access(Address address, DeviceSet readers, DeviceSet writers) {

@@ -28,6 +28,7 @@ enum class MemoryKind {
   pool,        // cuMemAllocAsync
   graph,       // A graph's allocation node.
   mapped,      // cuMemMap
+  imported,    // cuIpcOpenMemHandle
   managed,     // cuMemAllocManaged, or a __managed__ variable.
   pinned,      // cuMemHostAlloc
   registered,  // cuMemHostRegister
@@ -52,6 +53,7 @@ struct Allocation {
   unsigned flags = 0;       // Those of the call that made it.
   std::uint64_t id = 0;     // Never repeated. The table sets it, if it is 0.
   bool managed_pool = false;
+  bool is_exported = false;
   const HostSite* allocated_by = current_host_site();  // Both are null unless the program is being checked.
   const HostSite* freed_by = nullptr;
   std::string_view name;  // Of a variable. It lasts as long as the process.
@@ -66,10 +68,11 @@ struct Allocation {
   [[nodiscard]] bool is_host_accessible() const { return as_address(bytes) == address; }
 };
 
-// A variable starts with a value, and mapped memory may have got one under another address.
+// A variable starts with a value, and mapped memory may have got one under another address or in another
+// process.
 inline bool starts_undefined(const Allocation& allocation) {
   const MemoryKind kind = allocation.kind;
-  return !allocation.is_host_accessible() &&
+  return !allocation.is_host_accessible() && !allocation.is_exported &&
          (kind == MemoryKind::device || kind == MemoryKind::pool || kind == MemoryKind::graph);
 }
 
@@ -114,6 +117,8 @@ class AllocationTable {
   // Bytes of the device's own memory that are in the table.
   [[nodiscard]] std::size_t bytes_used(int device) const;
 
+  // The listener is told, as if it were new.
+  void note_export(Address address);
   void set_access(Address address, DeviceSet readers, DeviceSet writers);
   // Which other devices may use `device`'s plain memory and variables, now and later.
   void set_peers(int device, DeviceSet peers);

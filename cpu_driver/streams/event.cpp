@@ -1,9 +1,33 @@
 // Recording events and waiting for them, inside and outside captures.
 #include "cpu_driver/streams/event.hpp"
 
+#include <utility>
+
+#include "base/findings/finding.hpp"
 #include "cpu_driver/streams/capture.hpp"
 
 namespace opencudart::cpu {
+
+void Event::mark(TaskPtr task) {
+  point = std::move(task);
+  capture.reset();
+  if (!shared) return;
+  shared_record = shared->begin_record();
+  submit({point}, {.settle = [event = shared, record = shared_record] { event->end_record(record); }});
+}
+
+const TaskPtr& Event::latest_point() {
+  const std::uint64_t record = shared ? shared->latest_record() : 0;
+  if (std::exchange(shared_record, record) == record) return point;
+  const auto await_record = [event = shared, record, owner = context] {
+    if (event->wait_for(record, owner->halted)) return;
+    findings::report(
+        {findings::Kind::fault, "another process ended before the work that its event was recorded after"});
+    const std::scoped_lock lock{state_lock()};
+    record_fault(*owner, CUDA_ERROR_LAUNCH_FAILED);
+  };
+  return point = submit({}, shared->has_ended(record) ? Job{} : Job{.run = await_record, .may_block = true});
+}
 
 void record_event(Event& event, Stream& stream) {
   require(event.context == stream.context, CUDA_ERROR_INVALID_HANDLE,
@@ -14,9 +38,9 @@ void record_event(Event& event, Stream& stream) {
   event.frontier = stream.frontier;
 }
 
-void wait_for_event(const StreamPtr& stream, const Event& event) {
+void wait_for_event(const StreamPtr& stream, Event& event) {
   if (event.capture) return join_capture(stream, event.capture, event.frontier);
-  if (event.point == nullptr) return;
+  if (event.latest_point() == nullptr) return;
   require(!stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION,
           "a captured stream cannot wait for work outside its capture");
   enqueue(*stream, {}, {event.point});

@@ -1,6 +1,7 @@
 // An event: a name for a point in a stream, or in a capture.
 #pragma once
 
+#include "cpu_driver/streams/shared_event.hpp"
 #include "cpu_driver/streams/stream.hpp"
 
 namespace opencudart::cpu {
@@ -16,17 +17,21 @@ struct Event : HandleOwner<CUevent> {
   std::shared_ptr<Capture> capture;
   Dependencies frontier;
 
-  void mark(TaskPtr task) {
-    point = std::move(task);
-    capture.reset();
-  }
+  // Once it is exported or imported: the state that the processes share, and the record that `point` stands
+  // for.
+  std::shared_ptr<SharedEvent> shared;
+  std::uint64_t shared_record = 0;
+
+  void mark(TaskPtr task);
+  // `point`, unless another process has recorded the event since.
+  const TaskPtr& latest_point();
 };
 
 using EventPtr = std::shared_ptr<Event>;
 
 // Both follow the stream into its capture, if it has one.
 void record_event(Event& event, Stream& stream);
-void wait_for_event(const StreamPtr& stream, const Event& event);
+void wait_for_event(const StreamPtr& stream, Event& event);
 
 // Refuses an event whose last record is in a capture that takes no more work. It comes before any wait.
 void require_capture_alive(const Event& event);

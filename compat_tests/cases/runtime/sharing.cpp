@@ -66,7 +66,7 @@ void share(const std::function<void(SharedHandles<T>&)>& offer,
 
 }  // namespace
 
-COMPAT_CASE("sharing/another process writes to our memory and signals our event", NEEDS_GPU) {
+COMPAT_CASE("sharing/another process writes to our memory and signals our event") {
   using Handles = std::pair<cudaIpcMemHandle_t, cudaIpcEventHandle_t>;
   int* values = nullptr;
   cudaEvent_t event = nullptr;
