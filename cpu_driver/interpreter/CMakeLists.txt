@@ -33,7 +33,7 @@ opencudart_hot_sources(
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_interpreter_tests
     SOURCES tests/checking_test.cpp tests/cluster_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/instruction_table_test.cpp
-      tests/minifloat_test.cpp tests/scheduling_test.cpp tests/texture_test.cpp tests/widened_access_test.cpp
+      tests/minifloat_test.cpp tests/scheduling_test.cpp tests/tensor_map_test.cpp tests/texture_test.cpp tests/widened_access_test.cpp
     LIBRARIES cpu_interpreter)
   target_compile_definitions(cpu_interpreter_tests PRIVATE
     INSTRUCTIONS_PAGE="${PROJECT_SOURCE_DIR}/docs/reference/ptx-instructions.md")
