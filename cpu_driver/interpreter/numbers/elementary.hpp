@@ -50,7 +50,7 @@ inline float logarithm(float x) {
       ratio * series<6>(ratio * ratio, [](int n) { return 2 * std::numbers::log2e / (2 * n + 1); });
   const auto result = static_cast<float>((exponent - (is_tiny ? 23 : 0)) + rest);
   const float of_others = x == 0 ? -infinity : x == infinity ? x : std::numeric_limits<float>::quiet_NaN();
-  return (x > 0) & (x < infinity) ? result : of_others;
+  return ((x > 0) & (x < infinity)) ? result : of_others;
 }
 
 // Near zero the quotient would lose its leading bits.
