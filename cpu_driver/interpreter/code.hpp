@@ -121,7 +121,9 @@ struct Code {
     return std::greater_equal{}(&op, ops.data()) && std::less{}(&op, std::to_address(ops.end()));
   }
   [[nodiscard]] const OpFacts& facts_of(const Op& op) const { return op_facts[&op - ops.data()]; }
-  [[nodiscard]] const RowFacts* rows_of(const Op& op) const { return &row_facts[op.rows - rows.data()]; }
+  [[nodiscard]] const RowFacts* rows_of(const Op& op) const {
+    return row_facts.data() + (op.rows - rows.data());
+  }
 };
 
 }  // namespace opencudart::cpu

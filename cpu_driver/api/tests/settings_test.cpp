@@ -90,11 +90,10 @@ TEST_CASE("every name of the toolkit's stub is exported" * doctest::skip(!std::f
 TEST_CASE("a function that the driver lacks says so, by either route") {
   const std::string output = output_of({}, [] {
     start();
-    CUipcMemHandle handle{};
     void* found = nullptr;
-    show(cuIpcGetMemHandle(&handle, 0));
-    MUST(cuGetProcAddress("cuIpcGetMemHandle", &found, 13000, 0, nullptr));
-    show(reinterpret_cast<decltype(&cuIpcGetMemHandle)>(found)(&handle, 0));
+    show(cuMulticastAddDevice(0, 0));
+    MUST(cuGetProcAddress("cuMulticastAddDevice", &found, 13000, 0, nullptr));
+    show(reinterpret_cast<decltype(&cuMulticastAddDevice)>(found)(0, 0));
   });
   CHECK(output == "CUDA_ERROR_NOT_SUPPORTED CUDA_ERROR_NOT_SUPPORTED ");
 }
