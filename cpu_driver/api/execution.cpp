@@ -42,23 +42,29 @@ std::vector<EarlyEvent> early_events_of(const LaunchAttributes& attributes) {
   return events;
 }
 
-KernelCall call_for_occupancy(CUfunction function, const CUlaunchConfig& config) {
-  KernelCall call{usable(function_or_kernel(function)),
-                  {config.gridDimX, config.gridDimY, config.gridDimZ},
-                  {config.blockDimX, config.blockDimY, config.blockDimZ},
-                  config.sharedMemBytes};
+LaunchAttributes attributes_of(const CUlaunchConfig& config) {
+  LaunchAttributes attributes;
   for (const CUlaunchAttribute& attribute : required(config.attrs, config.numAttrs))
-    call.attributes.set(LaunchAttributes::Holder::launch, attribute.id, attribute.value);
-  return call;
+    attributes.set(LaunchAttributes::Holder::launch, attribute.id, attribute.value);
+  return attributes;
+}
+
+KernelCall call_with(FunctionPtr function, const CUlaunchConfig& config, LaunchAttributes attributes) {
+  return {std::move(function),
+          {config.gridDimX, config.gridDimY, config.gridDimZ},
+          {config.blockDimX, config.blockDimY, config.blockDimZ},
+          config.sharedMemBytes,
+          std::move(attributes)};
+}
+
+KernelCall call_for_occupancy(CUfunction function, const CUlaunchConfig& config) {
+  FunctionPtr found = usable(function_or_kernel(function));  // Its error comes before an attribute's.
+  return call_with(std::move(found), config, attributes_of(config));
 }
 
 void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttributes attributes,
                CUfunction function, void** arguments, void** extra) {
-  KernelCall call{function_or_kernel(function, stream->context),
-                  {config.gridDimX, config.gridDimY, config.gridDimZ},
-                  {config.blockDimX, config.blockDimY, config.blockDimZ},
-                  config.sharedMemBytes,
-                  std::move(attributes)};
+  KernelCall call = call_with(function_or_kernel(function, stream->context), config, std::move(attributes));
   require(call.function->context == stream->context, CUDA_ERROR_INVALID_HANDLE,
           "the function and the stream are in different contexts");
   check_shape(call, !stream->capture);
@@ -83,9 +89,7 @@ void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttr
 void launch(const CUlaunchConfig& config, CUfunction function, void** arguments, void** extra) {
   wait_for_room(config.hStream);
   const StreamPtr stream = stream_for_work(config.hStream);
-  LaunchAttributes attributes;  // A bad one leaves a capture sound.
-  for (const CUlaunchAttribute& attribute : required(config.attrs, config.numAttrs))
-    attributes.set(LaunchAttributes::Holder::launch, attribute.id, attribute.value);
+  LaunchAttributes attributes = attributes_of(config);  // A bad one leaves a capture sound.
   spoil_capture_if_refused(
       *stream, [&] { launch_in(stream, config, std::move(attributes), function, arguments, extra); });
 }

@@ -205,10 +205,7 @@ Extent index_within(const Extent& size, uint64_t number) {
           static_cast<uint32_t>(number / size[0] / size[1])};
 }
 
-Extent Grid::thread_index(unsigned thread) const {
-  const Extent& size = launch.block;
-  return {thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
-}
+Extent Grid::thread_index(unsigned thread) const { return index_within(launch.block, thread); }
 
 void Grid::work(unsigned workers) noexcept {
   const DefaultFloatingPoint environment;

@@ -9,9 +9,6 @@ namespace {
 
 constexpr CUresult invalid = CUDA_ERROR_INVALID_CLUSTER_SIZE;
 
-// It cannot overflow.
-double volume(const Extent& extent) { return 1.0 * extent[0] * extent[1] * extent[2]; }
-
 Extent required_by(const Function& function) {
   const auto axis = [&](CUfunction_attribute which) {
     return static_cast<std::uint32_t>(function.attribute(which));

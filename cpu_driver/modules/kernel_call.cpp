@@ -15,8 +15,6 @@
 namespace opencudart::cpu {
 namespace {
 
-std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
-
 void check_extent(const char* what, const Extent& extent, CUdevice_attribute limit_of_x) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::size_t limit = device_limit(static_cast<CUdevice_attribute>(limit_of_x + axis));
@@ -39,8 +37,8 @@ void check_residency(const KernelCall& call) {
   if (!call.attributes.is_cooperative()) return;
   const int resident = multiprocessors * resident_blocks(*call.function, static_cast<int>(volume(call.block)),
                                                          call.dynamic_shared_bytes);
-  require(volume(call.grid) <= static_cast<std::uint64_t>(resident), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
-          "{} blocks were asked for, and {} can be resident", volume(call.grid), resident);
+  require(volume(call.grid) <= resident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+          "{:.0f} blocks were asked for, and {} can be resident", volume(call.grid), resident);
 }
 
 std::span<const std::byte> packed_buffer(void** extra) {
@@ -124,12 +122,11 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
 
 void check_shape(KernelCall& call, bool starts_now) {
   const Function& function = *call.function;
-  const std::uint64_t threads = volume(call.block);
   const auto dynamic_limit =
       static_cast<unsigned>(function.attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
   check_extent("grid", call.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
   check_extent("block", call.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
-  check_threads(function.code, threads);
+  check_threads(function.code, static_cast<std::uint64_t>(volume(call.block)));
   require(function.code.signature().required_block.value_or(call.block) == call.block,
           "the kernel requires another block shape");
   call.cluster = cluster_of(call);

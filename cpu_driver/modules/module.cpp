@@ -58,8 +58,7 @@ int KernelCode::most_threads() const {
 int KernelCode::declared_threads() const {
   const auto& bound = signature().max_block;
   if (!bound) return most_block_threads;
-  return static_cast<int>(
-      std::min<double>(1.0 * (*bound)[0] * (*bound)[1] * (*bound)[2], most_block_threads));
+  return static_cast<int>(std::min<double>(volume(*bound), most_block_threads));
 }
 
 void KernelCode::describe_parameter(std::size_t parameter, std::size_t& offset, std::size_t* size) const {

@@ -41,9 +41,8 @@ class Caller {
     return cudaSuccess;
   }
 
-  Wide fail(cudaError_t error) const {
-    return state.last_errors[thread()] = error;
-  }  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Wide fail(cudaError_t error) const { return state.last_errors[thread()] = error; }
 
   [[nodiscard]] std::optional<Allocation> allocate(size_t size) const {
     return allocations().allocate(
@@ -63,8 +62,6 @@ void for_each_caller(BuiltinCall& call) {
   const std::scoped_lock lock{call.warp.grid().device_runtime.mutex};
   for (const unsigned lane : LanesOf{call.warp.active}) call.results[lane] = function({call, lane});
 }
-
-double volume(const Extent& extent) { return 1.0 * extent[0] * extent[1] * extent[2]; }
 
 cudaError_t check_shape(const ChildLaunch& child, const KernelSignature& kernel) {
   const auto& [instance, index, grid, block, shared_bytes, parameters] = child;

@@ -1,5 +1,6 @@
 // The instructions that move fragments: wmma.load and wmma.store, ldmatrix, stmatrix and movmatrix.
 #include "cpu_driver/interpreter/matrix/fragment.hpp"
+#include "cpu_driver/interpreter/matrix/tile.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -89,9 +90,6 @@ void decode_transfer(Decoder& decoder) {
       .effect = matrix_access;
 }
 
-// An 8 x 8 matrix of 16-bit elements. In registers it lies just as in memory: lane i holds word i.
-using Tile = std::array<std::array<uint16_t, 8>, 8>;
-
 Tile tile_in(const Warp& warp, Row row) {
   Tile tile;
   std::memcpy(tile.data(), warp.row<Word>(row), sizeof tile);
@@ -101,13 +99,6 @@ Tile tile_in(const Warp& warp, Row row) {
 void set_tile(Warp& warp, Row row, const Tile& tile) {
   const auto words = std::bit_cast<Lanes<Word>>(tile);
   for (const unsigned lane : LanesOf{warp.active}) warp.row<Word>(row)[lane] = words[lane];
-}
-
-Tile transposed_if(bool transposes, Tile tile) {
-  for (size_t row = 0; transposes && row < tile.size(); ++row) {
-    for (size_t column = 0; column < row; ++column) std::swap(tile[row][column], tile[column][row]);
-  }
-  return tile;
 }
 
 // Each of eight consecutive lanes has the address of one of a tile's rows.

@@ -11,6 +11,7 @@
 #include "cpu_driver/interpreter/matrix/interned.hpp"
 #include "cpu_driver/interpreter/matrix/product.hpp"
 #include "cpu_driver/interpreter/matrix/swizzle.hpp"
+#include "cpu_driver/interpreter/matrix/tile.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -43,7 +44,7 @@ class Descriptor {
   void load(Warp& warp, unsigned along_mn, unsigned along_k, bool is_transposed, Lanes<Word>& words) const {
     const Address first =
         start_ + (is_transposed ? transposed_offset(along_mn, along_k) : offset(along_mn, along_k));
-    std::array<std::array<uint16_t, 8>, 8> rows;
+    Tile rows;
     for (unsigned row = 0; row < rows.size(); ++row) {
       const Address address =
           window::shared + swizzled(first + Address{row} * row_size_, row_size_, first_line_);
@@ -51,10 +52,7 @@ class Descriptor {
                   locate_bytes(warp, first_lane(warp.active), address, chunk_size, chunk_size, false),
                   chunk_size);
     }
-    for (size_t row = 0; is_transposed && row < rows.size(); ++row) {
-      for (size_t column = 0; column < row; ++column) std::swap(rows[row][column], rows[column][row]);
-    }
-    words = std::bit_cast<Lanes<Word>>(rows);
+    words = std::bit_cast<Lanes<Word>>(transposed_if(is_transposed, rows));
   }
 
  private:

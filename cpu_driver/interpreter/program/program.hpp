@@ -26,6 +26,9 @@ struct Image {
 
 using Extent = std::array<uint32_t, 3>;
 
+// A double, so that an extent which has not been checked yet cannot overflow it.
+inline double volume(const Extent& extent) { return 1.0 * extent[0] * extent[1] * extent[2]; }
+
 struct KernelParameter {
   uint32_t offset;
   uint32_t size;
