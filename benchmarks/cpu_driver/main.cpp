@@ -17,6 +17,7 @@ namespace {
 struct Options {
   std::vector<std::string> only;
   int rounds = 7;
+  std::size_t scale = 1;
   bool no_opencl = false;
   bool all_cores = false;
   bool wall_clock = false;
@@ -24,7 +25,7 @@ struct Options {
   [[nodiscard]] bool selects(const NamedWorkload& workload) const {
     return only.empty() || std::ranges::find(only, workload.name) != only.end();
   }
-  [[nodiscard]] Method method() const { return {rounds, wall_clock ? Clock::wall : Clock::process_cpu}; }
+  [[nodiscard]] Method method() const { return {.rounds = rounds, .clock = wall_clock ? Clock::wall : Clock::process_cpu, .scale = scale}; }
   [[nodiscard]] std::string_view clock_name() const { return wall_clock ? "wall-clock time" : "CPU time"; }
 };
 
@@ -36,6 +37,9 @@ void describe(CLI::App& app, Options& options) {
   app.add_option("--only", options.only, "Run only these")->type_name("NAME")->check(CLI::IsMember(names));
   app.add_option("--rounds", options.rounds, "Take the median of this many rounds")
       ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
+  app.add_option("--scale", options.scale, "Give the twelve kernels so many times the work")
+      ->check(CLI::Range(1, 32))
       ->capture_default_str();
   app.add_flag("--no-opencl", options.no_opencl, "Leave OpenCL out");
   app.add_flag("--all-cores", options.all_cores, "Do not limit the driver and OpenCL to one worker");

@@ -95,7 +95,7 @@ std::optional<std::string> first_mismatch(BoundKernel& kernel, const Workload& w
 
 Measurement measure(const NamedWorkload& named, std::span<const Side> sides, const Side& reference,
                     Method method) {
-  const Workload workload = named.make();
+  const Workload workload = named.make(method.scale);
   const std::vector<Words> expected = [&] {
     const auto kernel = load(reference, named.name, workload);
     time_round(*kernel, workload, method);

@@ -19,6 +19,7 @@ struct Method {
   int rounds;
   Clock clock;
   int launches_per_round = 1;
+  std::size_t scale = 1;
 };
 
 struct Measurement {

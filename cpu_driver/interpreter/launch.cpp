@@ -5,6 +5,7 @@
 #include <condition_variable>
 
 #include "base/settings/settings.hpp"
+#include "base/threads/brief_spin.hpp"
 #include "base/threads/container_limits.hpp"
 #include "cpu_driver/interpreter/background_thread.hpp"
 #include "cpu_driver/interpreter/grid.hpp"
@@ -23,20 +24,30 @@ class HelperThreads {
     std::unique_lock lock{mutex_};
     open_jobs_.push_back(&job);
     while (threads_ < workers - 1 && start_thread()) ++threads_;
+    ++jobs_offered_;
+    const bool needs_all = job.vacancies >= threads_;
     lock.unlock();
-    for (unsigned i = 1; i < workers; ++i) work_offered_.notify_one();
+    if (needs_all) work_offered_.notify_all();
+    for (unsigned i = 1; i < workers && !needs_all; ++i) work_offered_.notify_one();
     grid.work(workers);
     lock.lock();
     std::erase(open_jobs_, &job);
-    helper_left_.wait(lock, [&] { return job.helpers == 0; });
+    lock.unlock();
+    const auto is_left = [&] { return job.helpers == 0; };
+    if (spin_until(longest_spin, is_left)) return;
+    lock.lock();
+    helper_left_.wait(lock, is_left);
   }
 
  private:
+  // About what it takes to wake a core of a virtual machine.
+  static constexpr std::chrono::microseconds longest_spin{50};
+
   struct Job {
     Grid& grid;
     unsigned workers;
     unsigned vacancies;
-    unsigned helpers = 0;
+    std::atomic<unsigned> helpers = 0;
   };
 
   // If it fails, the launch's own thread can do it all.
@@ -55,6 +66,12 @@ class HelperThreads {
       lock.lock();
       std::erase(open_jobs_, &job);  // It has no blocks left to start.
       if (--job.helpers == 0) helper_left_.notify_all();
+      if (!open_jobs_.empty()) continue;
+      // One launch often follows another at once.
+      const uint64_t seen = jobs_offered_;
+      lock.unlock();
+      spin_until(longest_spin, [&] { return jobs_offered_ != seen; });
+      lock.lock();
     }
     --threads_;
   }
@@ -65,6 +82,7 @@ class HelperThreads {
   std::condition_variable work_offered_;
   std::condition_variable helper_left_;
   std::vector<Job*> open_jobs_;
+  std::atomic<uint64_t> jobs_offered_ = 0;
   unsigned threads_ = 0;
 };
 
