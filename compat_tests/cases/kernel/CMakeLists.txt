@@ -1,10 +1,10 @@
 compat_suite(kernel
   SOURCES
     support/device_program.cpp support/numbers.cpp support/operands.cpp support/patterns.cpp support/probe.cpp
-    support/sweep.cpp support/texture_fixture.cpp
-    approximation.cpp assembler.cpp boundaries.cpp comparison.cpp contraction.cpp conversion.cpp floating_point.cpp
-    integer.cpp matrix.cpp memory.cpp programs.cpp surface.cpp synchronization.cpp texture_addressing.cpp
-    texture_formats.cpp warp.cpp
+    support/sweep.cpp support/tensor_fixture.cpp support/texture_fixture.cpp
+    approximation.cpp assembler.cpp boundaries.cpp children.cpp clusters.cpp comparison.cpp contraction.cpp conversion.cpp
+    floating_point.cpp integer.cpp matrix.cpp memory.cpp programs.cpp surface.cpp synchronization.cpp tensors.cpp
+    texture_addressing.cpp texture_formats.cpp texture_queries.cpp video.cpp warp.cpp warpgroup.cpp
   LIBRARIES CUDA::cuda_driver fmt::fmt)
 
 # embed_program(IMAGE SOURCE NVCC_FLAGS...): the suite gets SOURCE's kernels as the fat binary IMAGE_image. It holds
@@ -24,6 +24,7 @@ function(embed_program image source)
 endfunction()
 
 embed_program(boundaries programs/boundaries.cu)
+embed_program(children programs/children.cu -rdc=true)
 embed_program(contraction programs/contraction.cu)
 embed_program(contraction_debug programs/contraction.cu -G)
 embed_program(contraction_no_fmad programs/contraction.cu -fmad=false)
@@ -40,6 +41,9 @@ embed_program(targets_older programs/targets.cu -arch=sm_80)
 embed_program(targets_older_source programs/targets.cu -gencode=arch=compute_80,code=sm_90
   -gencode=arch=compute_80,code=compute_80 -gencode=arch=compute_90,code=compute_90)
 embed_program(targets_specific programs/targets.cu -arch=sm_90a)
+
+find_library(OPENCUDART_DEVICE_RUNTIME cudadevrt HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+configure_file(${OPENCUDART_DEVICE_RUNTIME} ${PROJECT_BINARY_DIR}/compat_tests/nvidia/libcudadevrt.a COPYONLY)
 
 foreach(subject coverage spoiling)
   set(test kernel_${subject}_test)

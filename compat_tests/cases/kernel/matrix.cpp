@@ -4,31 +4,15 @@
 
 #include <cmath>
 
-#include "compat_tests/cases/kernel/support/sweep.hpp"
+#include "compat_tests/cases/kernel/support/fragments.hpp"
 
 using corpus::Bits;
+using corpus::Fragment;
+using corpus::operand_list;
 using corpus::register_list;
 using corpus::Sweep;
 
 namespace {
-
-// What one thread holds of a matrix.
-struct Fragment {
-  std::string type;
-  unsigned registers;
-
-  [[nodiscard]] std::string types() const {
-    std::string list;
-    for (unsigned index = 0; index < registers; ++index) list += type + ' ';
-    return list;
-  }
-};
-
-std::string operand_list(unsigned first, unsigned count) {
-  std::string list;
-  for (const char name : corpus::operand_names.substr(first, count)) list.append(", ").push_back(name);
-  return '{' + list.substr(2) + '}';
-}
 
 void add_mma(Sweep& sweep, const std::string& suffixes, const Fragment& a, const Fragment& b,
              const Fragment& c, const Fragment& d) {
@@ -328,5 +312,39 @@ COMPAT_CASE("matrix/wmma loads, multiplies and stores every shape and type") {
   add_accuracy(sweep, {"m16n16k16", "bf16", 4, 4}, bfloats, "f32.bf16.bf16.f32", corpus::f32, 16, 16);
   add_accuracy(sweep, {"m16n16k8", "tf32", 4, 4}, tensor_floats, "f32.tf32.tf32.f32", corpus::f32, 16, 8);
   add_accuracy(sweep, {"m8n8k4", "f64", 1, 1}, doubles, "f64.f64.f64.f64", corpus::f64, 8, 4);
+  sweep.run();
+}
+
+COMPAT_CASE("matrix/mma.sp takes each row's choices from the lanes that the selector names") {
+  Sweep sweep;
+  // The larger shape has twice the registers, and half the selectors.
+  const auto add = [&](unsigned depth, const std::string& types, const std::string& factor,
+                       const Fragment& sum, unsigned registers, unsigned selectors) {
+    for (const auto& [opcode, choices] :
+         {std::pair{"sp", corpus::any_pairs}, {"sp::ordered_metadata", corpus::rising_pairs}}) {
+      for (unsigned selector = 0; selector < selectors; ++selector) {
+        const unsigned count = 2 * registers + sum.registers;
+        sweep.add(fmt::format("mma.{}.sync.aligned.m16n8k{}.row.col.{} with selector {}", opcode, depth,
+                              types, selector),
+                  sum.types() + "= " + Fragment{factor, 2 * registers}.types() + sum.types() + "b32",
+                  corpus::choose_kept(corpus::operand_names[count],
+                                      factor == "f32~" ? corpus::whole_words : choices) +
+                      fmt::format("$ {}, {}, {}, {}, kept, {};", register_list("d", sum.registers),
+                                  operand_list(0, registers), operand_list(registers, registers),
+                                  operand_list(2 * registers, sum.registers), selector));
+      }
+    }
+  };
+  const Fragment floats{"f32~", 4};
+  for (const unsigned size : {1, 2}) {
+    add(16 * size, "f16.f16.f16.f16", "f16x2~", {"f16x2~", 2}, 2 * size, 4 / size);
+    add(16 * size, "f32.f16.f16.f32", "f16x2~", floats, 2 * size, 4 / size);
+    add(16 * size, "f32.bf16.bf16.f32", "bf16x2~", floats, 2 * size, 4 / size);
+    add(8 * size, "f32.tf32.tf32.f32", "f32~", floats, 2 * size, 4 / size);
+    add(32 * size, "{s32.s8.u8,satfinite.s32.u8.s8}.s32", "b32", {"b32", 4}, 2 * size, 2 / size);
+    add(64 * size, "{s32.s4.u4,satfinite.s32.u4.s4}.s32", "b32", {"b32", 4}, 2 * size, 2 / size);
+  }
+  add(64, "f32.e4m3.e4m3.f32", "e4m3x4~", floats, 4, 1);
+  add(64, "f32.e5m2.e5m2.f32", "e5m2x4~", floats, 4, 1);
   sweep.run();
 }

@@ -231,3 +231,15 @@ COMPAT_CASE("memory/atomics and reductions in shared memory") {
   add_atomics(sweep, generic_shared);
   sweep.run();
 }
+
+COMPAT_CASE("memory/constants, parameters and the stack take addresses of 32 bits") {
+  corpus::Sweep sweep{".const .align 8 .b32 constants[4] = {11, 22, 33, 44};"};
+  sweep.add("ld.const.b32", "T = u32<4", "mov.u32 r, constants; mad.lo.u32 r, a, 4, r; $ d0, [r];");
+  sweep.add("ld.param.b64",
+            "pred =", "mov.u32 r, result_table; $ x, [r+8]; $ y, [cells]; setp.eq.b64 d0, x, y;");
+  sweep.add("ld.local.b32", "T = T", "mov.u32 r, local_cell; st.local.b32 [r+4], a; $ d0, [in_local+4];");
+  // A GPU loses what is stored through such an address.
+  sweep.add("stacksave.u32", "T pred =",
+            "$ s; alloca.u32 r, 32, 16; and.b32 d0, r, 15; stackrestore.u32 s; $ r; setp.eq.u32 d1, r, s;");
+  sweep.run();
+}

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compat_tests/cases/kernel/support/operands.hpp"
 #include "compat_tests/cases/kernel/support/patterns.hpp"
 #include "compat_tests/cases/kernel/support/probe.hpp"
 
@@ -70,12 +71,17 @@ corpus::Probe::Forms surface_forms() {
 
 // An array of random texels of one size, and its surface.
 struct Surface {
-  Surface(Shape extent, unsigned bytes, corpus::Random& random) : shape{extent}, texel_bytes{bytes} {
+  Surface(Shape extent, unsigned bytes, corpus::Random& random)
+      : Surface{extent,
+                bytes == 1   ? CU_AD_FORMAT_UNSIGNED_INT8
+                : bytes == 2 ? CU_AD_FORMAT_UNSIGNED_INT16
+                             : CU_AD_FORMAT_UNSIGNED_INT32,
+                std::max(1U, bytes / 4), bytes, random} {}
+
+  Surface(Shape extent, CUarray_format format, unsigned channels, unsigned bytes, corpus::Random& random)
+      : shape{extent}, texel_bytes{bytes} {
     shape.flags |= CUDA_ARRAY3D_SURFACE_LDST;
-    const CUarray_format format = bytes == 1   ? CU_AD_FORMAT_UNSIGNED_INT8
-                                  : bytes == 2 ? CU_AD_FORMAT_UNSIGNED_INT16
-                                               : CU_AD_FORMAT_UNSIGNED_INT32;
-    array = make_array(shape, format, std::max(1U, bytes / 4), random_bytes(shape.texels() * bytes, random));
+    array = make_array(shape, format, channels, random_bytes(shape.texels() * bytes, random));
     const CUDA_RESOURCE_DESC resource{.resType = CU_RESOURCE_TYPE_ARRAY, .res = {.array = {array}}};
     PREPARE(cuSurfObjectCreate(&object, &resource));
   }
@@ -103,6 +109,13 @@ std::vector<Row> random_rows(const Surface& surface, unsigned access_bytes, int 
   return rows;
 }
 
+void observe_write(const corpus::Probe& probe, const std::string& form, const std::string& note,
+                   const Surface& surface, const std::vector<Row>& rows) {
+  (void)probe.run(form, surface.object, rows, 1);
+  const auto bytes = read_array(surface.array, surface.shape, surface.texel_bytes);
+  corpus::observe_digest(form + note, std::vector<corpus::Bits>(bytes.begin(), bytes.end()));
+}
+
 void observe_access(const corpus::Probe& probe, const Geometry& geometry, const Access& access,
                     const Surface& surface, const std::string& note, corpus::Random& random) {
   for (const std::string_view mode : modes) {
@@ -110,9 +123,7 @@ void observe_access(const corpus::Probe& probe, const Geometry& geometry, const 
     const std::string load = access.form("suld", geometry, mode);
     corpus::observe_digest(load + note, probe.run(load, surface.object, rows));
     const std::string store = access.form("sust", geometry, mode);
-    (void)probe.run(store, surface.object, rows, 1);
-    const auto bytes = read_array(surface.array, surface.shape, surface.texel_bytes);
-    corpus::observe_digest(store + note, std::vector<corpus::Bits>(bytes.begin(), bytes.end()));
+    observe_write(probe, store, note, surface, rows);
   }
 }
 
@@ -138,5 +149,90 @@ COMPAT_CASE("surface/loads and stores clamp, give zero or stay in range") {
     for (const std::string& query : corpus::expand("suq.{width,height,depth}.b32")) {
       compat::observe(query + " of " + geometry.name, probe.run(query, surface.object, {Row{}})[0]);
     }
+  }
+}
+
+COMPAT_CASE("surface/reductions count x in bytes or in texels") {
+  corpus::Probe::Forms forms;
+  const auto spellings = [](const Geometry& geometry) {
+    return corpus::expand(fmt::format(
+        "sured.{{b.{{{{add,min,max}}.{0}.{{u32,s32,u64}},{{min,max}}.{0}.s64,{{and,or}}.{0}.b32}},"
+        "p.{{{{add,min,max,and,or}}.{0}.b32,{{min,max}}.{0}.b64}}}}.{1}",
+        geometry.name, geometry.name == "2d" ? "{trap,clamp,zero}" : "zero"));
+  };
+  for (const Geometry& geometry : std::span{geometries}.first(3)) {
+    for (const std::string& form : spellings(geometry)) {
+      forms[form] = fmt::format("mov.b64 x0, {{w4, w5}}; {} [object, {}], {};", form, geometry.coordinates,
+                                form.find("64") != std::string::npos ? "x0" : "w4");
+    }
+  }
+  const corpus::Probe probe{forms};
+  corpus::Random random{"reductions"};
+  for (const Geometry& geometry : std::span{geometries}.first(3)) {
+    for (const std::string& form : spellings(geometry)) {
+      const unsigned bytes = form.find("64") != std::string::npos ? 8 : 4;
+      for (const bool is_signed : {false, true}) {
+        const Surface surface{geometry.shape,
+                              is_signed ? CU_AD_FORMAT_SIGNED_INT32 : CU_AD_FORMAT_UNSIGNED_INT32, bytes / 4,
+                              bytes, random};
+        std::vector<Row> rows = random_rows(surface, bytes, form.ends_with("trap") ? 0 : 1, random);
+        for (Row& row : rows)
+          row[0] = static_cast<int>(row[0]) / static_cast<int>(form.starts_with("sured.p") ? bytes : 1);
+        observe_write(probe, form, is_signed ? " of signed texels" : "", surface, rows);
+      }
+    }
+  }
+}
+
+COMPAT_CASE("surface/a formatted store converts each channel") {
+  corpus::Probe::Forms forms;
+  for (const Geometry& geometry : geometries) {
+    for (const unsigned count : {1, 2, 4}) {
+      for (const char* mode : modes) {
+        const std::string form =
+            corpus::replace_all(Access{count, 32}.form("sust", geometry, mode), "sust.b", "sust.p");
+        forms[form] = fmt::format("{} [object, {}], {};", form, geometry.coordinates,
+                                  corpus::register_list("w", count, 4));
+      }
+    }
+  }
+  const corpus::Probe probe{forms};
+  corpus::Random random{"formatted"};
+  for (const auto& [form, code] : forms) {
+    const Surface surface{std::ranges::find(geometries, corpus::split(form, '.')[2], &Geometry::name)->shape,
+                          8, random};
+    std::vector<Row> rows = random_rows(surface, 8, form.ends_with("trap") ? 0 : 1, random);
+    for (Row& row : rows) row[0] = static_cast<int>(row[0]) / 8;
+    observe_write(probe, form, "", surface, rows);
+  }
+
+  struct Format {
+    CUarray_format format;
+    unsigned bytes;
+    const char* operand;
+  };
+  for (const auto& [format, bytes, operand] :
+       std::initializer_list<Format>{{CU_AD_FORMAT_UNSIGNED_INT8, 1, "u32"},
+                                     {CU_AD_FORMAT_UNSIGNED_INT16, 2, "u32"},
+                                     {CU_AD_FORMAT_SIGNED_INT8, 1, "s32"},
+                                     {CU_AD_FORMAT_SIGNED_INT16, 2, "s32"},
+                                     {CU_AD_FORMAT_SIGNED_INT32, 4, "s32"},
+                                     {CU_AD_FORMAT_HALF, 2, "f32"},
+                                     {CU_AD_FORMAT_FLOAT, 4, "f32"},
+                                     {CU_AD_FORMAT_UNORM_INT8X4, 1, "f32"},
+                                     {CU_AD_FORMAT_UNORM_INT16X4, 2, "f32"},
+                                     {CU_AD_FORMAT_SNORM_INT8X4, 1, "f32"},
+                                     {CU_AD_FORMAT_SNORM_INT16X4, 2, "f32"},
+                                     {CU_AD_FORMAT_UNORM_INT_101010_2, 1, "f32"}}) {
+    const corpus::Column values = corpus::make_operands({operand})[0];
+    std::vector<Row> rows(values.size());
+    for (std::uint32_t index = 0; index < rows.size(); ++index) {
+      const auto word = static_cast<std::uint32_t>(values[index]);
+      const auto fraction =
+          static_cast<std::uint32_t>(corpus::f32.encode(random.between(-1200, 1200) / 1024.0));
+      rows[index] = {index, 0, 0, 0, word, fraction, index - 300, fraction};
+    }
+    observe_write(probe, "sust.p.1d.v4.b32.trap", fmt::format(" in format {:#x}", static_cast<int>(format)),
+                  {{rows.size()}, format, 4, 4 * bytes, random}, rows);
   }
 }

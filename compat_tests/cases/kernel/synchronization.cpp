@@ -4,6 +4,7 @@
 
 #include "compat_tests/cases/kernel/support/sweep.hpp"
 
+using corpus::poll;
 using corpus::Sweep;
 
 namespace {
@@ -14,14 +15,6 @@ std::string exchange(std::string_view barrier, unsigned distance = 96) {
       "st.shared.u32 [in_shared], a; mov.u32 r, %tid.x; xor.b32 r, r, {}; mov.u32 s, shared_cells; "
       "mad.lo.u32 s, r, 64, s; {} ld.shared.u32 d0, [s]; bar.sync 15;",
       distance, barrier);
-}
-
-// Repeats a test that sets p until it holds, a million times at most.
-std::string poll(std::string_view test) {
-  return fmt::format(
-      "{{ .reg .u32 tries; mov.u32 tries, 0; again: {} add.u32 tries, tries, 1; "
-      "setp.lt.and.u32 q, tries, 1000000, !p; @q bra again; }} ",
-      test);
 }
 
 const std::string await_barrier = poll("mbarrier.try_wait.parity.shared.b64 p, [in_shared+48], 0;");

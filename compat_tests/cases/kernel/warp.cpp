@@ -85,3 +85,13 @@ COMPAT_CASE("warp/special registers") {
             "pred =", "$ x, %gridid; match.all.sync.b64 r|d0, x, -1;");
   sweep.run();
 }
+
+COMPAT_CASE("warp/shuffles and votes without a mask, for targets before compute_70") {
+  corpus::Sweep sweep{"", {"sm_60", "6.0"}};
+  sweep.add("shfl.{up,down,bfly,idx}.b32", "b32 pred = b32 u32<40", "$ d0|d1, a, b, 0x181f;");
+  sweep.add("shfl.{up,down,bfly,idx}.b32 with any limits", "b32 pred = b32 b32 b32", "$ d0|d1, a, b, c;");
+  const std::string rising = "add.u32 r, a, 128; setp.lt.u32 p, r, sample; ";
+  sweep.add("vote.{all,any,uni}.pred", "T T = u32<64", rising + "$ d0, p; $ d1, !p;");
+  sweep.add("vote.ballot.b32", "T T = u32<512", rising + "$ d0, p; @live $ d1, !p;");
+  sweep.run();
+}

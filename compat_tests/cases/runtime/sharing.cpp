@@ -95,7 +95,7 @@ COMPAT_CASE("sharing/another process writes to our memory and signals our event"
   OBSERVE(contents(values, 3));
 }
 
-COMPAT_CASE("sharing/another process imports a pool and writes to memory from it", NEEDS_GPU) {
+COMPAT_CASE("sharing/another process imports a pool and writes to memory from it") {
   constexpr auto as_file = cudaMemHandleTypePosixFileDescriptor;
   void* memory = nullptr;
   share<cudaMemPoolPtrExportData>(

@@ -16,8 +16,18 @@ void use_device();
 // Whether COMPAT_DETAILS=1 asks for the values behind each digest, on standard error.
 bool details_wanted();
 
-// A module of PTX for compute capability 9.0 with these declarations and kernels.
-std::string ptx_module(const std::string& body);
+struct Target {
+  std::string name = "sm_90";
+  std::string version = "9.0";
+};
+
+inline const Target hopper{"sm_90a"};
+
+// A module of PTX with these declarations and kernels.
+std::string ptx_module(const std::string& body, const Target& target = {});
+
+// Repeats a test that sets p until it holds, a million times at most. It uses q.
+std::string poll(std::string_view test);
 
 template <typename T>
 class DeviceArray {
@@ -61,12 +71,18 @@ struct JitOption {
   std::size_t value = 0;
 };
 
+// Relocatable code, to be linked with the toolkit's libcudadevrt.a.
+struct Relocatable {
+  const unsigned char* fat_binary;
+};
+
 class Module {
  public:
   // With COMPAT_IMAGE_FILE set, these write the image to that file and end the process, before any driver
   // call. A case has one module, so that gives all of its kernels.
   explicit Module(const std::string& ptx, JitOption option = {});
   explicit Module(const unsigned char* fat_binary);
+  explicit Module(Relocatable code);
 
   // Launches a kernel and waits for it; gives the first error on the way.
   template <typename... Arguments>
@@ -77,7 +93,7 @@ class Module {
   [[nodiscard]] int attribute(const std::string& kernel, CUfunction_attribute which) const;
 
  private:
-  void load(const char* image, std::size_t size, JitOption option = {});
+  void load(const void* image, JitOption option = {});
   [[nodiscard]] CUresult run_with(const std::string& kernel, const Launch& launch,
                                   std::vector<void*> arguments) const;
 

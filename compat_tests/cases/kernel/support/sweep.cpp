@@ -18,8 +18,9 @@ constexpr unsigned block_size = 128;
 constexpr std::size_t cell_bytes = 64;
 constexpr std::size_t column_bytes = sample_count * sizeof(Bits);
 
-constexpr std::string_view prologue =
-    R"((.param .u64 operand_table, .param .u64 result_table, .param .u64 cells)
+constexpr std::string_view parameters =
+    "(.param .u64 operand_table, .param .u64 result_table, .param .u64 cells)";
+constexpr std::string_view prologue = R"(
 {
 .shared .align 128 .b8 shared_cells[8192];
 .local .align 16 .b8 local_cell[64];
@@ -173,13 +174,14 @@ void Sweep::run() const {
   std::size_t result_columns = 0;
   for (std::size_t index = 0; index < forms_.size(); ++index) {
     const Form& form = forms_[index];
-    if (index % forms_per_kernel == 0) text += fmt::format("\n.visible .entry forms_{}{}", index, prologue);
+    if (index % forms_per_kernel == 0)
+      text += fmt::format("\n.visible .entry forms_{}{} {}{}", index, parameters, directives_, prologue);
     text += scope(form, table.entry(form.operands).first_column, result_columns);
     result_columns += form.results.size();
     if ((index + 1) % forms_per_kernel == 0 || index + 1 == forms_.size()) text += "ret;\n}\n";
   }
 
-  const Module module{ptx_module(text)};
+  const Module module{ptx_module(text, target_)};
   const DeviceArray<Bits> operands{table.values()};
   const DeviceArray<Bits> results(result_columns * sample_count);
   const DeviceArray<std::byte> cells(sample_count * cell_bytes);

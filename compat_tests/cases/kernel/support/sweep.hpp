@@ -33,8 +33,11 @@ using Judge =
 //   p, q, h, r, s, x, y          scratch registers: two predicates, one of 16 bits, two of 32 and two of 64
 class Sweep {
  public:
-  // `declarations` come first in the module.
-  explicit Sweep(std::string declarations = "") : declarations_{std::move(declarations)} {}
+  // `declarations` come first in the module, and `directives` before each kernel's body.
+  explicit Sweep(std::string declarations = "", Target target = {}, std::string directives = "")
+      : declarations_{std::move(declarations)},
+        target_{std::move(target)},
+        directives_{std::move(directives)} {}
 
   // The forms are recorded as a digest of their results.
   void add(std::string_view pattern, std::string_view signature, std::string_view code = "");
@@ -58,6 +61,8 @@ class Sweep {
 
  private:
   std::string declarations_;
+  Target target_;
+  std::string directives_;
   std::vector<Form> forms_;
   bool ignores_payloads_ = false;
 };

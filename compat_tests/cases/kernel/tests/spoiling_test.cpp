@@ -43,7 +43,7 @@ struct Specimen {
 // The first texture and the first surface both have the handle 1.
 std::string place_for(const ptx::Instruction& instruction) {
   const std::string spelling = instruction.spelling();
-  for (const char* start : {"tex", "tld4", "txq", "suld", "sust", "suq"}) {
+  for (const char* start : {"tex", "tld4", "txq", "suld", "sust", "sured", "suq"}) {
     if (spelling.starts_with(start)) return "1";
   }
   if (spelling.find(".shared") != std::string::npos) return "tile";
@@ -63,39 +63,10 @@ Piece piece_for(const ptx::Operand& operand, const ptx::Body& body, const std::s
   return piece;
 }
 
-// The corpus has none of these.
-constexpr const char* unrecorded = R"(.version 9.0 .target sm_90a .address_size 64
-.entry k() { .reg .pred p; .reg .b32 r; .reg .b64 x;
-  mapa.shared::cluster.u32 r, r, r; mapa.u64 x, x, r; getctarank.shared::cluster.u32 r, r; getctarank.u64 r, x;
-  st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [r], {x, x}, [r];
-  red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32 [r], r, [r];
-  cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [r], [x], r, [r], r;
-  cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [r], [r], r, [r];
-  cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16 [x], [r], r;
-  cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster
-      [r], [x, {r, r, r}], [r], {r}, r;
-  cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.bulk_group [x, {r, r}], [r];
-  tensormap.replace.tile.global_stride.global.b1024.b64 [x], 4, x;
-  tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [r], r;
-  tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [x], [r], 128;
-  wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {r, r, r, r}, x, x, p, 1, 1, 1, 1;
-  wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2 {r, r, r, r}, {r, r, r, r}, 64, p, 1, 1;
-  wgmma.mma_async.sync.aligned.m64n8k256.s32.b1.b1.and.popc {r, r, r, r}, 64, 64, p;
-  wgmma.wait_group.sync.aligned 0; setmaxnreg.inc.sync.aligned.u32 64;
-})";
-
-template <typename Visit>
-void for_each_known_instruction(const Visit& visit) {
-  for_each_instruction(visit);
-  const ptx::Module module = ptx::parse_module(unrecorded);
-  const ptx::Body body = ptx::parse_body(module.functions.front());
-  for (const ptx::Instruction& instruction : body.instructions) visit(instruction, body);
-}
-
 // One for each spelling.
 std::map<std::string, Specimen> specimens() {
   std::map<std::string, Specimen> found;
-  for_each_known_instruction([&](const ptx::Instruction& instruction, const ptx::Body& body) {
+  for_each_instruction([&](const ptx::Instruction& instruction, const ptx::Body& body) {
     const auto [entry, is_new] = found.try_emplace(instruction.spelling());
     if (!is_new) return;
     Specimen& specimen = entry->second;
