@@ -28,7 +28,8 @@ opencudart_part(cpu_objects
   graphs/executable_graph.cpp graphs/graph.cpp graphs/graph_dot.cpp graphs/graph_launch.cpp graphs/graph_memory.cpp
   graphs/graph_update.cpp graphs/node_planning.cpp graphs/user_object.cpp
   memory/interprocess.cpp memory/memory.cpp memory/pool.cpp memory/transfer.cpp
-  modules/clusters.cpp modules/image.cpp modules/kernel_call.cpp modules/launch_attributes.cpp modules/module.cpp modules/occupancy.cpp
+  modules/clusters.cpp modules/device_runtime_host.cpp modules/image.cpp modules/kernel_call.cpp
+  modules/launch_attributes.cpp modules/module.cpp modules/occupancy.cpp
   streams/capture.cpp streams/event.cpp streams/operation.cpp
   streams/scheduler.cpp streams/shared_event.cpp streams/stream.cpp
   textures/array.cpp textures/sparse_array.cpp textures/texture.cpp)

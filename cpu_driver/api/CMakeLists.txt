@@ -1,6 +1,7 @@
 add_library(opencudart_cpu_driver SHARED
   arrays.cpp context.cpp copies.cpp device.cpp entry_points.cpp errors.cpp events.cpp execution.cpp gate.cpp
-  graph_execution.cpp graph_nodes.cpp graphs.cpp initialization.cpp interprocess.cpp memory.cpp module.cpp older_forms.cpp pools.cpp
+  graph_execution.cpp graph_nodes.cpp graphs.cpp green_contexts.cpp initialization.cpp interprocess.cpp memory.cpp
+  module.cpp older_forms.cpp pool_sharing.cpp pools.cpp
   spare_memory.cpp staged_launches.cpp streams.cpp tensor_maps.cpp unified_addressing.cpp virtual_memory.cpp)
 opencudart_precompile(opencudart_cpu_driver)
 target_link_libraries(opencudart_cpu_driver PRIVATE cpu_objects)

@@ -4,6 +4,7 @@
 
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/context/context_lifetime.hpp"
+#include "cpu_driver/context/green_context.hpp"
 #include "cpu_driver/context/thread_state.hpp"
 #include "cpu_driver/interpreter/launch.hpp"
 #include "cpu_driver/streams/capture.hpp"
@@ -38,23 +39,13 @@ void destroy_user_context(const ContextPtr& context) {
   destroy_context(context);
 }
 
-bool describes_graphics_sharing(CUlimit limit) {
-  return limit == CU_LIMIT_SHMEM_SIZE || limit == CU_LIMIT_CIG_ENABLED;
+StreamSet& streams_of(Context& context, CUcontext handle) {
+  const GreenContextPtr green = green_context_for(handle);
+  return green ? static_cast<StreamSet&>(*green) : context;
 }
 
-size_t& limit_of(Context& context, CUlimit limit) {
-  switch (limit) {
-    case CU_LIMIT_STACK_SIZE: return context.limits.stack_bytes;
-    case CU_LIMIT_PRINTF_FIFO_SIZE: return context.limits.printf_bytes;
-    case CU_LIMIT_MALLOC_HEAP_SIZE: return context.limits.heap_bytes;
-    case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: return context.limits.pending_launches;
-    case CU_LIMIT_MAX_L2_FETCH_GRANULARITY: return context.limits.fetch_granularity;
-    case CU_LIMIT_PERSISTING_L2_CACHE_SIZE: return context.limits.persisting_cache_bytes;
-    default:
-      refuse(static_cast<unsigned>(limit) < CU_LIMIT_MAX ? CUDA_ERROR_UNSUPPORTED_LIMIT
-                                                         : CUDA_ERROR_INVALID_VALUE,
-             "this device has no limit {}", static_cast<int>(limit));
-  }
+bool describes_graphics_sharing(CUlimit limit) {
+  return limit == CU_LIMIT_SHMEM_SIZE || limit == CU_LIMIT_CIG_ENABLED;
 }
 
 // What a limit becomes when it is set to `wanted`.
@@ -208,7 +199,9 @@ CUresult cuCtxSetFlags(unsigned flags) {
 CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
   // Only the current context hides its id behind a fault.
   return enter([&] {
-    required(id) = (context != nullptr ? context_or_current(context) : usable_context(nullptr))->id;
+    const ContextPtr found = context != nullptr ? context_or_current(context) : usable_context(nullptr);
+    const GreenContextPtr green = green_context_for(context);
+    required(id) = green ? green->id : found->id;
   });
 }
 
@@ -225,7 +218,7 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
   return enter([&] {
     const ContextPtr context = usable_context(handle);
     require_no_capture(*context);
-    synchronize(*context, {submit(pending_work(*context))});
+    synchronize(*context, {submit(pending_work(streams_of(*context, handle)))});
   });
 }
 
@@ -295,7 +288,7 @@ CUresult cuCtxRecordEvent(CUcontext handle, CUevent event) {
     require(lookup<Event>(event)->context == context, CUDA_ERROR_INVALID_HANDLE,
             "the event is in another context");
     require_no_capture(*context);
-    lookup<Event>(event)->mark(submit(pending_work(*context)));
+    lookup<Event>(event)->mark(submit(pending_work(streams_of(*context, handle))));
   });
 }
 
@@ -304,6 +297,7 @@ CUresult cuCtxWaitEvent(CUcontext handle, CUevent event) {
     const ContextPtr context = usable_context(handle);
     require_no_capture(*context);
     require_uncaptured(*lookup<Event>(event));
-    context->barrier = submit({context->barrier, lookup<Event>(event)->latest_point()});
+    TaskPtr& barrier = streams_of(*context, handle).barrier;
+    barrier = submit({barrier, lookup<Event>(event)->latest_point()});
   });
 }

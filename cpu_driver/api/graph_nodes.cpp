@@ -67,11 +67,11 @@ CUresult set(CUgraphExec executable, CUgraphNode node, CUgraphNodeParams paramet
 
 ContextPtr context_of(const CUgraphNodeParams& given) {
   switch (given.type) {
-    case CU_GRAPH_NODE_TYPE_MEMCPY: return try_lookup<Context>(given.memcpy.copyCtx);
-    case CU_GRAPH_NODE_TYPE_MEMSET: return try_lookup<Context>(given.memset.ctx);
+    case CU_GRAPH_NODE_TYPE_MEMCPY: return try_context(given.memcpy.copyCtx);
+    case CU_GRAPH_NODE_TYPE_MEMSET: return try_context(given.memset.ctx);
     case CU_GRAPH_NODE_TYPE_KERNEL:
       if (const auto function = try_lookup<Function>(given.kernel.func)) return function->context;
-      return try_lookup<Context>(given.kernel.ctx != nullptr ? given.kernel.ctx : current_handle());
+      return try_context(given.kernel.ctx != nullptr ? given.kernel.ctx : current_handle());
     default: return nullptr;
   }
 }

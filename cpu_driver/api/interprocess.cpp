@@ -1,9 +1,10 @@
 // The manual's calls for sharing memory and events between processes.
-#include "cpu_driver/memory/interprocess.hpp"
 
 #include <cstring>
 
 #include "cpu_driver/api/gate.hpp"
+#include "cpu_driver/memory/interprocess.hpp"
+#include "cpu_driver/memory/pool.hpp"
 #include "cpu_driver/streams/event.hpp"
 
 using namespace opencudart::cpu;
@@ -35,7 +36,7 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle handle, unsigne
     const ContextPtr context = current_context();
     CUdeviceptr& result = required(address);
     require_flags(flags, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
-    result = import_memory(with_bytes_of<MemoryTicket>(handle), *context);
+    result = import_memory(with_bytes_of<MemoryTicket>(handle), context->device, context.get());
   });
 }
 

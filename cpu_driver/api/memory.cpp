@@ -5,6 +5,7 @@
 
 #include "base/arch/processor.hpp"
 #include "cpu_driver/api/gate.hpp"
+#include "cpu_driver/memory/interprocess.hpp"
 #include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
@@ -104,6 +105,7 @@ CUresult cuMemFree(CUdeviceptr address) {
     const Allocation allocation = allocation_to_free(address);
     switch (allocation.kind) {
       case MemoryKind::pool: return pool_of(allocation)->free(allocation, nullptr);
+      case MemoryKind::imported: return free_imported_memory(allocation);
       case MemoryKind::graph: {
         const auto memory = GraphMemory::at(address);
         require(memory->is_allocated(), "no launch has allocated {:#x}", address);

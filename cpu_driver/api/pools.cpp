@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cpu_driver/api/gate.hpp"
+#include "cpu_driver/memory/interprocess.hpp"
 #include "cpu_driver/streams/capture.hpp"
 
 using namespace opencudart::cpu;
@@ -72,7 +73,7 @@ CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool pool, CUstream stream) {
   return enter([&] {
     store_if_wanted(address, 0);
-    if (const auto context = try_lookup<Context>(current_handle())) require_usable(*context);
+    if (const auto context = try_context(current_handle())) require_usable(*context);
     allocate_in_stream(address, size, lookup<Pool>(pool), stream);
   });
 }
@@ -90,6 +91,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
         require(GraphMemory::at(address)->is_allocated(), "no launch has allocated {:#x}", address);
         return issue(*stream, MemoryFree{GraphMemory::at(address)});
       case MemoryKind::device: return release_when_idle(allocation);
+      case MemoryKind::imported: return free_imported_memory(allocation);
       default:
         refuse(allocation.is_managed() ? CUDA_ERROR_NOT_SUPPORTED : CUDA_ERROR_INVALID_VALUE,
                "this call does not free {} memory", name_of(allocation.kind));
@@ -106,9 +108,11 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
     require(std::ranges::count(given.reserved, 0) == std::ssize(given.reserved),
             "reserved fields are not zero");
     require(given.win32SecurityAttributes == nullptr, "security attributes are for Windows");
-    require(given.handleTypes == CU_MEM_HANDLE_TYPE_NONE, CUDA_ERROR_NOT_SUPPORTED,
-            "pools cannot be shared between processes");
-    result = publish(std::make_shared<Pool>(given));
+    const auto made = std::make_shared<Pool>(given);
+    require(given.handleTypes == CU_MEM_HANDLE_TYPE_NONE ||
+                (given.handleTypes == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && made->is_on_device()),
+            CUDA_ERROR_NOT_SUPPORTED, "only a device's pool can be shared, as a file descriptor");
+    result = publish(made);
   });
 }
 

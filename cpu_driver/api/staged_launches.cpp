@@ -2,6 +2,7 @@
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #include <algorithm>
+#include <utility>
 
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/modules/module.hpp"
@@ -24,7 +25,7 @@ void check_end(std::size_t end) {
 
 void set_argument(CUfunction function, int offset, const void* value, std::size_t size) {
   std::vector<std::byte>& parameters = staged_in(function).parameters;
-  require(offset >= 0, "the offset is negative");
+  require(offset >= 0 && value != nullptr, "the offset is negative, or the value is null");
   check_end(offset + size);
   parameters.resize(std::max(parameters.size(), offset + size));
   std::ranges::copy(required(static_cast<const std::byte*>(value), size), parameters.begin() + offset);
@@ -34,14 +35,21 @@ void set_argument(CUfunction function, int offset, const void* value, std::size_
 
 CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
   return enter([&] {
-    require(x > 0 && y > 0 && z > 0, "a block has at least one thread");
-    staged_in(function).block = {static_cast<unsigned>(x), static_cast<unsigned>(y),
-                                 static_cast<unsigned>(z)};
+    const Extent block{static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
+    StagedLaunch& staged = staged_in(function);
+    require(volume(block) >= 1 && volume(block) <= most_block_threads, "a block has 1 to {} threads",
+            most_block_threads);
+    staged.block = block;
   });
 }
 
 CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes) {
-  return enter([&] { staged_in(function).shared_bytes = bytes; });
+  return enter([&] {
+    StagedLaunch& staged = staged_in(function);
+    require(std::cmp_less_equal(bytes, architecture().most_shared_bytes()),
+            "a block cannot have so much shared memory");
+    staged.shared_bytes = bytes;
+  });
 }
 
 CUresult cuParamSetSize(CUfunction function, unsigned bytes) {
@@ -67,8 +75,7 @@ CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream 
   StagedLaunch staged;
   const CUresult result = enter([&] {
     staged = staged_in(function);
-    staged.parameters.resize(std::min<std::size_t>(
-        staged.parameter_bytes, lookup<Function>(function)->code.signature().parameter_bytes));
+    staged.parameters.resize(staged.parameter_bytes);
   });
   if (result != CUDA_SUCCESS) return result;
   std::size_t size = staged.parameters.size();

@@ -54,7 +54,7 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priori
     context_or_current(nullptr);
     CUstream& result = required(stream);
     require_flags(flags, CU_STREAM_NON_BLOCKING);
-    result = publish(create_stream(current_context(), flags, priority));
+    result = publish(create_stream(current_context(), flags, priority, green_context_for(nullptr)));
   });
 }
 
@@ -85,13 +85,17 @@ CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
-  return cuStreamGetCtx_v2(stream, context, nullptr);
+  return enter([&] {
+    const StreamPtr found = stream_in_use(stream);
+    required(context) = found->green ? found->green->as_context() : found->context->handle;
+  });
 }
 
 CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* green) {
   return enter([&] {
-    required(context) = stream_in_use(stream)->context->handle;
-    store_if_wanted(green, nullptr);
+    const StreamPtr found = stream_in_use(stream);
+    required(context) = found->context->handle;
+    store_if_wanted(green, found->green ? found->green->handle : nullptr);
   });
 }
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "cpu_driver/api/gate.hpp"
-#include "cpu_driver/context/devices.hpp"
+#include "cpu_driver/context/context.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 #include "cpu_driver/storage/tensor_map.hpp"
 
@@ -31,6 +31,7 @@ struct Tensor {
 };
 
 TensorMap map_of(const Tensor& tensor) {
+  current_context();
   require(architecture().has_clusters(), CUDA_ERROR_NOT_SUPPORTED, "tensor maps need compute capability 9.0");
   require(tensor.rank >= 1 && tensor.rank <= TensorMap::most_axes, "the rank is not between 1 and 5");
   require(tensor.promotion <= CU_TENSOR_MAP_L2_PROMOTION_L2_256B, "there is no such promotion");
@@ -50,10 +51,8 @@ TensorMap map_of(const Tensor& tensor) {
 }
 
 void store(const TensorMap& map, CUtensorMap* result) {
-  require(result != nullptr && as_address(result) % 64 == 0,
-          "the tensor map is null, or not aligned to 64 bytes");
+  require(result != nullptr, "the tensor map is null");
   if (const char* mistake = map.mistake()) refuse(CUDA_ERROR_INVALID_VALUE, "{}", mistake);
-  require(map.interleave == 0, CUDA_ERROR_NOT_SUPPORTED, "the CPU driver has no interleaved tensors");
   std::memset(static_cast<void*>(result), 0, sizeof *result);
   std::memcpy(static_cast<void*>(result), &map, sizeof map);
 }
@@ -99,7 +98,8 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap* result, CUtensorMapDataType type, 
 CUresult cuTensorMapReplaceAddress(CUtensorMap* result, void* address) {
   return enter([&] {
     TensorMap map;
-    std::memcpy(&map, static_cast<const void*>(&required(result)), sizeof map);
+    require(result != nullptr && address != nullptr, "the tensor map or the address is null");
+    std::memcpy(&map, static_cast<const void*>(result), sizeof map);
     map.address = as_address(address);
     store(map, result);
   });

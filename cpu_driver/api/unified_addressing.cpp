@@ -31,7 +31,7 @@ bool read_attribute(void* data, CUpointer_attribute attribute, Address address,
           data, !found ? 0 : (on_host && !memory.is_managed() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE));
       return true;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: {
-      const auto context = try_lookup<Context>(current_handle());
+      const auto context = try_context(current_handle());
       const bool reachable = context && memory.readable_by(context->device);
       store<Address>(data, reachable ? address : 0);
       return reachable;

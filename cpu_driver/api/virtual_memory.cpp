@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "cpu_driver/api/gate.hpp"
+#include "cpu_driver/memory/interprocess.hpp"
 #include "cpu_driver/memory/physical_memory.hpp"
 #include "cpu_driver/streams/capture.hpp"
 #include "cpu_driver/textures/sparse_array.hpp"
@@ -21,17 +22,21 @@ struct Mappings : std::map<Address, std::shared_ptr<PhysicalMemory>> {};
 
 constexpr CUmemAllocationHandleType as_file = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 
-// Processes may number the devices differently.
-std::string purpose_on(CUdevice device) {
-  return fmt::format("physical memory of device {}", device_at(device).slot);
-}
-
 void check_properties(const CUmemAllocationProp& properties) {
   require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED, "physical memory is pinned");
-  require(properties.location.type != CU_MEM_LOCATION_TYPE_INVALID, "physical memory needs a place");
-  require(properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE, CUDA_ERROR_NOT_SUPPORTED,
-          "physical memory must be on a device");
-  device_at(properties.location.id);
+  switch (properties.location.type) {
+    case CU_MEM_LOCATION_TYPE_DEVICE: device_at(properties.location.id); return;
+    case CU_MEM_LOCATION_TYPE_HOST_NUMA:
+      return require(properties.location.id == 0, "the host has one NUMA node");
+    case CU_MEM_LOCATION_TYPE_HOST:
+      return require(properties.requestedHandleTypes == CU_MEM_HANDLE_TYPE_NONE,
+                     "only a NUMA node's memory can be exported");
+    default: refuse(CUDA_ERROR_INVALID_VALUE, "physical memory needs a place");
+  }
+}
+
+bool is_host(const CUmemLocation& place) {
+  return place.type == CU_MEM_LOCATION_TYPE_HOST || place.type == CU_MEM_LOCATION_TYPE_HOST_NUMA;
 }
 
 void require_granular(size_t value) {
@@ -109,11 +114,13 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     require_flags(flags, 0);
     require_granular(size);
     require(size != 0, "the size is 0");
-    const CUdevice device = properties->location.id;
-    require(size <= free_memory(device), CUDA_ERROR_OUT_OF_MEMORY, "there is no room for {} bytes", size);
+    const CUmemLocation& place = properties->location;
+    require(size <= (is_host(place) ? total_memory() : free_memory(place.id)), CUDA_ERROR_OUT_OF_MEMORY,
+            "there is no room for {} bytes", size);
     const bool is_shared = (properties->requestedHandleTypes & as_file) != 0;
     const auto physical = std::make_shared<PhysicalMemory>(
-        *properties, size, is_shared ? SharedFile::create(purpose_on(device), size) : nullptr);
+        *properties, size,
+        is_shared ? SharedFile::create(purpose_at("physical memory", place), size) : nullptr);
     require(physical->pages != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY, "there is no room for {} bytes", size);
     result = publish(physical);
   });
@@ -136,11 +143,10 @@ CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, vo
   return enter([&] {
     CUmemGenericAllocationHandle& result = required(handle);
     require(type == as_file, CUDA_ERROR_NOT_SUPPORTED, "only a file descriptor can be imported");
-    for (CUdevice device = 0; device < device_count(); ++device) {
-      if (const auto file =
-              SharedFile::duplicate(purpose_on(device), static_cast<int>(as_address(descriptor)))) {
-        const CUmemAllocationProp properties{
-            CU_MEM_ALLOCATION_TYPE_PINNED, as_file, {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+    for (const CUmemLocation& place : places_to_share()) {
+      if (const auto file = SharedFile::duplicate(purpose_at("physical memory", place),
+                                                  static_cast<int>(as_address(descriptor)))) {
+        const CUmemAllocationProp properties{CU_MEM_ALLOCATION_TYPE_PINNED, as_file, place};
         result = publish(std::make_shared<PhysicalMemory>(properties, file->size(), file));
         return;
       }
@@ -181,10 +187,11 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericA
             "a mapping takes a whole physical allocation");
     require(!allocations().overlaps(address, size), "part of the range is already mapped");
     // With an old size of 0, mremap maps the same shared pages a second time.
-    std::byte* bytes = reservation_arena().bytes(address);
+    const CUmemLocation& place = physical->properties.location;
+    std::byte* bytes = is_host(place) ? as_pointer(address) : reservation_arena().bytes(address);
     require(mremap(physical->pages, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, bytes) != MAP_FAILED,
             CUDA_ERROR_OUT_OF_MEMORY, "the system refused the mapping");
-    allocations().insert({address, size, bytes, MemoryKind::mapped, physical->properties.location.id});
+    allocations().insert({address, size, bytes, MemoryKind::mapped, is_host(place) ? 0 : place.id});
     immortal<Mappings>().emplace(address, physical);
   });
 }
@@ -218,7 +225,13 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc*
     require(count != 0, "no change was given");
     for (const Allocation& mapping : mappings_in(address, size)) {
       AccessList access = access_to(mapping);
-      for (const CUmemAccessDesc& change : required(changes, count)) access.apply(change);
+      for (const CUmemAccessDesc& change : required(changes, count)) {
+        if (is_host(change.location) && mapping.is_host_accessible()) {
+          notes_on(mapping).host_access = change.flags;
+        } else {
+          access.apply(change);
+        }
+      }
       allocations().set_access(mapping.address, access.readers, access.writers);
     }
   });
@@ -226,6 +239,9 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc*
 
 CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location, CUdeviceptr address) {
   return enter([&] {
-    required(flags) = access_to(mapping_at(address)).flags_for(device_at(required(location).id).ordinal);
+    const Allocation mapping = mapping_at(address);
+    required(flags) = is_host(required(location))
+                          ? notes_on(mapping).host_access
+                          : access_to(mapping).flags_for(device_at(location->id).ordinal);
   });
 }

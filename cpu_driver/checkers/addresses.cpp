@@ -19,10 +19,12 @@ std::string whereabouts(Address address) {
 }
 
 std::string whereabouts(const Warp& warp, Address address) {
-  const auto offset = static_cast<uint32_t>(address);
   if (window::holds(window::local, address))
-    return fmt::format("is {} bytes inside the thread's local variables", offset);
+    return fmt::format("is {} bytes inside the thread's local variables", address - window::local);
   if (!window::holds(window::shared, address)) return whereabouts(address);
+  const auto offset = static_cast<uint32_t>(address % window::block_span);
+  if (const std::optional<unsigned> rank = window::rank_in(address))
+    return fmt::format("{}, in the cluster's block {}", whereabouts(warp, window::shared + offset), *rank);
   const Code& code = warp.grid().code;
   const SharedVariable* variable = shared_variable_at(code, offset);
   if (offset >= code.dynamic_shared_begin)

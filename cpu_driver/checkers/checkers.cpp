@@ -57,12 +57,7 @@ Observers observers_for(Block& block, RunningTask& task) {
   all.push_back(make_overrun_check());
   const bool wants_races = is_wanted(Kind::race) || is_wanted(Kind::same_value) ||
                            is_wanted(Kind::stream_race) || is_wanted(Kind::host_race);
-  if (block.worker().grid.blocks_per_cluster > 1) {
-    findings::note_unchecked(
-        "Kernels that ran in clusters were not checked for races, or for uninitialised shared memory.");
-  } else if (wants_races && task.activity()->first != 0) {
-    all.push_back(make_race_detector(block, task));
-  }
+  if (wants_races && task.activity()->first != 0) all.push_back(make_race_detector(block, task));
   if (is_wanted(Kind::uninitialised) || is_wanted(Kind::sync)) all.push_back(make_uninitialised_check(block));
   if (is_wanted(Kind::sync)) all.push_back(make_convergence_check(block));
   return all;

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "cpu_driver/context/green_context.hpp"
 #include "cpu_driver/context/process.hpp"
 #include "cpu_driver/context/thread_state.hpp"
 #include "cpu_driver/memory/pool.hpp"
@@ -33,9 +34,15 @@ CUcontext current_handle() {
   return stack.empty() ? nullptr : stack.back();
 }
 
+ContextPtr try_context(CUcontext handle) {
+  if (auto context = try_lookup<Context>(handle)) return context;
+  const GreenContextPtr green = handle != nullptr ? green_context_for(handle) : nullptr;
+  return green ? green->primary : nullptr;
+}
+
 ContextPtr context_or_current(CUcontext handle) {
   if (handle == nullptr) handle = current_handle();
-  if (auto context = try_lookup<Context>(handle)) return context;
+  if (auto context = try_context(handle)) return context;
   require(handle != nullptr, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
   require(!immortal<DestroyedContexts>().contains(handle), CUDA_ERROR_CONTEXT_IS_DESTROYED,
           "the context was destroyed, reset or released");
@@ -50,9 +57,9 @@ ContextTraits traits_of(CUcontext handle) {
   return {context->device, context->flags | (context->is_primary ? unsigned{CU_CTX_MAP_HOST} : 0U)};
 }
 
-void remember_destroyed(const Context& context) {
-  immortal<DestroyedContexts>()[context.handle] = {
-      context.device, context.is_primary ? unsigned{CU_CTX_MAP_HOST} : context.flags};
+void remember_destroyed(CUcontext handle, const Context& context) {
+  immortal<DestroyedContexts>()[handle] = {context.device,
+                                           context.is_primary ? unsigned{CU_CTX_MAP_HOST} : context.flags};
 }
 
 CUresult& device_fault(CUdevice device) { return immortal<std::map<CUdevice, CUresult>>()[device]; }
@@ -64,6 +71,21 @@ ContextPtr usable_context(CUcontext handle) {
 }
 
 ContextPtr current_context() { return usable_context(nullptr); }
+
+std::size_t& limit_of(Context& context, CUlimit limit) {
+  switch (limit) {
+    case CU_LIMIT_STACK_SIZE: return context.limits.stack_bytes;
+    case CU_LIMIT_PRINTF_FIFO_SIZE: return context.limits.printf_bytes;
+    case CU_LIMIT_MALLOC_HEAP_SIZE: return context.limits.heap_bytes;
+    case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: return context.limits.pending_launches;
+    case CU_LIMIT_MAX_L2_FETCH_GRANULARITY: return context.limits.fetch_granularity;
+    case CU_LIMIT_PERSISTING_L2_CACHE_SIZE: return context.limits.persisting_cache_bytes;
+    default:
+      refuse(static_cast<unsigned>(limit) < CU_LIMIT_MAX ? CUDA_ERROR_UNSUPPORTED_LIMIT
+                                                         : CUDA_ERROR_INVALID_VALUE,
+             "this device has no limit {}", static_cast<int>(limit));
+  }
+}
 
 void require_usable(const Context& context) {
   require(!context.destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context was destroyed");
@@ -117,6 +139,6 @@ void finish_work_of(Context& context) {
   report_progress(context);
 }
 
-Tasks pending_work(Context& context) { return {context.barrier, context.work.join()}; }
+Tasks pending_work(StreamSet& streams) { return {streams.barrier, streams.work.join()}; }
 
 }  // namespace opencudart::cpu

@@ -28,8 +28,16 @@ struct Limits {
   bool heap_is_fixed = false;
 };
 
+// Streams that are waited for together: a context's, or a green context's.
+struct StreamSet {
+  std::shared_ptr<Stream> legacy_stream;
+  TaskGroup work;           // That of every stream, destroyed ones included.
+  TaskGroup blocking_work;  // The part of it that the legacy stream follows.
+  TaskPtr barrier;          // All later work follows it.
+};
+
 // Each activation of a primary context is a new Context, with a new id, under the device's one handle.
-struct Context : HandleOwner<CUcontext, CUDA_ERROR_INVALID_CONTEXT> {
+struct Context : HandleOwner<CUcontext, CUDA_ERROR_INVALID_CONTEXT>, StreamSet {
   static constexpr const char* noun = "context";
 
   const std::uint64_t id = next_id();
@@ -43,11 +51,7 @@ struct Context : HandleOwner<CUcontext, CUDA_ERROR_INVALID_CONTEXT> {
   std::shared_ptr<DeviceHeap> heap;
   std::set<std::shared_ptr<Context>> peers;  // Those whose memory this one may use.
 
-  std::shared_ptr<Stream> legacy_stream;
   std::map<std::uint64_t, std::shared_ptr<Stream>> streams;  // By id, with the default streams.
-  TaskGroup work;                                            // That of every stream, destroyed ones included.
-  TaskGroup blocking_work;                                   // The part of it that the legacy stream follows.
-  TaskPtr barrier;                                           // All later work follows it.
 
   std::set<Capture*> captures;           // The open ones that hold a stream of this context.
   std::set<Capture*> blocking_captures;  // Those that hold a blocking one.
@@ -81,11 +85,13 @@ struct ContextTraits {
 };
 
 ContextTraits traits_of(CUcontext handle);
-void remember_destroyed(const Context& context);
+void remember_destroyed(CUcontext handle, const Context& context);
 
 // The fault that has spoilt a device for the rest of the process, as the manual says that one does.
 CUresult& device_fault(CUdevice device);
 
+// Null if the handle names no live context. For a green one it is the primary context, as in the rest.
+ContextPtr try_context(CUcontext handle);
 // The context that a handle names, or the current one for null. It may have a fault.
 ContextPtr context_or_current(CUcontext handle);
 
@@ -94,6 +100,9 @@ CUcontext current_handle();
 ContextPtr usable_context(CUcontext handle);
 // The current context, if it can take work.
 ContextPtr current_context();
+
+// Refuses one that cannot be set.
+std::size_t& limit_of(Context& context, CUlimit limit);
 
 // Refuses if the context has a known fault or is gone.
 void require_usable(const Context& context);
@@ -120,7 +129,7 @@ bool launches_block();
 // Waits for the pending work, without the lock, and reports progress.
 void finish_work_of(Context& context);
 
-// Everything that the context has been given so far.
-Tasks pending_work(Context& context);
+// Everything that they have been given so far.
+Tasks pending_work(StreamSet& streams);
 
 }  // namespace opencudart::cpu

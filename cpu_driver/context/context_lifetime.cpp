@@ -49,7 +49,7 @@ ContextPtr activate_primary_context(CUdevice device) {
 
 void destroy_context(const ContextPtr& context) {
   withdraw(*context);
-  remember_destroyed(*context);
+  remember_destroyed(context->handle, *context);
   context->destroyed = true;
   wait(submit(pending_work(*context)));
   std::erase(working_contexts(), context);

@@ -8,7 +8,7 @@ namespace {
 
 PlannedNode plan_kernel(const CUDA_KERNEL_NODE_PARAMS_v3& given, const Node* replaced) {
   CUfunction handle = given.func != nullptr ? given.func : reinterpret_cast<CUfunction>(given.kern);
-  KernelCall call{function_or_kernel(handle, try_lookup<Context>(given.ctx)),
+  KernelCall call{function_or_kernel(handle, try_context(given.ctx)),
                   {given.gridDimX, given.gridDimY, given.gridDimZ},
                   {given.blockDimX, given.blockDimY, given.blockDimZ},
                   given.sharedMemBytes};

@@ -1,8 +1,10 @@
 opencudart_part(cpu_interpreter
-  access.cpp background_thread.cpp block.cpp cluster.cpp grid.cpp interruption.cpp lanes.cpp launch.cpp observer.cpp regions.cpp report.cpp
+  access.cpp background_thread.cpp block.cpp cluster.cpp grid.cpp interruption.cpp lanes.cpp launch.cpp observer.cpp
+  pending_copies.cpp regions.cpp report.cpp
   special_registers.cpp warp.cpp
   builtins/builtins.cpp builtins/device_heap.cpp builtins/device_library.cpp builtins/device_printf.cpp
   builtins/device_runtime.cpp
+  builtins/runtime_launches.cpp
   decode/assembler_blocks.cpp decode/contraction.cpp decode/decoder.cpp decode/forms.cpp decode/function_builder.cpp
   decode/kernel_builder.cpp decode/loop_kinds.cpp decode/lowering.cpp decode/nan_trap.cpp decode/operands.cpp
   decode/validity.cpp decode/wait_loop.cpp decode/widened_loads.cpp
@@ -10,7 +12,7 @@ opencudart_part(cpu_interpreter
   instructions/bit.cpp instructions/call.cpp instructions/cluster.cpp instructions/comparison.cpp instructions/control.cpp
   instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp instructions/integer.cpp
   instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
-  instructions/surface.cpp instructions/tensor_copy.cpp instructions/texture.cpp instructions/video.cpp
+  instructions/surface.cpp instructions/tensor_copy.cpp instructions/tensor_map.cpp instructions/texture.cpp instructions/video.cpp
   instructions/warp.cpp instructions/warpgroup.cpp
   matrix/fragment.cpp matrix/tensor_box.cpp
   numbers/minifloat.cpp
@@ -33,7 +35,8 @@ opencudart_hot_sources(
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_interpreter_tests
     SOURCES tests/checking_test.cpp tests/cluster_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/instruction_table_test.cpp
-      tests/minifloat_test.cpp tests/scheduling_test.cpp tests/tensor_map_test.cpp tests/texture_test.cpp tests/widened_access_test.cpp
+      tests/minifloat_test.cpp tests/scheduling_test.cpp tests/tensor_map_test.cpp tests/texture_test.cpp
+            tests/pending_copies_test.cpp tests/widened_access_test.cpp
     LIBRARIES cpu_interpreter)
   target_compile_definitions(cpu_interpreter_tests PRIVATE
     INSTRUCTIONS_PAGE="${PROJECT_SOURCE_DIR}/docs/reference/ptx-instructions.md")

@@ -74,6 +74,11 @@ void Block::note_test(const Warp& warp, Mask stalled) {
   stall.once = (stall.once & ~warp.active) | stalled;
 }
 
+PendingCopies& Block::copies() {
+  if (!copies_) copies_ = std::make_unique<PendingCopies>(warps_.size());
+  return *copies_;
+}
+
 Block& Block::owner_of(Address address) {
   const std::optional<unsigned> rank = window::rank_in(address);
   return rank && *rank < cluster_.blocks().size() ? *cluster_.blocks()[*rank] : *this;

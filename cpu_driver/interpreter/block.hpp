@@ -6,6 +6,7 @@
 
 #include "cpu_driver/interpreter/grid.hpp"
 #include "cpu_driver/interpreter/observer.hpp"
+#include "cpu_driver/interpreter/pending_copies.hpp"
 #include "cpu_driver/interpreter/regions.hpp"
 #include "cpu_driver/interpreter/texture/object_cache.hpp"
 #include "cpu_driver/interpreter/warp.hpp"
@@ -20,6 +21,8 @@ struct Worker {
   Grid& grid;
   std::minstd_rand random{grid.launch.seed};
   size_t resident_clusters = 0;
+  // Takes a cluster that has not started out of the launch, and gives its index.
+  std::function<std::optional<Extent>()> cancel_cluster;
   RegionCache regions{grid};
   FramePool frames{grid.code};
   ObjectCache<Texture> texture_cache{textures()};
@@ -68,6 +71,9 @@ class Block {
   void note_test(const Warp& warp, Mask stalled);
   void note_mbarrier_update() { stalls_.reset(); }
 
+  [[nodiscard]] PendingCopies& copies();
+  [[nodiscard]] PendingCopies* copies_if_any() const { return copies_.get(); }
+
   [[nodiscard]] Worker& worker() const { return worker_; }
   [[nodiscard]] const Extent& index() const { return index_; }
   [[nodiscard]] std::span<const Warp> warps() const { return warps_; }
@@ -78,6 +84,11 @@ class Block {
   [[nodiscard]] unsigned rank() const { return rank_; }
   // The block of the cluster that a generic shared address names, or else this one.
   [[nodiscard]] Block& owner_of(Address address);
+  // Where that address would lie if the cluster's shared memories stood end to end, each `place_stride` long.
+  [[nodiscard]] uint32_t place_in_cluster(Address address) const {
+    return window::rank_in(address).value_or(rank_) * place_stride() + address % window::block_span;
+  }
+  [[nodiscard]] uint32_t place_stride() const { return round_up(worker_.grid.shared_end + 16, 16); }
 
  private:
   struct Barrier {
@@ -112,6 +123,7 @@ class Block {
   std::array<Barrier, barrier_count> barriers_{};
   std::optional<Lanes<Stall>> stalls_;  // For each warp.
   Lanes<uint8_t> turn_order_{};
+  std::unique_ptr<PendingCopies> copies_;
   Observers observers_;
   std::unique_ptr<Engine> engine_;
 };

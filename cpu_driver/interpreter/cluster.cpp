@@ -26,7 +26,10 @@ Block::Round Cluster::run_round() {
     const Block::Round round = blocks_[rank]->run_round();
     all.ran |= round.ran;
     all.polls += round.polls;
+    PendingCopies* const copies = blocks_[rank]->copies_if_any();
+    if (copies != nullptr && round.polls != 0) copies->note_polling();
     if (!blocks_[rank]->is_finished()) continue;
+    if (copies != nullptr) copies->end_all();
     running_blocks_ ^= Mask{1} << rank;
     open_barrier_if_complete();
   }

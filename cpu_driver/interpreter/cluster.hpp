@@ -2,6 +2,9 @@
 // ordinary launch each block is a cluster of its own.
 #pragma once
 
+#include <map>
+#include <typeindex>
+
 #include "cpu_driver/interpreter/block.hpp"
 
 namespace opencudart::cpu {
@@ -23,6 +26,14 @@ class Cluster {
   // By rank.
   [[nodiscard]] std::span<const std::unique_ptr<Block>> blocks() const { return blocks_; }
 
+  // What the observers of its blocks have in common: one of each type, made by the first that asks.
+  template <typename T, typename... Arguments>
+  [[nodiscard]] T& common(const Arguments&... arguments) {
+    std::shared_ptr<void>& found = common_[typeid(T)];
+    if (!found) found = std::make_shared<T>(arguments...);
+    return *static_cast<T*>(found.get());
+  }
+
   // Some threads have arrived at the cluster's barrier, or have exited.
   void open_barrier_if_complete();
   void note_arrival() { has_arrivals_ = true; }
@@ -30,6 +41,7 @@ class Cluster {
 
  private:
   const Grid& grid_;
+  std::map<std::type_index, std::shared_ptr<void>> common_;
   std::vector<std::unique_ptr<Block>> blocks_;
   Mask running_blocks_ = 0;
   bool has_arrivals_ = false;

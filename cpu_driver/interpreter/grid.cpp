@@ -48,7 +48,9 @@ class DefaultFloatingPoint {
 // waiting for a later one, so more are let in. The blocks of a cluster come and go as one.
 class Grid::Shift {
  public:
-  Shift(Grid& grid, unsigned workers) : grid_(grid), worker_{grid}, workers_(workers) {}
+  Shift(Grid& grid, unsigned workers) : grid_(grid), worker_{grid}, workers_(workers) {
+    worker_.cancel_cluster = [this] { return take_next(); };
+  }
 
   void run() {
     Interruption interruption;
@@ -92,14 +94,20 @@ class Grid::Shift {
   }
 
   bool admit() {
-    if (claimed_ == 0 && !claim()) return false;
+    const std::optional<Extent> index = take_next();
+    if (!index) return false;
     if (resident_ == clusters_.size()) clusters_.push_back(std::make_unique<Cluster>(worker_));
-    clusters_[resident_++]->start(grid_.launch.seed == 0 ? next_
-                                                         : index_within(grid_.clusters, shuffled(number_++)));
+    clusters_[resident_++]->start(*index);
+    return true;
+  }
+
+  std::optional<Extent> take_next() {
+    if (claimed_ == 0 && !claim()) return std::nullopt;
+    const Extent index = grid_.launch.seed == 0 ? next_ : index_within(grid_.clusters, shuffled(number_++));
     --claimed_;
     for (size_t axis = 0; axis < next_.size() && ++next_[axis] == grid_.clusters[axis]; ++axis)
       next_[axis] = 0;
-    return true;
+    return index;
   }
 
   // Several at a time spare the counter's cache line, but would make blocks that wait for one another run in

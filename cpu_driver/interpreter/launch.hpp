@@ -39,8 +39,7 @@ struct Launch {
 
   int device = 0;
   int multiprocessors = 1;  // For %nsmid.
-  int device_count = 1;
-  std::optional<int> (*device_attribute)(int attribute, int device) = nullptr;
+  const DeviceRuntimeServices* services = nullptr;
   DeviceHeap* heap = nullptr;
   size_t stack_bytes = 1024;  // CU_LIMIT_STACK_SIZE: what recursion may use beyond the kernel's known need.
   size_t printf_bytes = 1 << 20;  // CU_LIMIT_PRINTF_FIFO_SIZE: past it, the oldest output is lost.

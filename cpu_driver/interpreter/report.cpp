@@ -210,7 +210,10 @@ Fault bad_access(const Warp& warp, unsigned lane, Address address, uint64_t size
   }
   const std::optional<Neighbour> nearest = allocations().nearest(address);
   const Kind kind = nearest && nearest->freed ? Kind::use_after_free : Kind::overrun;
-  return {CUDA_ERROR_ILLEGAL_ADDRESS, describe(warp, lane, kind, "illegal address", notes)};
+  const bool lacks_block = window::holds(window::shared, address) && warp.grid().launch.cluster &&
+                           window::rank_in(address).value_or(0) >= warp.grid().blocks_per_cluster;
+  return {lacks_block ? CUDA_ERROR_LAUNCH_FAILED : CUDA_ERROR_ILLEGAL_ADDRESS,
+          describe(warp, lane, kind, "illegal address", notes)};
 }
 
 namespace {

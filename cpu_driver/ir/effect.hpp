@@ -20,7 +20,7 @@ enum class Order : uint8_t {
 constexpr bool acquires(Order order) { return order == Order::acquire || order == Order::acquire_release; }
 constexpr bool releases(Order order) { return order == Order::release || order == Order::acquire_release; }
 
-// A cluster's counts as a block's: its blocks share a host thread, and are not checked for races.
+// A cluster's counts as the device's.
 enum class Scope : uint8_t { none, block, device, system };
 
 // What becomes of a value that was read, as far as its function shows. A later one outweighs an earlier one.

@@ -71,6 +71,19 @@ void wait_until_unused(const Allocation& allocation) {
 
 }  // namespace
 
+std::vector<CUmemLocation> places_to_share() {
+  std::vector<CUmemLocation> places{{CU_MEM_LOCATION_TYPE_HOST_NUMA, 0}};
+  for (CUdevice device = 0; device < device_count(); ++device)
+    places.push_back({CU_MEM_LOCATION_TYPE_DEVICE, device});
+  return places;
+}
+
+std::string purpose_at(std::string_view what, const CUmemLocation& place) {
+  return place.type == CU_MEM_LOCATION_TYPE_DEVICE
+             ? fmt::format("{} of device {}", what, device_at(place.id).slot)
+             : fmt::format("{} of the host", what);
+}
+
 MemoryTicket export_memory(const Allocation& allocation) {
   if (!notes_on(allocation).shared) wait_until_unused(allocation);
   std::shared_ptr<SharedPages>& shared = notes_on(allocation).shared;
@@ -90,15 +103,18 @@ MemoryTicket export_memory(const Allocation& allocation) {
   return shared->ticket;
 }
 
-Address import_memory(const MemoryTicket& ticket, const Context& context) {
+Address import_memory(const MemoryTicket& ticket, CUdevice device, const Context* context) {
+  const std::uint64_t owner = context != nullptr ? context->id : 0;
   auto file = SharedFile::open(purpose, ticket.file, CUDA_ERROR_INVALID_VALUE);
-  require(ticket.file.process != file->name().process, CUDA_ERROR_INVALID_CONTEXT,
+  require(context == nullptr || ticket.file.process != file->name().process, CUDA_ERROR_INVALID_CONTEXT,
           "the memory is this process's own");
   const std::size_t size = file->size();
   require(ticket.offset < arch::page_size && ticket.size != 0 && ticket.size <= size - ticket.offset,
           "the handle is damaged");
   for (const auto& [begin, earlier] : SharedPages::all()) {
-    if (earlier->context != context.id || earlier->ticket.file.inode != ticket.file.inode) continue;
+    if (earlier->reserved == 0 || earlier->context != owner ||
+        earlier->ticket.file.inode != ticket.file.inode)
+      continue;
     ++earlier->times_opened;
     return earlier->reserved + earlier->ticket.offset;
   }
@@ -107,11 +123,11 @@ Address import_memory(const MemoryTicket& ticket, const Context& context) {
   if (!reserved) refuse(CUDA_ERROR_OUT_OF_MEMORY, "there are no addresses left for {} bytes", size);
   const auto shared = std::make_shared<SharedPages>(std::move(file), device_arena().bytes(*reserved), ticket);
   shared->reserved = *reserved;
-  shared->context = context.id;
+  shared->context = owner;
   const Address address = *reserved + ticket.offset;
-  const DeviceSet users = device_bit(context.device);
-  allocations().insert({address, ticket.size, device_arena().bytes(address), MemoryKind::imported,
-                        context.device, users, users, context.id});
+  const DeviceSet users = device_bit(device);
+  allocations().insert({address, ticket.size, device_arena().bytes(address), MemoryKind::imported, device,
+                        users, users, owner});
   notes_on(memory_at(address)).shared = shared;
   return address;
 }
@@ -119,6 +135,11 @@ Address import_memory(const MemoryTicket& ticket, const Context& context) {
 void close_imported_memory(const Allocation& allocation) {
   require(allocation.kind == MemoryKind::imported, "the memory did not come from another process");
   if (--notes_on(allocation).shared->times_opened == 0) release_when_idle(allocation);
+}
+
+void free_imported_memory(const Allocation& allocation) {
+  require(allocation.owner == 0, "memory from cuIpcOpenMemHandle is closed, not freed");
+  close_imported_memory(allocation);
 }
 
 }  // namespace opencudart::cpu

@@ -51,7 +51,8 @@ class SharedPages;
 
 // What the program has said about an allocation.
 struct MemoryAttributes {
-  bool synchronous_operations = false;  // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
+  bool synchronous_operations = false;                            // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
+  CUmemAccess_flags host_access = CU_MEM_ACCESS_FLAGS_PROT_NONE;  // Of a mapping. It is only given back.
   std::vector<PageAdvice> pages;
   std::shared_ptr<SharedPages> shared;  // If it is exported or imported.
 };

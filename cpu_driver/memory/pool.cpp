@@ -91,6 +91,7 @@ void Pool::reuse_unseen_frees(const Stream& stream, std::size_t size) {
 }
 
 Address Pool::allocate(Stream& stream, std::size_t size) {
+  require(!is_imported, "an imported pool gives no memory of its own");
   const int device = is_on_device() ? properties.location.id : stream.context->device;
   const std::size_t limit = properties.maxSize == 0
                                 ? total_memory()
@@ -135,7 +136,9 @@ Address Pool::allocate(Stream& stream, std::size_t size) {
 
 void Pool::free(const Allocation& allocation, Stream* stream) {
   const PoolPtr self = shared_from_this();
-  const auto vacate = [self, allocation] {
+  // Exported pages stay shared for as long as the stream may use them.
+  const auto vacate = [self, allocation, shared = token ? notes_on(allocation).shared : nullptr]() mutable {
+    shared.reset();
     remove_in_stream_order(allocation);
     self->arena().discard(allocation.address, allocation.size);
   };
@@ -232,6 +235,7 @@ PoolPtr current_pool(const CUmemLocation& location, CUmemAllocationType type) {
 }
 
 void make_current(const PoolPtr& pool) {
+  require(!pool->is_imported, "an imported pool cannot be the current one");
   pools_of(pool->properties.location, pool->properties.allocType).current = pool->handle;
 }
 

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "cpu_driver/core/shared_file.hpp"
 #include "cpu_driver/memory/memory.hpp"
 #include "cpu_driver/streams/stream.hpp"
 
@@ -53,6 +54,8 @@ class Pool : public HandleOwner<CUmemoryPool, CUDA_ERROR_INVALID_VALUE>,
 
   const CUmemPoolProps properties;
   bool is_default = false;
+  bool is_imported = false;
+  std::shared_ptr<SharedFile> token;  // It names the pool to other processes, once it is exported.
   int reuse_policies[3] = {1, 1, 1};
   UsageCounter reserved;
   UsageCounter used;

@@ -9,6 +9,9 @@ namespace opencudart::cpu {
 // device cannot take.
 std::optional<Extent> cluster_of(const KernelCall& call);
 
+// In blocks, though a kernel may have its grid counted in clusters.
+[[nodiscard]] Extent grid_of(const KernelCall& call);
+
 [[nodiscard]] int largest_cluster(const KernelCall& call);
 [[nodiscard]] int resident_clusters(const KernelCall& call);
 

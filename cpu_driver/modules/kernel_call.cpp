@@ -9,6 +9,7 @@
 #include "cpu_driver/checkers/checkers.hpp"
 #include "cpu_driver/jit/jit.hpp"
 #include "cpu_driver/modules/clusters.hpp"
+#include "cpu_driver/modules/device_runtime_host.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 
@@ -65,12 +66,6 @@ const std::shared_ptr<DeviceHeap>& heap_of(Context& context) {
   return context.heap;
 }
 
-std::optional<int> attribute_for_kernel(int attribute, int device) {
-  if (device < 0 || device >= device_count() || attribute < 0 || attribute >= CU_DEVICE_ATTRIBUTE_MAX)
-    return std::nullopt;
-  return device_attribute(static_cast<CUdevice_attribute>(attribute), device_at(device));
-}
-
 // Adds its children to `pending`, whose last is the next to run.
 void run_grid(const Launch& launch, Context& context, std::vector<ChildLaunch>& pending) {
   LaunchResult result = checkers::run_and_report(launch, order_of_running_task());
@@ -86,9 +81,10 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 const SetConditional& set_conditional) {
   Context& context = *call.function->context;
   if (context.halted) return;
+  const DeviceRuntimeHost host{*call.function};
   Launch launch{.instance = call.function->instance.get(),
                 .kernel = call.function->code.index,
-                .grid = call.grid,
+                .grid = grid_of(call),
                 .block = call.block,
                 .cluster = call.cluster,
                 .dynamic_shared_bytes = call.dynamic_shared_bytes,
@@ -96,8 +92,7 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 .cooperative = call.attributes.is_cooperative(),
                 .device = context.device,
                 .multiprocessors = multiprocessors,
-                .device_count = device_count(),
-                .device_attribute = attribute_for_kernel,
+                .services = &host,
                 .heap = heap,
                 .stack_bytes = limits.stack_bytes,
                 .printf_bytes = limits.printf_bytes,
@@ -106,14 +101,14 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 .make_engine = jit::chosen_engine()};
   std::vector<ChildLaunch> pending;
   run_grid(launch, context, pending);
-  launch.cluster.reset();
   launch.cooperative = false;
   while (!pending.empty() && !context.halted) {
     const ChildLaunch child = std::move(pending.back());
     pending.pop_back();
-    std::tie(launch.instance, launch.kernel, launch.grid, launch.block, launch.dynamic_shared_bytes,
-             launch.parameters) = std::tie(child.instance, child.kernel, child.grid, child.block,
-                                           child.dynamic_shared_bytes, child.parameters);
+    std::tie(launch.instance, launch.kernel, launch.grid, launch.block, launch.cluster,
+             launch.dynamic_shared_bytes, launch.parameters) =
+        std::tie(child.instance, child.kernel, child.grid, child.block, child.cluster,
+                 child.dynamic_shared_bytes, child.parameters);
     run_grid(launch, context, pending);
   }
 }
@@ -130,6 +125,7 @@ void check_shape(KernelCall& call, bool starts_now) {
   require(function.code.signature().required_block.value_or(call.block) == call.block,
           "the kernel requires another block shape");
   call.cluster = cluster_of(call);
+  if (call.cluster) check_extent("grid", grid_of(call), CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
   if (starts_now) check_residency(call);
   require(call.dynamic_shared_bytes <= dynamic_limit,
           "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,

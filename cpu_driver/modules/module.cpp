@@ -110,8 +110,8 @@ void KernelCode::set_attribute(CUfunction_attribute which, int value, AttributeV
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
-      require(!signature().required_cluster, CUDA_ERROR_NOT_PERMITTED,
-              "the kernel was compiled with its cluster's size");
+      require(!signature().required_cluster || value == attribute(which, {}),
+              "the kernel was compiled with another size of cluster");
       require_between(0, INT_MAX);
       break;
     case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: value = value != 0 ? 1 : 0; break;

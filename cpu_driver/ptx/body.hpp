@@ -28,6 +28,7 @@ struct Operand {
 
   Kind kind = Kind::sink;
   bool negated = false;      // !p
+  bool has_minus = false;    // -r, in vmad
   uint8_t element_size = 0;  // Of a variable that the function declares.
   uint32_t index = 0;
   uint32_t size = 0;

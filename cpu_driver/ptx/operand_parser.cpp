@@ -46,10 +46,15 @@ Operand OperandParser::parse(size_t depth) {
   if (lexer_.accept('[')) return parse_address(depth);
   const bool negated =
       lexer_.at('!') && lexer_.peek_further().kind == Token::Kind::name && lexer_.accept('!');
+  const Token& second = lexer_.at('-') ? lexer_.peek_further() : Token{};
+  const Operand* named =
+      second.kind == Token::Kind::name ? scopes_.find(second.text, scopes_.current()) : nullptr;
+  const bool has_minus = named != nullptr && named->kind == Operand::Kind::reg && lexer_.accept('-');
   if (!lexer_.at(Token::Kind::name)) return parse_literal();
   Operand operand = parse_name();
   if (lexer_.accept('[')) return parse_element(std::move(operand), depth);
   operand.negated = negated;
+  operand.has_minus = has_minus;
   operand.value += parse_offset(lexer_);
   return operand;
 }

@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -11,6 +12,7 @@ namespace opencudart::cpu {
 
 struct TensorMap {
   static constexpr unsigned most_axes = 5;
+  static constexpr unsigned alignment = 64;  // Where a kernel uses it.
 
   uint64_t address;
   uint64_t unused;  // CUTLASS clears a bit here, to work round a fault in NVIDIA's driver.
@@ -32,7 +34,21 @@ struct TensorMap {
   [[nodiscard]] unsigned element_size() const {
     return std::array<uint8_t, type_count>{1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4}[type];
   }
-  [[nodiscard]] unsigned row_size() const { return box[0] * element_size(); }
+  // A row is what a copy moves in one piece. In an interleaved tensor it is one pixel's share of the
+  // channels: the axes are then those of the image, which share it is, and which image.
+  [[nodiscard]] unsigned row_size() const {
+    return interleave != 0 ? 8U << interleave : box[0] * element_size();
+  }
+  // In shared memory.
+  [[nodiscard]] unsigned row_pitch() const {
+    return interleave != 0 ? row_size() : std::max(row_size(), swizzle_size());
+  }
+  [[nodiscard]] uint64_t row_count() const;
+  // Those that a copy steps along, from row to row.
+  [[nodiscard]] bool steps_along(unsigned axis) const {
+    return axis != (interleave != 0 ? last_axis - 1U : 0U);
+  }
+  [[nodiscard]] unsigned first_image_axis() const { return interleave != 0 ? 0 : 1; }
   // The length of the rows that the swizzle is made for, or 0.
   [[nodiscard]] unsigned swizzle_size() const { return swizzle == 0 ? 0 : 16U << swizzle; }
 

@@ -14,10 +14,12 @@ constexpr std::size_t fewest_queued_graphs = 32;
 
 StreamPtr per_thread_stream(const ContextPtr& context) {
   auto& streams = this_thread().streams;
-  if (auto existing = streams[context->id].lock()) return existing;
+  const GreenContextPtr green = green_context_for(nullptr);
+  const std::uint64_t id = green ? green->id : context->id;
+  if (auto existing = streams[id].lock()) return existing;
   std::erase_if(streams, [](const auto& entry) { return entry.second.expired(); });
-  auto stream = create_stream(context, CU_STREAM_DEFAULT, least_priority);
-  streams[context->id] = stream;
+  auto stream = create_stream(context, CU_STREAM_DEFAULT, least_priority, green);
+  streams[id] = stream;
   return stream;
 }
 
@@ -32,9 +34,10 @@ void Dependencies::merge(const Dependencies& more) {
   }
 }
 
-StreamPtr create_stream(const ContextPtr& context, unsigned flags, int priority) {
+StreamPtr create_stream(const ContextPtr& context, unsigned flags, int priority, GreenContextPtr green) {
   auto stream = std::make_shared<Stream>();
   stream->context = context;
+  stream->green = std::move(green);
   stream->flags = flags;
   if (priority != least_priority) {
     stream->attributes.set(LaunchAttributes::Holder::stream, CU_LAUNCH_ATTRIBUTE_PRIORITY,
@@ -52,20 +55,27 @@ void destroy_stream(Stream& stream) {
 
 StreamPtr find_stream(CUstream handle) {
   if (handle == nullptr && default_stream_is_per_thread) handle = CU_STREAM_PER_THREAD;
-  if (handle == nullptr || handle == CU_STREAM_LEGACY) return current_context()->legacy_stream;
+  if (handle == nullptr || handle == CU_STREAM_LEGACY) {
+    const ContextPtr context = current_context();
+    const GreenContextPtr green = green_context_for(nullptr);
+    return green ? green->legacy_stream : context->legacy_stream;
+  }
   if (handle == CU_STREAM_PER_THREAD) return per_thread_stream(current_context());
   auto stream = lookup<Stream>(handle);
   require_usable(*stream->context);
+  require(!stream->green || !stream->green->destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED,
+          "the green context was destroyed");
   return stream;
 }
 
 Tasks predecessors(const Stream& stream) {
-  Context& context = *stream.context;
-  Tasks tasks{stream.tail, context.barrier};
+  StreamSet& set = stream.set();
+  Tasks tasks{stream.tail, stream.context->barrier};
+  if (stream.green) tasks.push_back(set.barrier);
   if (stream.is_legacy()) {
-    tasks.push_back(context.blocking_work.join());
-  } else if (stream.is_blocking() && context.legacy_stream) {
-    tasks.push_back(context.legacy_stream->tail);
+    tasks.push_back(set.blocking_work.join());
+  } else if (stream.is_blocking() && set.legacy_stream) {
+    tasks.push_back(set.legacy_stream->tail);
   }
   return tasks;
 }
@@ -75,7 +85,8 @@ TaskPtr enqueue(Stream& stream, Job job, const Tasks& also) {
   after.insert(after.end(), also.begin(), also.end());
   stream.tail = submit(after, std::move(job));
   stream.context->work.add(stream.tail);
-  if (stream.is_blocking() && !stream.is_legacy()) stream.context->blocking_work.add(stream.tail);
+  if (stream.green) stream.green->work.add(stream.tail);
+  if (stream.is_blocking() && !stream.is_legacy()) stream.set().blocking_work.add(stream.tail);
   count_backlog(stream, 1);
   return stream.tail;
 }

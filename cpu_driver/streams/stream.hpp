@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "cpu_driver/context/context.hpp"
+#include "cpu_driver/context/green_context.hpp"
 #include "cpu_driver/modules/launch_attributes.hpp"
 
 namespace opencudart::cpu {
@@ -30,6 +30,7 @@ struct Stream : HandleOwner<CUstream> {
 
   const std::uint64_t id = next_id();
   ContextPtr context;
+  GreenContextPtr green;  // If it is one of those.
   unsigned flags = 0;
   LaunchAttributes attributes;
   TaskPtr tail;
@@ -38,14 +39,17 @@ struct Stream : HandleOwner<CUstream> {
   std::shared_ptr<Capture> capture;
   Dependencies frontier;  // While it is captured.
 
-  [[nodiscard]] bool is_legacy() const { return context->legacy_stream.get() == this; }
+  // Those that its default stream is ordered with.
+  [[nodiscard]] StreamSet& set() const { return green ? static_cast<StreamSet&>(*green) : *context; }
+  [[nodiscard]] bool is_legacy() const { return set().legacy_stream.get() == this; }
   [[nodiscard]] bool is_blocking() const { return (flags & CU_STREAM_NON_BLOCKING) == 0; }
 };
 
 using StreamPtr = std::shared_ptr<Stream>;
 
 // The handle is not published: default streams have none.
-StreamPtr create_stream(const ContextPtr& context, unsigned flags, int priority);
+StreamPtr create_stream(const ContextPtr& context, unsigned flags, int priority,
+                        GreenContextPtr green = nullptr);
 // Work that is already in the stream still runs.
 void destroy_stream(Stream& stream);
 

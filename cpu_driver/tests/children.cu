@@ -1,4 +1,5 @@
-// Kernels that launch kernels.
+// Kernels that launch kernels, linked as nvcc links them. The sets here have a value, which NVIDIA's device
+// runtime 13.0 replaces with zero, so the conformance suite cannot have them.
 #include <cstring>
 
 #include "cpu_driver/tests/expect.cuh"

@@ -2,6 +2,7 @@
 #include <cuda_fp16.h>
 
 #include <cmath>
+#include <cstdint>
 
 #include "cpu_driver/tests/expect.cuh"
 
@@ -29,6 +30,38 @@ __global__ void compute(float* out, const float* in, [[maybe_unused]] int* archi
                : "memory");
 }
 
+// Each block goes on with blocks that have not started, and counts how often each is done.
+__global__ void take_over(int* done, int* started) {
+  __shared__ uint4 response;
+  __shared__ uint64_t barrier;
+  const auto in_shared = [](const void* pointer) {
+    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+  };
+  asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(in_shared(&barrier)) : "memory");
+  atomicAdd(started, 1);
+  for (unsigned x = blockIdx.x, y = blockIdx.y, phase = 0, has_more = 1; has_more != 0; phase ^= 1) {
+    atomicAdd(&done[y * gridDim.x + x], 1);
+    asm volatile(R"({ .reg .pred p; .reg .b128 answer; mbarrier.arrive.expect_tx.shared.b64 _, [%4], 16;
+        clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%3], [%4];
+        again: mbarrier.try_wait.parity.shared.b64 p, [%4], %5; @!p bra again;
+        ld.shared.b128 answer, [%3]; clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 p, answer;
+        selp.u32 %2, 1, 0, p; clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {%0, _, _, _}, answer;
+        clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 %1, answer; })"
+                 : "=r"(x), "=r"(y), "=r"(has_more)
+                 : "r"(in_shared(&response)), "r"(in_shared(&barrier)), "r"(phase)
+                 : "memory");
+  }
+}
+
+void test_taking_over() {
+  constexpr int blocks = 50 * 30;
+  int* done = managed<int>(blocks + 1);
+  take_over<<<dim3{50, 30}, 1>>>(done, done + blocks);
+  EXPECT(cudaDeviceSynchronize() == cudaSuccess);
+  for (int block = 0; block < blocks; ++block) EXPECT(done[block] == 1);
+  EXPECT(done[blocks] < blocks);
+}
+
 }  // namespace
 
 int main() {
@@ -47,5 +80,6 @@ int main() {
   cudaFuncAttributes attributes{};
   EXPECT(cudaFuncGetAttributes(&attributes, compute) == cudaSuccess);
   EXPECT(10 * attributes.ptxVersion == *architecture);
+  test_taking_over();
   return verdict();
 }

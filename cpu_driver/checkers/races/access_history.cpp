@@ -39,7 +39,9 @@ struct AccessHistory::Judge {
   std::tuple<SiteId, bool, int> last_allowed{0, false, -1};
 
   // Each block starts on shared memory that the last one has left.
-  [[nodiscard]] bool is_present(Actor actor) const { return is_shared ? actor == own.actor : actor != 0; }
+  [[nodiscard]] bool is_present(Actor actor) const {
+    return is_shared && history.grid_.blocks_per_cluster == 1 ? actor == own.actor : actor != 0;
+  }
   [[nodiscard, gnu::always_inline]] bool is_ordered(const Record& old) {
     const bool is_known = history.order_.is_ordered(old, own.thread());
     if (holds_lock && is_known) [[unlikely]]
@@ -71,7 +73,7 @@ struct AccessHistory::Trial {
         writing | (size >= 4 && begin % 4 == 0 && size % 4 == 0 ? Record::all_bytes
                                                                 : bytes_in(word, begin, begin + size));
     if (!judge.is_shared && walk.move_to(word)) task_->note_use(walk.page(), word, writing != 0);
-    Cell& cell = judge.is_shared ? cells_[static_cast<uint32_t>(word) / 4] : walk.page().cell(word);
+    Cell& cell = judge.is_shared ? shared_cell(word) : walk.page().cell(word);
     cell.add(judge.own, is_weak, judge);
   }
 }
@@ -137,7 +139,7 @@ Mask AccessHistory::check_runs(Judge& judge, PageWalk& walk, const WarpAccess& a
     if (!judge.is_shared && (task_ == nullptr || window::any_holds(begin) || count > room)) continue;
     if (!judge.is_shared && walk.move_to(begin)) task_->note_use(walk.page(), begin, writes);
 
-    Cell& first = judge.is_shared ? cells_[static_cast<uint32_t>(begin) / 4] : walk.page().cell(begin);
+    Cell& first = judge.is_shared ? shared_cell(begin) : walk.page().cell(begin);
     CellRun run{{&first, count * access.size / 4}, access.size / 4};
     judge.own.stamp = stamp + lane;
     if (!run.is_regular(judge.own)) continue;
@@ -161,7 +163,7 @@ void AccessHistory::note_observed_writes(const Warp& warp, const WarpAccess& acc
   PageWalk walk{pages_};
   for (Address word = address & ~Address{3}; word < address + access.effect.size; word += 4) {
     if (!is_shared) walk.move_to(word);
-    Cell& cell = is_shared ? cells_[static_cast<uint32_t>(word) / 4] : walk.page().cell(word);
+    Cell& cell = is_shared ? shared_cell(word) : walk.page().cell(word);
     for (int slot = 0; slot < Cell::size; ++slot) {
       const Record old = cell[slot];
       // The lanes of an atomic take their turns in order, so it has not seen the later ones.

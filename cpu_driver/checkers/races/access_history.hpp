@@ -7,20 +7,27 @@
 #include <vector>
 
 #include "cpu_driver/checkers/races/flags.hpp"
-#include "cpu_driver/interpreter/grid.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 
 namespace opencudart::cpu::checkers {
 
 class AccessHistory {
  public:
   // Without a task it looks only at shared memory, between warps.
-  AccessHistory(const Grid& grid, RunningTask* task, PageCache& pages, BlockOrder& order, Flags& flags)
-      : grid_(grid),
+  AccessHistory(const Block& block, RunningTask* task, PageCache& pages, BlockOrder& order, Flags& flags)
+      : block_(block),
+        grid_(block.worker().grid),
         task_(task),
         pages_(pages),
         order_(order),
         flags_(flags),
-        cells_((grid.shared_end + 3) / 4) {}
+        cells_(
+            block.cluster().common<std::vector<Cell>>(block.place_stride() / 4 * grid_.blocks_per_cluster)) {}
+
+  // Where a block is alone, it knows the records of those before it by their actor.
+  void start() {
+    if (grid_.blocks_per_cluster > 1 && block_.rank() == 0) std::ranges::fill(cells_, Cell{});
+  }
 
   [[nodiscard]] std::span<Cell> shared_cells() { return cells_; }
 
@@ -41,12 +48,15 @@ class AccessHistory {
   bool judge_conflict(const Judge& judge, const Cell& cell, const Record& old);
   bool has_same_value(const Judge& judge, const Cell& cell, const Record& old);
 
+  Cell& shared_cell(Address address) { return cells_[block_.place_in_cluster(address) / 4]; }
+
+  const Block& block_;
   const Grid& grid_;
   RunningTask* task_;
   PageCache& pages_;
   BlockOrder& order_;
   Flags& flags_;
-  std::vector<Cell> cells_;  // Of shared memory.
+  std::span<Cell> cells_;  // Of the cluster's shared memory.
   SiteCache sites_;
   std::set<SiteId> differing_writes_;
   std::map<std::tuple<SiteId, SiteId, bool, bool, Actor>, findings::Count*> counts_;

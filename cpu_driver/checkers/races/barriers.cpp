@@ -6,8 +6,8 @@ using Kind = ir::Effect::Kind;
 
 void Barriers::start() {
   passing_ = {};
-  cluster_ = {};
-  if (!objects_.empty()) objects_ = {};
+  common_.barrier = {};
+  if (!common_.objects.empty()) common_.objects = {};
   copies_.clear();
 }
 
@@ -30,7 +30,7 @@ void Barriers::open(unsigned barrier, Mask waiting) {
 
 // Each update is told of before it is made, so no phase passes unseen.
 Barriers::Phases& Barriers::object_at(Address object, bool phase) {
-  Phases& it = objects_[object];
+  Phases& it = common_.objects[block_.place_in_cluster(object)];
   if (std::exchange(it.phase, phase) != phase) {
     it.completed = it.arriving;
     it.landed.insert(it.landed.end(), it.in_flight.begin(), it.in_flight.end());
@@ -41,15 +41,17 @@ Barriers::Phases& Barriers::object_at(Address object, bool phase) {
 
 void Barriers::update_object(const Warp& warp, unsigned lane, Address object, bool phase, Kind kind) {
   if (kind == Kind::mbarrier_init) {
-    objects_.erase(object);
+    common_.objects.erase(block_.place_in_cluster(object));
     return;
   }
   Phases& it = object_at(object, phase);
   // The lanes of one op nearly always name one object, and then release together.
-  const Op& op = warp.current_op();
-  const Wide* objects = warp.row<Wide>(op.source(kind == Kind::bulk_copy_in ? op.source_count - 1 : 0));
-  const Mask together = lanes_where(warp.active, [&](unsigned other) { return objects[other] == object; });
-  if (lane != first_lane(together) && kind != Kind::bulk_copy_in) return;
+  const Wide* objects = warp.row<Wide>(warp.current_op().source());
+  const Mask together =
+      kind == Kind::bulk_copy_in
+          ? lane_bits<>[lane]
+          : lanes_where(warp.active, [&](unsigned other) { return objects[other] == object; });
+  if (lane != first_lane(together)) return;
   it.arriving.join(order_.release(warp.index(), together, warp.live));
 
   if (copies_.empty() || kind == Kind::mbarrier_update) return;
@@ -70,9 +72,9 @@ void Barriers::pass_object(const Warp& warp, unsigned lane, Address object, bool
 void Barriers::start_copy(const Warp& warp, unsigned lane, Address address, uint64_t size, Kind kind) {
   copies_.resize(block_.warps().size());
   WarpCopies& copies = copies_[warp.index()];
-  const auto begin = static_cast<uint32_t>(address);
-  copies.pending.push_back({kind, warp.index() * warp_size + lane, begin, begin + static_cast<uint32_t>(size),
-                            order_.now(warp.index()),
+  const uint32_t begin = block_.place_in_cluster(address);
+  copies.pending.push_back({kind, order_.actor(), warp.index() * warp_size + lane, begin,
+                            begin + static_cast<uint32_t>(size), order_.now(warp.index()),
                             copies.committed[kind == Kind::bulk_copy_out ? 1 : 0][lane]});
 }
 
@@ -98,7 +100,8 @@ void Barriers::complete(const Copy& copy, Time time) {
   for (Cell& cell : cells_.subspan(copy.begin / 4, (copy.end + 3) / 4 - copy.begin / 4)) {
     for (int slot = 0; slot < Cell::size; ++slot) {
       Record record = cell[slot];
-      if (record.stamp != Record::stamp_of(Record::pending, copy.thread)) continue;
+      if (record.actor != copy.actor || record.stamp != Record::stamp_of(Record::pending, copy.thread))
+        continue;
       record.stamp = Record::stamp_of(time, copy.thread);
       cell.set(slot, record);
     }

@@ -4,15 +4,15 @@
 #include <unordered_map>
 
 #include "cpu_driver/checkers/order/block_order.hpp"
-#include "cpu_driver/interpreter/block.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 
 namespace opencudart::cpu::checkers {
 
 class Barriers {
  public:
-  // `cells` are those of the block's shared memory.
+  // `cells` are those of the cluster's shared memory.
   Barriers(const Block& block, BlockOrder& order, std::span<Cell> cells)
-      : block_(block), order_(order), cells_(cells) {}
+      : block_(block), order_(order), cells_(cells), common_(block.cluster().common<Common>()) {}
 
   void start();
 
@@ -20,10 +20,12 @@ class Barriers {
   void open(unsigned barrier, Mask waiting);
 
   void arrive_at_cluster(const Warp& warp) {
-    cluster_.arriving.join(order_.release(warp.index(), warp.active, warp.live));
+    common_.barrier.arriving.join(order_.release(warp.index(), warp.active, warp.live));
   }
-  void open_cluster() { cluster_.completed = cluster_.arriving; }
-  void pass_cluster(const Warp& warp) { order_.acquire(warp.index(), warp.active, cluster_.completed); }
+  void open_cluster() { common_.barrier.completed = common_.barrier.arriving; }
+  void pass_cluster(const Warp& warp) {
+    order_.acquire(warp.index(), warp.active, common_.barrier.completed);
+  }
 
   // `kind` is that of the op.
   void update_object(const Warp& warp, unsigned lane, Address object, bool phase, ir::Effect::Kind kind);
@@ -37,6 +39,7 @@ class Barriers {
  private:
   struct Copy {
     ir::Effect::Kind kind;
+    Actor actor;
     unsigned thread;
     uint32_t begin;
     uint32_t end;
@@ -52,6 +55,11 @@ class Barriers {
     std::vector<Copy> landed;  // In a completed phase that nobody has waited for yet.
   };
 
+  struct Common {
+    Phases barrier;
+    std::unordered_map<uint32_t, Phases> objects;  // By their place in the cluster.
+  };
+
   struct WarpCopies {
     std::vector<Copy> pending;
     std::array<Lanes<uint32_t>, 2> committed{};  // Plain groups, and bulk ones.
@@ -65,8 +73,7 @@ class Barriers {
   std::span<Cell> cells_;
   std::array<Clock, Block::barrier_count> passing_;      // From warps that arrived and went on.
   std::array<bool, Block::barrier_count> is_counted_{};  // It is for a part of the block, whoever has exited.
-  Phases cluster_;
-  std::unordered_map<Address, Phases> objects_;
+  Common& common_;
   std::vector<WarpCopies> copies_;  // Empty until there is one.
 };
 

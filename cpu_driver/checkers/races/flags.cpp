@@ -36,6 +36,7 @@ bool acquires_at_once(const ir::Effect& effect, bool is_lock) {
 void Flags::start() {
   warps_ = {};
   if (!within_block_.empty()) within_block_ = {};
+  if (!in_shared_memory_.empty()) in_shared_memory_ = {};
 }
 
 Flags::WarpState& Flags::state_of(unsigned warp) {
@@ -87,7 +88,7 @@ std::optional<Race> Flags::publish(const Warp& warp, const WarpAccess& access, u
   // Had another thread held the lock first, a section without a fence at its start would have raced with it.
   const Clock in_block =
       section.covered >= Scope::block ? released_by(warp, effect, lane, Scope::block) : Clock{};
-  if (!in_block.is_empty()) within_block_[address].join(in_block);
+  if (const auto [clocks, key] = clocks_for(address); !in_block.is_empty()) clocks[key].join(in_block);
   if (task_ != nullptr && !window::any_holds(address) && section.covered >= Scope::device) {
     const bool is_one_release = ir::releases(effect.order) && effect.scope >= Scope::device;
     publish_to_device(address, is_one_release ? in_block : released_by(warp, effect, lane, Scope::device),
@@ -138,11 +139,12 @@ Released Flags::observe_from_device(Address address) {
 void Flags::observe(const Warp& warp, const WarpAccess& access, unsigned lane) {
   const ir::Effect& effect = access.effect;
   const Address address = shadow_address(access, lane);
-  const auto local = within_block_.find(address);
+  const auto [clocks, key] = clocks_for(address);
+  const auto local = clocks.find(key);
   const bool reaches_device =
       task_ != nullptr && !window::any_holds(address) && effect.scope >= Scope::device;
   Released from_device = reaches_device ? observe_from_device(address) : Released{};
-  const std::array seen{local != within_block_.end() ? local->second : Clock{}, from_device.clock};
+  const std::array seen{local != clocks.end() ? local->second : Clock{}, from_device.clock};
 
   const bool is_lock = tries_lock(warp, access, lane);
   for (size_t scope = 0; scope < seen.size(); ++scope) {

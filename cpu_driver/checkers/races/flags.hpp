@@ -9,14 +9,19 @@
 #include "cpu_driver/checkers/order/block_order.hpp"
 #include "cpu_driver/checkers/races/race_report.hpp"
 #include "cpu_driver/checkers/running_task.hpp"
-#include "cpu_driver/interpreter/observer.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 
 namespace opencudart::cpu::checkers {
 
 class Flags {
  public:
   // Without a task, nothing passes between blocks.
-  Flags(BlockOrder& order, PageCache& pages, RunningTask* task) : order_(order), pages_(pages), task_(task) {}
+  Flags(const Block& block, BlockOrder& order, PageCache& pages, RunningTask* task)
+      : block_(block),
+        order_(order),
+        pages_(pages),
+        task_(task),
+        in_shared_memory_(block.cluster().common<Clocks>()) {}
 
   void start();
   void fence(const Warp& warp, const ir::Effect& effect);
@@ -69,16 +74,25 @@ class Flags {
     Lanes<Thread> threads;
   };
 
+  using Clocks = std::unordered_map<Address, Clock>;
+
+  // Where a flag's clock for the block's scope is kept, and under which key.
+  std::pair<Clocks&, Address> clocks_for(Address flag) {
+    if (!window::holds(window::shared, flag)) return {within_block_, flag};
+    return {in_shared_memory_, block_.place_in_cluster(flag)};
+  }
   WarpState& state_of(unsigned warp);
   Clock released_by(const Warp& warp, const ir::Effect& effect, unsigned lane, ir::Scope scope);
   void publish_to_device(Address address, const Clock& clock, bool is_by_reader);
   Released observe_from_device(Address address);
 
+  const Block& block_;
   BlockOrder& order_;
   PageCache& pages_;
   RunningTask* task_;
   Lanes<std::unique_ptr<WarpState>> warps_;
-  std::unordered_map<Address, Clock> within_block_;
+  Clocks within_block_;
+  Clocks& in_shared_memory_;  // Of the whole cluster.
 };
 
 // The address by which the checkers know a lane's access.

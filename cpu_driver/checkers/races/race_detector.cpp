@@ -20,8 +20,8 @@ class RaceDetector final : public Observer {
         grid_(block.worker().grid),
         task_(task),
         order_(grid_.warps_per_block, task != nullptr ? task->activity() : nullptr),
-        flags_(order_, pages_, task),
-        history_(grid_, task, pages_, order_, flags_),
+        flags_(block, order_, pages_, task),
+        history_(block, task, pages_, order_, flags_),
         barriers_(block, order_, history_.shared_cells()) {
     if (task == nullptr) grid_.code.observed_steps += history_.shared_cells().size() / 32;
   }
@@ -33,6 +33,7 @@ class RaceDetector final : public Observer {
     order_.start(task_ != nullptr
                      ? task_->activity()->first + index[0] + size[0] * (index[1] + size[1] * index[2])
                      : blocks_);
+    history_.start();
     flags_.start();
     barriers_.start();
   }
@@ -112,13 +113,15 @@ class RaceDetector final : public Observer {
 
   void touching(Warp& warp, unsigned lane, Address address, uint64_t size, bool writes) override {
     const bool is_shared = window::holds(window::shared, address);
+    if (size == 0) return;
     if ((!is_shared && (task_ == nullptr || window::any_holds(address))) || !is_looking()) return;
     const Kind kind = kind_of_current_op(warp);
     const bool is_copy = kind >= Kind::async_copy && kind <= Kind::bulk_copy_out;
     const bool is_object = (kind > Kind::mbarrier_init && kind <= Kind::mbarrier_test) ||
-                           (kind == Kind::bulk_copy_in && size == 8);
+                           (kind == Kind::bulk_copy_in && is_shared && is_told_by_copy(warp, lane, address));
     ir::Effect effect{.kind = writes && !is_object ? Kind::store : Kind::load};
-    if (warp.frame().routine->code->facts_of(warp.current_op()).effect.order == ir::Order::relaxed && writes)
+    if (warp.frame().routine->code->facts_of(warp.current_op()).effect.order == ir::Order::relaxed &&
+        writes && !is_object)
       effect = {.kind = Kind::atomic, .order = ir::Order::relaxed, .scope = ir::Scope::device};
 
     Time time = order_.now(warp.index());
@@ -134,6 +137,12 @@ class RaceDetector final : public Observer {
  private:
   static Kind kind_of_current_op(const Warp& warp) {
     return warp.frame().routine->code->facts_of(warp.current_op()).effect.kind;
+  }
+
+  // In whichever block.
+  static bool is_told_by_copy(const Warp& warp, unsigned lane, Address address) {
+    const Op& op = warp.current_op();
+    return (warp.row<Wide>(op.source(op.source_count - 1))[lane] - address) % window::block_span == 0;
   }
 
   [[nodiscard]] bool is_looking() const {

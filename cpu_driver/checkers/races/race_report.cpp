@@ -69,6 +69,8 @@ const char* remedy_for(const Race& race) {
     return "the lanes of a warp need not run in step: a __syncthreads() between the two would order them, or "
            "a __syncwarp() if no other warp takes part";
   if (distance == 1) return "a __syncthreads() between the two would order them, or make both atomic";
+  if (window::holds(window::shared, race.address))
+    return "a cluster.sync() between the two would order them, or make both atomic";
   return "make both atomic, or put them in two kernels, or order them by a flag with a release and an "
          "acquire of the device's scope";
 }

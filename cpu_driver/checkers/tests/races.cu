@@ -170,6 +170,30 @@ __global__ void by_named_barrier(int* cells, bool is_wrong) {
   if (warp == 1) cells[100 + threadIdx.x] = cells[is_wrong ? threadIdx.x + 32 : threadIdx.x - 32];
 }
 
+__global__ void __cluster_dims__(2) across_cluster(int* cells, bool is_wrong) {
+  __shared__ int tile[32];
+  const cg::cluster_group cluster = cg::this_cluster();
+  tile[threadIdx.x] = 0;
+  cluster.sync();
+  cluster.map_shared_rank(tile, cluster.block_rank() ^ 1)[threadIdx.x] = 1;
+  is_wrong ? __syncthreads() : cluster.sync();
+  cells[blockIdx.x * 32 + threadIdx.x] = tile[threadIdx.x];
+  cluster.sync();
+}
+
+// Both blocks of a cluster count in the first one's memory, which a second cluster then has.
+__global__ void __cluster_dims__(2) count_in_cluster(int* cells, bool is_wrong) {
+  __shared__ int total;
+  const cg::cluster_group cluster = cg::this_cluster();
+  if (threadIdx.x == 0) total = 0;
+  cluster.sync();
+  int* first = cluster.map_shared_rank(&total, 0);
+  if (!is_wrong) atomicAdd(first, 1);
+  if (is_wrong && threadIdx.x == 0) ++*first;
+  cluster.sync();
+  if (threadIdx.x == 0) cells[blockIdx.x] = total;
+}
+
 __global__ void raise_flag(int* cells, bool is_wrong) {
   *cells = is_wrong ? static_cast<int>(threadIdx.x) : 1;
 }
@@ -205,6 +229,8 @@ int main(int count_of_words, char** words) {
        {"copy with no wait", [](bool is_wrong) { copy_ahead<<<1, 64>>>(zeros(), is_wrong); }},
        {"barrier object", [](bool is_wrong) { by_barrier_object<<<1, 64>>>(zeros(), is_wrong); }},
        {"named barrier", [](bool is_wrong) { by_named_barrier<<<1, 96>>>(zeros(), is_wrong); }},
+       {"cluster barrier", [](bool is_wrong) { across_cluster<<<4, 32>>>(zeros(), is_wrong); }},
+       {"cluster atomic", [](bool is_wrong) { count_in_cluster<<<4, 64>>>(zeros(), is_wrong); }},
        {"flag", [](bool is_wrong) { raise_flag<<<4, 64>>>(zeros(), is_wrong); }}},
       count_of_words, words);
 }

@@ -42,7 +42,8 @@ class Scenes(Case):
             self.assertEqual((result.stderr, result.stdout), (CLEAN, "384\n" * 7))
 
     def test_libraries_and_the_whole_language_get_no_report(self):
-        for program in ("thrust", "language", "language_debug", "language_separate"):
+        languages = ("language", "language_debug", "language_separate")
+        for program in ("thrust", *languages, "clusters", "tensors", "children", "newer_target"):
             with self.subTest(program):
                 result = opencudart("check", BUILD / "cpu_driver/tests" / program)
                 self.assertEqual((result.stderr, result.returncode), (CLEAN, 0))
@@ -65,6 +66,9 @@ class Reports(Case):
             "opencudart: 1 finding",
             f"  race * 64 times  {writes} and {reads}",
         )
+
+    def test_a_race_in_a_cluster_has_its_own_cure(self):
+        self.check_report(RACES, "cluster barrier", "  a cluster.sync() between the two would order them, *")
 
     def test_a_race_between_streams_names_the_launch(self):
         self.check_report(

@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "cpu_driver/interpreter/grid.hpp"
+#include "cpu_driver/interpreter/cluster.hpp"
 
 namespace opencudart::cpu::checkers {
 namespace {
@@ -28,19 +28,27 @@ void clear(uint8_t* bits, unsigned size) {
 
 }  // namespace
 
-MemoryShadows::MemoryShadows(const Grid& grid)
-    : grid_(grid),
-      shared_{std::vector<uint8_t>(grid.shared_end + slack),
-              std::vector<Note>((grid.shared_end + slack) / 4)} {}
+MemoryShadows::MemoryShadows(const Block& block)
+    : block_(block), grid_(block.worker().grid), shared_(block.cluster().common<SharedPlane>()) {
+  shared_.bits.resize(size_t{block.place_stride()} * grid_.blocks_per_cluster);
+  shared_.notes.resize(shared_.bits.size() / 4);
+}
 
 // What lies between the variables is another checker's business.
 void MemoryShadows::start_block() {
   const Code& code = grid_.code;
+  uint8_t* const own = &shared_.bits[offset_of(window::shared)];
   for (const SharedVariable& variable : code.shared_variables)
-    std::fill_n(&shared_.bits[variable.begin], variable.size, 0xff);
+    std::fill_n(own + variable.begin, variable.size, 0xff);
   if (const uint32_t size = grid_.launch.dynamic_shared_bytes; size != 0)
-    std::fill_n(&shared_.bits[code.dynamic_shared_begin], size, 0xff);
-  if (std::exchange(has_shared_notes_, false)) std::ranges::fill(shared_.notes, Note{});
+    std::fill_n(own + code.dynamic_shared_begin, size, 0xff);
+  if (std::exchange(shared_.has_notes, false)) std::ranges::fill(shared_.notes, Note{});
+}
+
+// In its plane.
+uint32_t MemoryShadows::offset_of(Address address) const {
+  return window::holds(window::shared, address) ? block_.place_in_cluster(address)
+                                                : static_cast<uint32_t>(address);
 }
 
 void MemoryShadows::grow_frame(const Warp& warp, uint32_t old_top) {
@@ -57,8 +65,7 @@ void MemoryShadows::grow_frame(const Warp& warp, uint32_t old_top) {
 }
 
 MemoryShadows::Plane* MemoryShadows::plane_of(const Warp& warp, unsigned lane, Address address) {
-  // What other blocks of a cluster write there goes unseen.
-  if (window::holds(window::shared, address)) return grid_.blocks_per_cluster == 1 ? &shared_ : nullptr;
+  if (window::holds(window::shared, address)) return &shared_;
   if (!window::holds(window::local, address) || local_.empty()) return nullptr;
   // Other lanes may have grown the frame.
   Plane& plane = local_[warp.index()][lane];
@@ -70,15 +77,13 @@ MemoryShadows::Plane* MemoryShadows::plane_of(const Warp& warp, unsigned lane, A
 }
 
 // A quick look at the groups of a regular access. False if it cannot tell.
-bool MemoryShadows::is_all_defined(const Warp& warp, const WarpAccess& access) {
+bool MemoryShadows::is_all_defined(const WarpAccess& access) {
   if (access.pattern == Pattern::scattered || access.lanes != all_lanes) return false;
   for (unsigned lane = 0; lane < warp_size; lane += group_size) {
     const Address first = access.addresses[lane];
     const Address last = access.addresses[lane + group_size - 1] + access.effect.size - 1;
     if (window::holds(window::shared, first)) {
-      const Plane* plane = plane_of(warp, lane, first);
-      if (plane == nullptr) continue;
-      const uint8_t* bits = &plane->bits[static_cast<uint32_t>(first)];
+      const uint8_t* bits = &shared_.bits[offset_of(first)];
       if (std::reduce(bits, bits + (last - first + 1), uint8_t{0}, std::bit_or{}) != 0) return false;
     } else if (window::any_holds(first) || pages_[first].may_be_undefined.load(std::memory_order_relaxed) ||
                pages_[last].may_be_undefined.load(std::memory_order_relaxed)) {
@@ -90,7 +95,7 @@ bool MemoryShadows::is_all_defined(const Warp& warp, const WarpAccess& access) {
 
 Mask MemoryShadows::suspects(const Warp& warp, const WarpAccess& access) {
   Mask found = 0;
-  if (is_all_defined(warp, access)) return found;
+  if (is_all_defined(access)) return found;
   Address clean_page = UINT64_MAX;
   for (const unsigned lane : LanesOf{access.lanes}) {
     const Address address = access.addresses[lane];
@@ -98,8 +103,7 @@ Mask MemoryShadows::suspects(const Warp& warp, const WarpAccess& access) {
     bool is_suspect = false;
     if (window::any_holds(address)) {
       const Plane* plane = plane_of(warp, lane, address);
-      is_suspect =
-          plane != nullptr && has_any(&plane->bits[static_cast<uint32_t>(address)], access.effect.size);
+      is_suspect = plane != nullptr && has_any(&plane->bits[offset_of(address)], access.effect.size);
     } else {
       is_suspect = pages_[address].may_be_undefined.load(std::memory_order_relaxed);
       if (!is_suspect) clean_page = address / Page::size;
@@ -110,7 +114,7 @@ Mask MemoryShadows::suspects(const Warp& warp, const WarpAccess& access) {
 }
 
 void MemoryShadows::define(const Warp& warp, const WarpAccess& access, Mask lanes) {
-  if (is_all_defined(warp, access)) return;
+  if (is_all_defined(access)) return;
   const unsigned size = access.effect.size;
   Address clean_page = UINT64_MAX;
   PageWalk walk{pages_};
@@ -118,8 +122,7 @@ void MemoryShadows::define(const Warp& warp, const WarpAccess& access, Mask lane
     const Address address = access.addresses[lane];
     if (address / Page::size == clean_page) continue;
     if (window::any_holds(address)) {
-      if (Plane* plane = plane_of(warp, lane, address))
-        clear(&plane->bits[static_cast<uint32_t>(address)], size);
+      if (Plane* plane = plane_of(warp, lane, address)) clear(&plane->bits[offset_of(address)], size);
     } else if (pages_[address].may_be_undefined.load(std::memory_order_relaxed)) {
       walk.move_to(address);
       walk.page().write_undefined(address, size, nullptr);
@@ -133,7 +136,7 @@ MemoryShadows::Note MemoryShadows::read(const Warp& warp, unsigned lane, Address
                                         std::span<uint8_t> bits) {
   if (window::any_holds(address)) {
     const Plane* plane = plane_of(warp, lane, address);
-    const auto offset = static_cast<uint32_t>(address);
+    const auto offset = offset_of(address);
     plane != nullptr ? std::memcpy(bits.data(), &plane->bits[offset], bits.size())
                      : std::memset(bits.data(), 0, bits.size());
     const auto first = std::ranges::find_if(bits, [](uint8_t it) { return it != 0; });
@@ -154,11 +157,11 @@ void MemoryShadows::write(const Warp& warp, unsigned lane, Address address, size
   if (window::any_holds(address)) {
     Plane* plane = plane_of(warp, lane, address);
     if (plane == nullptr || size == 0) return;
-    const auto offset = static_cast<uint32_t>(address);
+    const auto offset = offset_of(address);
     bits != nullptr ? std::memcpy(&plane->bits[offset], bits, size)
                     : std::memset(&plane->bits[offset], 0, size);
     if (bits != nullptr) std::fill(&plane->notes[offset / 4], &plane->notes[(offset + size + 3) / 4], note);
-    has_shared_notes_ |= bits != nullptr && plane == &shared_;
+    shared_.has_notes |= bits != nullptr && plane == &shared_;
     return;
   }
   PageWalk walk{pages_};

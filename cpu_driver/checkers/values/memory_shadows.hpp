@@ -14,7 +14,7 @@ class MemoryShadows {
     uint16_t is_computed : 1 = 0;
   };
 
-  explicit MemoryShadows(const Grid& grid);
+  explicit MemoryShadows(const Block& block);
 
   void start_block();
   void grow_frame(const Warp& warp, uint32_t old_top);
@@ -29,7 +29,7 @@ class MemoryShadows {
   void write(const Warp& warp, unsigned lane, Address address, size_t size, const uint8_t* bits, Note note);
 
  private:
-  bool is_all_defined(const Warp& warp, const WarpAccess& access);
+  bool is_all_defined(const WarpAccess& access);
 
   struct Plane {
     std::vector<uint8_t> bits;
@@ -39,9 +39,15 @@ class MemoryShadows {
   // Null for global memory, and for a window that is always defined.
   Plane* plane_of(const Warp& warp, unsigned lane, Address address);
 
+  [[nodiscard]] uint32_t offset_of(Address address) const;
+
+  struct SharedPlane : Plane {
+    bool has_notes = false;
+  };
+
+  const Block& block_;
   const Grid& grid_;
-  Plane shared_;
-  bool has_shared_notes_ = false;
+  SharedPlane& shared_;              // Of the whole cluster.
   std::vector<Lanes<Plane>> local_;  // For each warp, once any has a frame.
   PageCache pages_;
 };

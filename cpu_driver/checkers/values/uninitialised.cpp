@@ -23,7 +23,7 @@ bool has_any(std::span<const uint8_t> bits) {
 
 class UninitialisedCheck final : public Observer {
  public:
-  explicit UninitialisedCheck(Block& block) : memory_(block.worker().grid), left_(block.warps().size()) {}
+  explicit UninitialisedCheck(Block& block) : memory_(block), left_(block.warps().size()) {}
 
   void starting() override {
     memory_.start_block();

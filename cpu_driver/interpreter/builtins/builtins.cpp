@@ -77,12 +77,10 @@ void set_conditional(BuiltinCall& call) {
 
 }  // namespace
 
-Extent BuiltinCall::dimensions(size_t argument, unsigned lane) const {
-  Extent extent{};
-  if (argument < slots.size() && slots[argument].size == sizeof extent)
-    std::memcpy(extent.data(), warp.local_memory(lane) + warp.frame().base + slots[argument].offset,
-                sizeof extent);
-  return extent;
+void BuiltinCall::read_aggregate(size_t argument, unsigned lane, std::span<std::byte> bytes) const {
+  if (argument < slots.size() && slots[argument].size == bytes.size())
+    std::memcpy(bytes.data(), warp.local_memory(lane) + warp.frame().base + slots[argument].offset,
+                bytes.size());
 }
 
 Builtin find_builtin(std::string_view name) {

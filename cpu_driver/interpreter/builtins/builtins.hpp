@@ -18,7 +18,8 @@ struct BuiltinCall {
   std::array<Lanes<Wide>, 8> arguments{};  // The first 8 bytes of each.
   Lanes<Wide> results{};
 
-  [[nodiscard]] Extent dimensions(size_t argument, unsigned lane) const;
+  // Of a structure that is passed by value. It leaves `bytes` alone if the size is another.
+  void read_aggregate(size_t argument, unsigned lane, std::span<std::byte> bytes) const;
 };
 
 using Builtin = void (*)(BuiltinCall&);

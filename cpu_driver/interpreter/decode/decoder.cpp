@@ -86,8 +86,7 @@ ir::Order Decoder::order(ir::Order absent) const {
 }
 
 ir::Scope Decoder::scope(ir::Scope absent) const {
-  if (has("cluster")) return ir::Scope::block;
-  return has("gl") ? ir::Scope::device : which({"", "cta", "gpu", "sys"}, absent);
+  return has("gl") || has("cluster") ? ir::Scope::device : which({"", "cta", "gpu", "sys"}, absent);
 }
 
 Value Decoder::temporary(Width width) {

@@ -79,6 +79,7 @@ void add_matrix_forms(FormTable& table);
 void add_move_forms(FormTable& table);
 void add_surface_forms(FormTable& table);
 void add_tensor_copy_forms(FormTable& table);
+void add_tensor_map_forms(FormTable& table);
 void add_texture_forms(FormTable& table);
 void add_video_forms(FormTable& table);
 void add_warp_forms(FormTable& table);

@@ -71,7 +71,6 @@ std::unique_ptr<const Code> KernelBuilder::build(uint32_t function) {
   resources.local_bytes = code_->routines[0].frame.local_bytes;
   resources.constant_bytes = program_.constant_bytes;
   resources.registers = guess_registers(code_->routines[0], kernel);
-  if (kernel.blocks_are_clusters) resources.refusal = ".blocksareclusters is not supported";
   return std::move(code_);
 }
 

@@ -3,6 +3,7 @@
 
 #include "cpu_driver/interpreter/decode/decoder.hpp"
 #include "cpu_driver/interpreter/decode/kernel_builder.hpp"
+#include "cpu_driver/interpreter/grid.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
 #include "cpu_driver/interpreter/instructions/predicates.hpp"
 #include "cpu_driver/interpreter/report.hpp"
@@ -28,6 +29,13 @@ bool is_small(Space space) { return space == Space::shared || space == Space::lo
 void add_frame_base(Warp& warp, const Op& op) {
   const Wide address = op.detail.as<Wide>() + warp.frame().base;
   write_lanes<Wide>(warp, op.result(), [&](unsigned) { return address; });
+}
+
+void widen_constant_address(Warp& warp, const Op& op) {
+  const Input<Word> addresses{warp, op.source()};
+  write_active_lanes<Wide>(warp, op.result(), [&](unsigned lane) {
+    return warp.grid().launch.instance->constant_address(addresses[lane]);
+  });
 }
 
 // Both clocks count nanoseconds. The detail is how far to shift.
@@ -87,7 +95,7 @@ Value Decoder::source(const Operand& operand, Width width) {
 }
 
 Value Decoder::register_source(const Operand& operand, Width width) {
-  if (!operand.selector.empty()) unsupported("operands with selectors are not supported");
+  if (!operand.selector.empty() || operand.has_minus) reject("this operand takes no selector or sign");
   const Value value =
       plus({function_.registers[operand.index].width, Bank::registers, operand.index}, operand.value);
   if (value.width == Width::wide && width == Width::word) return resized(value, width);
@@ -106,9 +114,11 @@ Value Decoder::symbol_source(const Operand& operand, Width width) {
     if (variable.is_opaque) unsupported("texture and surface references are not supported");
     if (variable.space == Space::shared) return shared_address(variable, operand.value, width);
   }
-  if (width != Width::wide) unsupported("only shared and local addresses may have 32 bits");
+  if (width != Width::wide &&
+      (symbol->is_function || kernel.linked().variables()[symbol->index]->space != Space::constant))
+    reject("a global address has 64 bits");
   if (symbol->is_function) return literal(function_address(symbol->index), width);
-  return kernel.variable_address(symbol->index, operand.value);
+  return resized(kernel.variable_address(symbol->index, operand.value), width);
 }
 
 Value Decoder::special_source(const Operand& operand, Width width) {
@@ -191,7 +201,7 @@ Value Decoder::shared_address(const ptx::Declaration& variable, uint64_t addend,
 Value Decoder::result(const Operand& operand, Width width, bool is_signed) {
   if (operand.kind == Kind::sink) return temporary(width);
   if (operand.kind != Kind::reg || operand.value != 0) reject("a result must be a register");
-  if (!operand.selector.empty()) unsupported("operands with selectors are not supported");
+  if (!operand.selector.empty() || operand.has_minus) reject("this operand takes no selector or sign");
   const Value value{function_.registers[operand.index].width, Bank::registers, operand.index};
   if (value.width == width) return value;
   if (value.width != Width::wide || width != Width::word)
@@ -241,8 +251,11 @@ MemoryOperand Decoder::memory(const Operand& operand, Space space, unsigned size
 
   const bool is_small_space = is_small(space);
   Value addresses = base_address(is_element ? operand : base, space);
-  if (addresses.width == Width::word && !is_small_space) {
-    if (space == Space::constant) unsupported("constant addresses of 32 bits are not supported");
+  if (addresses.width == Width::word && space == Space::constant) {
+    const Value whole = temporary(Width::wide);
+    emit("widen_constant_address", widen_constant_address, {whole}, {addresses});
+    addresses = whole;
+  } else if (addresses.width == Width::word && !is_small_space) {
     if (space != Space::parameter) reject(fmt::format("'{}' has the wrong size", base.name));
     const Address window = function_.is_kernel ? window::parameters : window::local;
     addresses =

@@ -14,8 +14,7 @@ namespace {
 constexpr int known_version = 90;
 constexpr int known_capability = 90;
 
-constexpr std::string_view absent[] = {
-    "cctl", "cctlu", "clusterlaunchcontrol", "istypep", "multimem", "sured", "tcgen05", "vmad", "vset"};
+constexpr std::string_view absent[] = {"cctl", "cctlu", "multimem", "tcgen05"};
 
 // The opcodes of which the table has every form.
 constexpr std::string_view complete[] = {

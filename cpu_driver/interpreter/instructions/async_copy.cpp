@@ -1,12 +1,10 @@
-// Asynchronous copies between global and shared memory. Each is done at once, so only a checker has
-// anything to wait for.
+// Asynchronous copies between global and shared memory. Addresses are checked when a copy starts. One
+// into shared memory also reads its bytes then, and one out of it does everything when it ends.
 #include <algorithm>
 
 #include "cpu_driver/interpreter/instructions/atomic.hpp"
 #include "cpu_driver/interpreter/instructions/cluster.hpp"
-#include "cpu_driver/interpreter/instructions/control.hpp"
 #include "cpu_driver/interpreter/instructions/lanewise.hpp"
-#include "cpu_driver/interpreter/instructions/mbarrier.hpp"
 
 namespace opencudart::cpu {
 namespace {
@@ -29,42 +27,41 @@ struct Transfer {
 // The detail is how much to write. What is not read is zero.
 void copy_small(Warp& warp, const Op& op) {
   const auto whole = op.detail.as<uint64_t>();
+  PendingCopies::SmallCopy& copy = warp.block().copies().start_small(warp.index(), whole);
   for (const unsigned lane : LanesOf{warp.active}) {
     const Transfer transfer{warp, op, lane};
-    std::array<std::byte, 16> bytes{};
-    if (const uint64_t size = std::min<uint64_t>(transfer.size, whole); size != 0) {
-      std::memcpy(bytes.data(), locate_bytes(warp, lane, transfer.from, size, whole, false), size);
-    }
-    std::memcpy(locate_bytes(warp, lane, transfer.to, whole, whole, true), bytes.data(), whole);
-    warp.block().tell(&Observer::copied, warp, lane, transfer.to, transfer.from,
-                      std::min<uint64_t>(transfer.size, whole));
+    const uint64_t size = std::min<uint64_t>(transfer.size, whole);
+    copy.bytes[lane] = {};
+    if (size != 0)
+      std::memcpy(&copy.bytes[lane], locate_bytes(warp, lane, transfer.from, size, whole, false), size);
+    copy.targets[lane] = locate_bytes(warp, lane, transfer.to, whole, whole, true);
+    copy.lanes |= lane_bits<>[lane];
+    warp.block().tell(&Observer::copied, warp, lane, transfer.to, transfer.from, size);
   }
 }
 
-struct Bulk {
-  Reduce reduce = nullptr;
-  uint8_t element_size = 0;
-};
-
 constexpr uint64_t bulk_alignment = 16;
 
-void move_bulk(Warp& warp, const Op& op, unsigned lane, const Transfer& transfer, Address target) {
-  const auto [reduce, element_size] = op.detail.as<Bulk>();
+// The bytes to write and to read.
+std::pair<std::byte*, std::span<const std::byte>> locate_bulk(Warp& warp, const Op& op, unsigned lane,
+                                                              Address target) {
+  const Transfer transfer{warp, op, lane};
   const std::byte* from = locate_bytes(warp, lane, transfer.from, transfer.size, bulk_alignment, false);
   std::byte* to = locate_bytes(warp, lane, target, transfer.size, bulk_alignment, true);
-  if (reduce == nullptr) {
-    std::memmove(to, from, transfer.size);
+  if (op.detail.as<Combiner>().reduce == nullptr)
     warp.block().tell(&Observer::copied, warp, lane, target, transfer.from, transfer.size);
-  } else {
-    for (size_t done = 0; done + element_size <= transfer.size; done += element_size)
-      reduce(to + done, from + done);
-  }
+  return {to, {from, transfer.size}};
 }
 
 void copy_bulk_out(Warp& warp, const Op& op) {
   for (const unsigned lane : LanesOf{warp.active}) {
-    if (const Transfer transfer{warp, op, lane}; transfer.size != 0)
-      move_bulk(warp, op, lane, transfer, transfer.to);
+    const Transfer transfer{warp, op, lane};
+    if (transfer.size == 0) continue;
+    warp.block().copies().start_in_bulk_group(
+        warp.index(), lane,
+        [combine = op.detail.as<Combiner>(), ends = locate_bulk(warp, op, lane, transfer.to)] {
+          combine(ends.first, ends.second);
+        });
   }
 }
 
@@ -76,11 +73,25 @@ void copy_bulk_in(Warp& warp, const Op& op) {
     const auto blocks =
         op.source_count > 4 ? std::optional<uint16_t>{warp.row<Word>(op.source(3))[lane]} : std::nullopt;
     for_each_receiver(warp, blocks, transfer.to, warp.row<Wide>(op.source(op.source_count - 1))[lane],
-                      [&](Address to, Address barrier) {
-                        move_bulk(warp, op, lane, transfer, to);
-                        MemoryBarrier::to_update(warp, lane, barrier).complete_transfer(transfer.size);
+                      [&](Address target, Address barrier) {
+                        const auto [to, from] = locate_bulk(warp, op, lane, target);
+                        send(warp, lane, op.detail.as<Combiner>(), to, {from.begin(), from.end()}, barrier);
                       });
   }
+}
+
+void commit_group(Warp& warp, const Op& op) {
+  warp.block().copies().commit(warp.index(), warp.active, op.detail.as<bool>());
+}
+
+struct Wait {
+  bool is_bulk;
+  uint8_t left;
+};
+
+void await_groups(Warp& warp, const Op& op) {
+  warp.block().copies().await(warp.index(), warp.active, op.detail.as<Wait>().is_bulk,
+                              op.detail.as<Wait>().left);
 }
 
 void zero_bulk(Warp& warp, const Op& op) {
@@ -131,7 +142,7 @@ void decode_bulk_copy(Decoder& d) {
   if (d.has("multicast::cluster")) sources.push_back(d.source(4, Width::word));
   if (to_shared) sources.push_back(d.generic_address(d.operand(3), Space::shared));
   d.emit("bulk_copy", to_shared ? copy_bulk_in : copy_bulk_out, {}, sources,
-         d.has("reduce") ? Bulk{reduction_of(d, d.type()), d.type().bytes} : Bulk{})
+         d.has("reduce") ? reduction_of(d, d.type()) : Combiner{})
       .effect = {.kind = to_shared ? Kind::bulk_copy_in : Kind::bulk_copy_out,
                  .order = d.has("reduce") ? ir::Order::relaxed : ir::Order::weak};
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
@@ -139,12 +150,12 @@ void decode_bulk_copy(Decoder& d) {
 
 void decode_group(Decoder& d) {
   if (!d.has("wait_group"))
-    d.emit("commit_copies", do_nothing, {}, {}).effect = {.kind = Kind::commit_copies,
-                                                          .is_bulk = d.has("bulk")};
+    d.emit("commit_copies", commit_group, {}, {}, d.has("bulk")).effect = {.kind = Kind::commit_copies,
+                                                                           .is_bulk = d.has("bulk")};
   if (d.has("commit_group")) return;
   const auto left =
       static_cast<uint8_t>(d.has("wait_all") ? 0 : std::min<uint64_t>(d.immediate(0), UINT8_MAX));
-  d.emit("await_copies", do_nothing, {}, {}).effect = {
+  d.emit("await_copies", await_groups, {}, {}, Wait{d.has("bulk"), left}).effect = {
       .kind = Kind::await_copies, .is_bulk = d.has("bulk"), .count = left};
 }
 
@@ -160,15 +171,14 @@ void add_async_copy_forms(FormTable& table) {
   table.add("cp reduce" + outward + " add|min|max u32|s32|u64|s64", decode_bulk_copy);
   table.add("cp reduce" + outward + " inc|dec u32", decode_bulk_copy);
   table.add("cp reduce" + outward + " and|or|xor b32|b64", decode_bulk_copy);
-  table.add_unrecorded("cp reduce" + outward + " add f32|f64", decode_bulk_copy);
-  table.add_unrecorded("cp reduce" + outward + " add|min|max ~noftz f16|bf16", decode_bulk_copy);
-  table.add_unrecorded(
-      "cp async bulk shared::cluster global mbarrier::complete_tx::bytes multicast::cluster" + hint,
-      decode_bulk_copy);
+  table.add("cp reduce" + outward + " add f32|f64", decode_bulk_copy);
+  table.add("cp reduce" + outward + " add|min|max ~noftz f16|bf16", decode_bulk_copy);
+  table.add("cp async bulk shared::cluster global mbarrier::complete_tx::bytes multicast::cluster" + hint,
+            decode_bulk_copy);
   const std::string across = " async bulk shared::cluster shared::cta mbarrier::complete_tx::bytes";
-  table.add_unrecorded("cp" + across, decode_bulk_copy);
+  table.add("cp" + across, decode_bulk_copy);
   for (const char* update : {" add u32|s32|u64", " min|max u32|s32", " inc|dec u32", " and|or|xor b32"})
-    table.add_unrecorded("cp reduce" + across + update, decode_bulk_copy);
+    table.add("cp reduce" + across + update, decode_bulk_copy);
   table.add_unrecorded("st bulk ~weak shared::cta?", decode_bulk_store);
   table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_group);
   table.add("cp async bulk prefetch L2 global" + hint, [](Decoder& d) { d.ignore_other_operands(); });

@@ -150,7 +150,7 @@ void run_atomic_128(Warp& warp, const Op& op) {
 
 struct Update {
   Handler handler;
-  Reduce reduce;
+  decltype(Combiner::reduce) reduce;
 };
 
 template <typename T, auto update, auto update_shared = update>
@@ -245,7 +245,10 @@ void decode_atomic_128(Decoder& d) {
 
 }  // namespace
 
-Reduce reduction_of(const Decoder& d, const Type& type) { return update_of(d, type).reduce; }
+Combiner reduction_of(const Decoder& d, const Type& type, bool flushes_subnormals) {
+  return {type == "f32" && !flushes_subnormals ? reduce<Word, float_sum<float>> : update_of(d, type).reduce,
+          type.bytes};
+}
 
 void add_atomic_forms(FormTable& table) {
   const std::string hints = " ~relaxed|acquire|release|acq_rel ~cta|cluster|gpu|sys ~L2::cache_hint";

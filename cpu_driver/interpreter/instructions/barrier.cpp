@@ -77,14 +77,27 @@ MemoryBarrier& object_at(Warp& warp, unsigned lane, Address address) {
   return *reinterpret_cast<MemoryBarrier*>(locate_bytes(warp, lane, address, 8, 8, true));
 }
 
+// One that belongs to the next phase, or makes the object anew, first lets this phase's copies end.
+MemoryBarrier& object_to_update(Warp& warp, unsigned lane, Address address, bool may_be_for_next_phase,
+                                bool is_new = false) {
+  Block& owner = warp.block().owner_of(address);
+  owner.note_mbarrier_update();
+  MemoryBarrier& object = object_at(warp, lane, address);
+  while (owner.copies_if_any() != nullptr && (is_new || (may_be_for_next_phase && object.pending == 0)) &&
+         owner.copies().end_one_for(object))
+    continue;
+  warp.block().tell(&Observer::updating_mbarrier, warp, lane, address, object.phase != 0);
+  return object;
+}
+
 // Calls function(object, operand) for each lane, and keeps its answer. The sources are an address and the
 // operand.
-template <auto function>
+template <auto function, bool is_new = false>
 void update_object(Warp& warp, const Op& op) {
   const Input<Wide> addresses{warp, op.source(0)};
   const Input<Word> operands{warp, op.source(1)};
   write_active_lanes<Wide>(warp, op.result(), [&](unsigned lane) {
-    return function(MemoryBarrier::to_update(warp, lane, addresses[lane]), operands[lane]);
+    return function(object_to_update(warp, lane, addresses[lane], true, is_new), operands[lane]);
   });
 }
 
@@ -130,9 +143,12 @@ template <auto has_passed, typename Phase>
 void test_object(Warp& warp, const Op& op) {
   const Input<Wide> addresses{warp, op.source(0)};
   const Input<Phase> phases{warp, op.source(1)};
+  PendingCopies* const copies = warp.block().copies_if_any();
   const Mask failed = lanes_where(warp.active, [&](unsigned lane) {
     const MemoryBarrier& object = object_at(warp, lane, addresses[lane]);
-    if (!has_passed(object, phases[lane])) return true;
+    while (!has_passed(object, phases[lane])) {
+      if (copies == nullptr || !copies->end_one_for(object)) return true;
+    }
     warp.block().tell(&Observer::passed_mbarrier, warp, lane, addresses[lane], object.phase != 0);
     return false;
   });
@@ -146,7 +162,7 @@ void test_object(Warp& warp, const Op& op) {
 Value object_address(Decoder& d, size_t index) { return d.generic_address(d.operand(index), d.space()); }
 
 void decode_update(Decoder& d) {
-  const Handler handler = d.has("init")        ? update_object<initialise>
+  const Handler handler = d.has("init")        ? update_object<initialise, true>
                           : d.has("expect_tx") ? update_object<expect_bytes>
                                                : update_object<complete_bytes>;
   d.emit(d.has("init") ? "mbarrier_init" : "mbarrier_count_bytes", handler, {d.temporary(Width::wide)},
@@ -154,10 +170,19 @@ void decode_update(Decoder& d) {
       .effect.kind = d.has("init") ? Kind::mbarrier_init : Kind::mbarrier_update;
 }
 
-void emit_arrival(Decoder& d, Value state, Value address, Value count) {
-  d.emit("mbarrier_arrive", d.has("arrive_drop") ? update_object<arrive<true>> : update_object<arrive<false>>,
-         {state}, {address, count})
-      .effect.kind = d.is("cp") ? Kind::mbarrier_copy_arrival : Kind::mbarrier_update;
+// Its memory may get another use, which no copy must then disturb.
+void decode_invalidation(Decoder& d) {
+  const Handler end_copies = [](Warp& warp, const Op& op) {
+    PendingCopies* const copies = warp.block().copies_if_any();
+    for (const unsigned lane : LanesOf{copies != nullptr ? warp.active : 0}) {
+      const Region& shared = warp.block().shared_memory();
+      const Address address = warp.row<Wide>(op.source())[lane];
+      if (!shared.holds(address, sizeof(MemoryBarrier))) continue;
+      while (copies->end_one_for(*reinterpret_cast<MemoryBarrier*>(shared.bytes + (address - shared.begin))))
+        continue;
+    }
+  };
+  d.emit("mbarrier_invalidate", end_copies, {}, {object_address(d, 0)});
 }
 
 void decode_arrive(Decoder& d) {
@@ -168,14 +193,30 @@ void decode_arrive(Decoder& d) {
            {address, d.source(2, Width::word)})
         .effect.kind = Kind::mbarrier_update;
   }
-  emit_arrival(d, d.result(0, Width::wide), address,
-               has_count ? d.source(2, Width::word) : d.literal(1, Width::word));
+  d.emit("mbarrier_arrive", d.has("arrive_drop") ? update_object<arrive<true>> : update_object<arrive<false>>,
+         {d.result(0, Width::wide)},
+         {address, has_count ? d.source(2, Width::word) : d.literal(1, Width::word)})
+      .effect.kind = Kind::mbarrier_update;
 }
 
-// The copies are done already. Without .noinc the arrival cancels against the count that it would have added.
+// The detail is whether the arrival is among those that the object expects. Each counts at once, and a byte
+// holds the phase open until the copies have ended.
+void arrive_after_copies(Warp& warp, const Op& op) {
+  for (const unsigned lane : LanesOf{warp.active}) {
+    MemoryBarrier& object = object_to_update(warp, lane, warp.row<Wide>(op.source())[lane], true);
+    PendingCopies& copies = warp.block().copies();
+    ++object.bytes;
+    object.arrive(op.detail.as<bool>() ? 1 : 0);
+    copies.start_for(object, [&object, end = copies.end_of_small(warp.index(), lane_bits<>[lane])] {
+      end();
+      object.complete_transfer(1);
+    });
+  }
+}
+
 void decode_copy_arrival(Decoder& d) {
-  emit_arrival(d, d.temporary(Width::wide), object_address(d, 0),
-               d.literal(d.has("noinc") ? 1 : 0, Width::word));
+  d.emit("mbarrier_arrive_after_copies", arrive_after_copies, {}, {object_address(d, 0)}, d.has("noinc"))
+      .effect.kind = Kind::mbarrier_copy_arrival;
 }
 
 void decode_wait(Decoder& d) {
@@ -192,11 +233,13 @@ void decode_wait(Decoder& d) {
 
 }  // namespace
 
-MemoryBarrier& MemoryBarrier::to_update(Warp& warp, unsigned lane, Address address) {
-  warp.block().owner_of(address).note_mbarrier_update();
-  MemoryBarrier& object = object_at(warp, lane, address);
-  warp.block().tell(&Observer::updating_mbarrier, warp, lane, address, object.phase != 0);
-  return object;
+void MemoryBarrier::start_transfer(Warp& warp, unsigned lane, Address address, uint32_t size,
+                                   PendingCopies::Ending ending) {
+  MemoryBarrier& object = object_to_update(warp, lane, address, false);
+  warp.block().owner_of(address).copies().start_for(object, [&object, size, copy = std::move(ending)] {
+    copy();
+    object.complete_transfer(size);
+  });
 }
 
 void add_barrier_forms(FormTable& table) {
@@ -208,7 +251,7 @@ void add_barrier_forms(FormTable& table) {
   const std::string object =
       " b64 shared? ~shared::cta|shared::cluster ~relaxed|acquire|release ~cta|cluster";
   table.add("mbarrier init|expect_tx|complete_tx" + object, decode_update);
-  table.add("mbarrier inval" + object, [](Decoder& d) { d.operand(0); });
+  table.add("mbarrier inval" + object, decode_invalidation);
   table.add("mbarrier arrive|arrive_drop expect_tx|noComplete?" + object, decode_arrive);
   table.add("mbarrier test_wait|try_wait parity?" + object, decode_wait);
   table.add("mbarrier pending_count b64", [](Decoder& d) { d.apply(per_lane<pending_in>()); });

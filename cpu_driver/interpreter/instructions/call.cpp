@@ -192,8 +192,17 @@ void decode_alloca(Decoder& d) {
   const uint64_t alignment = d.operand_count() > 2 ? d.immediate(2) : 8;
   if (!std::has_single_bit(alignment) || alignment > UINT32_MAX)
     d.reject("the alignment must be a power of two");
-  d.emit("allocate_on_stack", allocate_on_stack, {d.result(0, Width::wide)}, {d.source(1, Width::wide)},
+  const Width width = width_of(d.type());
+  const Value address = d.temporary(Width::wide);
+  d.emit("allocate_on_stack", allocate_on_stack, {address}, {d.resized(d.source(1, width), Width::wide)},
          alignment);
+  d.assign(d.result(0, width), d.resized(address, width));
+}
+
+void decode_stack_save(Decoder& d) {
+  const Value top = d.temporary(Width::wide);
+  d.emit("save_stack", save_stack, {top}, {});
+  d.assign(d.result(0, width_of(d.type())), d.resized(top, width_of(d.type())));
 }
 
 }  // namespace
@@ -201,10 +210,9 @@ void decode_alloca(Decoder& d) {
 void add_call_forms(FormTable& table) {
   table.add("call ~uni", decode_call);
   table.add("ret|exit ~uni", decode_return);
-  table.add("alloca ~local u64", decode_alloca);
-  table.add("stacksave u64",
-            [](Decoder& d) { d.emit("save_stack", save_stack, {d.result(0, Width::wide)}, {}); });
-  table.add("stackrestore u64",
+  table.add("alloca ~local u32|u64", decode_alloca);
+  table.add("stacksave u32|u64", decode_stack_save);
+  table.add("stackrestore u32|u64",
             [](Decoder& d) { d.emit("restore_stack", restore_stack, {}, {d.source(0, Width::word)}); });
 }
 

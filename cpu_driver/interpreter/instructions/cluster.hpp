@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu_driver/interpreter/cluster.hpp"
+#include "cpu_driver/interpreter/instructions/atomic.hpp"
 
 namespace opencudart::cpu {
 
@@ -10,6 +11,10 @@ namespace opencudart::cpu {
 inline Address mapped_to_block(const Warp& warp, Address address, unsigned rank) {
   return warp.grid().blocks_per_cluster == 1 && rank == 0 ? address : window::in_block(address, rank);
 }
+
+// Starts a copy into shared memory that tells an mbarrier.
+void send(Warp& warp, unsigned lane, Combiner combine, std::byte* to, std::vector<std::byte> bytes,
+          Address barrier);
 
 // Calls deliver(to, barrier) with those addresses, or for a multicast with theirs in each block of the mask.
 template <typename Deliver>

@@ -1,4 +1,4 @@
-// mma and wmma.mma.
+// mma, mma.sp and wmma.mma.
 #include <cfenv>
 
 #include "base/arch/vectorised.hpp"
@@ -8,6 +8,7 @@
 namespace opencudart::cpu {
 namespace {
 
+// The sources are the registers of A, B and C, and for a sparse A its metadata and the selector.
 template <typename T>
 void multiply(Warp& warp, const Op& op) {
   const Product product = *op.detail.as<const Product*>();
@@ -23,14 +24,20 @@ void multiply(Warp& warp, const Op& op) {
   gather_next(*product.a, a);
   gather_next(*product.b, b);
   gather_next(*product.c, sums);
+  KeptColumns kept;
+  if (product.is_sparse())
+    find_kept_columns(product.a->fragment, warp.row<Word>(op.source(first)),
+                      *warp.row<Word>(op.source(first + 1)), kept);
   if (product.rounding != FE_TONEAREST) std::fesetround(product.rounding);
-  add_product<T>(product, a, b, sums);
+  add_product<T>(product, a, b, sums, product.is_sparse() ? &kept : nullptr);
   if (product.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
   deal<T>(warp, op, 0, *product.d, sums);
 }
 
 void decode_product(Decoder& decoder) {
-  const Fragment a = fragment_of(decoder, Role::a, 1);
+  const bool is_sparse = decoder.has("sp") || decoder.has("sp::ordered_metadata");
+  Fragment a = fragment_of(decoder, Role::a, 1);
+  if (is_sparse) a.k /= 2;
   const Fragment b = fragment_of(decoder, Role::b, 2);
   const Fragment c = fragment_of(decoder, Role::sum, 3);
   const Fragment d = fragment_of(decoder, Role::sum, 0);
@@ -41,6 +48,10 @@ void decode_product(Decoder& decoder) {
     const Values registers =
         decoder.sources(decoder.operand(operand++), fragment.width(), fragment.registers());
     sources.insert(sources.end(), registers.begin(), registers.end());
+  }
+  if (is_sparse) {
+    sources.push_back(decoder.source(4, Width::word));
+    sources.push_back(decoder.literal(decoder.immediate(5), Width::word));
   }
   constexpr std::array roundings{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
   const Product product{&FragmentPlaces::of(a),
@@ -73,6 +84,16 @@ void add_matrix_forms(FormTable& table) {
            "m8n8k128|m16n8k128|m16n8k256 row col s32 b1 b1 s32 xor|and popc",
        }) {
     table.add(std::string{"mma sync aligned "} + suffixes, decode_product);
+  }
+  for (const char* suffixes : {
+           "m16n8k16|m16n8k32 f16 f16 f16 f16",
+           "m16n8k16|m16n8k32 f32 f16|bf16 f16|bf16 f32",
+           "m16n8k8|m16n8k16 f32 tf32 tf32 f32",
+           "m16n8k64 f32 e4m3|e5m2 e4m3|e5m2 f32",
+           "m16n8k32|m16n8k64 satfinite? s32 s8|u8 s8|u8 s32",
+           "m16n8k64|m16n8k128 satfinite? s32 s4|u4 s4|u4 s32",
+       }) {
+    table.add(std::string{"mma sp|sp::ordered_metadata sync aligned row col "} + suffixes, decode_product);
   }
   for (const char* suffixes : {
            "row|col row|col m16n16k16|m32n8k16|m8n32k16 f16|f32 f16|f32",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu_driver/interpreter/access.hpp"
+#include "cpu_driver/interpreter/pending_copies.hpp"
 
 namespace opencudart::cpu {
 
@@ -13,8 +14,10 @@ struct MemoryBarrier {
   uint64_t
       bytes : 23;  // Announced and not yet transferred. It wraps when a copy ends before its announcement.
 
-  // Throws Fault if `address`, which is generic, is not that of an object in shared memory.
-  [[nodiscard]] static MemoryBarrier& to_update(Warp& warp, unsigned lane, Address address);
+  // Starts a copy of `size` bytes, which `ending` makes. Throws Fault if `address`, which is generic, is not
+  // that of an object in shared memory.
+  static void start_transfer(Warp& warp, unsigned lane, Address address, uint32_t size,
+                             PendingCopies::Ending ending);
 
   void arrive(uint32_t count) {
     pending -= count;

@@ -1,8 +1,6 @@
-// Copies between shared memory and the tensor that a map describes, and the instructions that change a map.
-// Like the other asynchronous copies, each is done at once.
+// Copies between shared memory and the tensor that a map describes.
 #include <fmt/core.h>
 
-#include "cpu_driver/interpreter/instructions/atomic.hpp"
 #include "cpu_driver/interpreter/instructions/cluster.hpp"
 #include "cpu_driver/interpreter/instructions/mbarrier.hpp"
 #include "cpu_driver/interpreter/matrix/interned.hpp"
@@ -17,11 +15,10 @@ namespace {
 using ptx::Space;
 using Kind = ir::Effect::Kind;
 
-constexpr uint64_t map_alignment = 64;
 constexpr uint64_t box_alignment = 128;
 
 // For each of a map's types. Null where the operation does not take it.
-using Reductions = std::array<Reduce, TensorMap::type_count>;
+using Reductions = std::array<decltype(Combiner::reduce), TensorMap::type_count>;
 
 // The sources are the box's address in shared memory, the map's, the coordinates, an im2col copy's shifts, a
 // multicast's mask, and the mbarrier.
@@ -39,99 +36,121 @@ struct Box {
   Coordinates start{};
   Coordinates shift{};
 
-  Box(Warp& warp, const Op& op, unsigned lane) : in_shared(warp.row<Wide>(op.source(0))[lane]) {
+  Box(Warp& warp, const Op& op, unsigned lane, bool stores) : in_shared(warp.row<Wide>(op.source(0))[lane]) {
     const auto copy = op.detail.as<TensorCopy>();
     std::memcpy(
-        &map, locate_bytes(warp, lane, warp.row<Wide>(op.source(1))[lane], sizeof map, map_alignment, false),
+        &map,
+        locate_bytes(warp, lane, warp.row<Wide>(op.source(1))[lane], sizeof map, TensorMap::alignment, false),
         sizeof map);
     const char* mistake = map.last_axis + 1 != copy.axes           ? "its rank is not the instruction's"
                           : (map.is_im2col != 0) != copy.is_im2col ? "its mode is not the instruction's"
                                                                    : map.mistake();
     if (mistake != nullptr)
       raise(warp, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, "invalid tensor map", {mistake});
-    if (map.interleave != 0 || map.row_size() < map.swizzle_size()) {
-      raise(warp, lane, CUDA_ERROR_NOT_SUPPORTED, "an instruction cannot run",
-            {"interleaved tensors, and rows that are shorter than their swizzle, are not supported"});
-    }
     for (unsigned axis = 0; axis < copy.axes; ++axis)
       start[axis] = warp.row<int32_t>(op.source(2 + axis))[lane];
     for (unsigned axis = 0; axis < copy.shifts; ++axis)
-      shift[1 + axis] = static_cast<uint16_t>(warp.row<Word>(op.source(2 + copy.axes + axis))[lane]);
-    if (start[0] * map.element_size() % chunk_size != 0) {
-      raise(warp, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, "misaligned box",
-            {fmt::format("a box starts at element {} of a row, which is not a multiple of 16 bytes",
-                         start[0])});
-    }
+      shift[axis] = static_cast<uint16_t>(warp.row<Word>(op.source(2 + copy.axes + axis))[lane]);
+    if (const char* wrong = mistake_in_start(map, start, stores))
+      raise(warp, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, "invalid box in a tensor copy", {wrong});
   }
 
-  [[nodiscard]] uint64_t size() const { return row_count(map) * map.row_size(); }
   // Where the chunk that is so far into the rows lies, from the box's start.
   // It stays within the box even if a checker has let a misaligned one pass.
   [[nodiscard]] uint64_t place_of(uint64_t offset) const {
     const Address first = in_shared / box_alignment * box_alignment;
-    return swizzled(first + offset, map.swizzle_size()) - first;
+    return swizzled(first + offset / map.row_size() * map.row_pitch() + offset % map.row_size(),
+                    map.swizzle_size()) -
+           first;
+  }
+
+  // Of the box in any block. Rows that are shorter than their swizzle leave gaps, which are not the copy's.
+  [[nodiscard]] std::vector<std::byte*> chunks_at(Warp& warp, unsigned lane, Address address,
+                                                  bool writes) const {
+    const uint64_t size = map.row_count() * map.row_size();
+    const bool is_solid =
+        map.row_pitch() == map.row_size() && size % std::max(map.swizzle_size(), chunk_size) == 0;
+    std::byte* const whole = locate_bytes(warp, lane, address, is_solid ? size : 0, box_alignment, writes);
+    std::vector<std::byte*> chunks;
+    chunks.reserve(size / chunk_size);
+    for (uint64_t done = 0; done < size; done += chunk_size) {
+      chunks.push_back(is_solid ? whole + place_of(done)
+                                : locate_bytes(warp, lane, address + place_of(done), chunk_size, 1, writes));
+    }
+    return chunks;
   }
 };
+
+void round_to_tf32(std::span<std::byte> bytes) {
+  for (Word& word : std::span{reinterpret_cast<Word*>(bytes.data()), bytes.size() / sizeof(Word)})
+    word = static_cast<Word>(formats::tf32.encode(std::bit_cast<float>(word))) << 13;
+}
 
 std::vector<std::byte> read_rows(Warp& warp, unsigned lane, const Box& box) {
   constexpr uint16_t nan_in_every_type = 0x7ff7;
   const TensorMap& map = box.map;
-  std::vector<std::byte> bytes(box.size());
+  std::vector<std::byte> bytes(map.row_count() * map.row_size());
   if (map.fill != 0)
     std::fill_n(reinterpret_cast<uint16_t*>(bytes.data()), bytes.size() / 2, nan_in_every_type);
   for (std::byte* next = bytes.data(); const BoxRow& row : rows_of_box(map, box.start, box.shift)) {
-    if (row.size != 0)
-      std::memcpy(next + row.offset, locate_bytes(warp, lane, row.address, row.size, 1, false), row.size);
-    next += map.row_size();
-  }
-  if (map.type >= CU_TENSOR_MAP_DATA_TYPE_TFLOAT32) {
-    for (float& value : std::span{reinterpret_cast<float*>(bytes.data()), bytes.size() / sizeof(float)})
-      value = static_cast<float>(formats::tf32.decode(formats::tf32.encode(value)));
+    const std::span part{std::exchange(next, next + map.row_size()) + row.offset, row.size};
+    if (part.empty()) continue;
+    std::memcpy(part.data(), locate_bytes(warp, lane, row.address, row.size, 1, false), row.size);
+    if (map.type >= CU_TENSOR_MAP_DATA_TYPE_TFLOAT32) round_to_tf32(part);
   }
   return bytes;
 }
 
 void copy_tensor_in(Warp& warp, const Op& op) {
   for (const unsigned lane : LanesOf{warp.active}) {
-    const Box box{warp, op, lane};
+    const Box box{warp, op, lane, false};
     const auto blocks = op.detail.as<TensorCopy>().is_multicast
                             ? std::optional<uint16_t>{warp.row<Word>(op.source(op.source_count - 2))[lane]}
                             : std::nullopt;
-    std::vector<std::byte> bytes;
+    const auto bytes = std::make_shared<std::vector<std::byte>>(read_rows(warp, lane, box));
     for_each_receiver(warp, blocks, box.in_shared, warp.row<Wide>(op.source(op.source_count - 1))[lane],
                       [&](Address target, Address barrier) {
-                        std::byte* to = locate_bytes(warp, lane, target, box.size(), box_alignment, true);
-                        if (bytes.empty())
-                          bytes = read_rows(warp, lane, box);  // Its size is now known to be small.
-                        for (size_t done = 0; done < bytes.size(); done += chunk_size)
-                          std::memcpy(to + box.place_of(done), &bytes[done], chunk_size);
-                        MemoryBarrier::to_update(warp, lane, barrier).complete_transfer(bytes.size());
+                        MemoryBarrier::start_transfer(
+                            warp, lane, barrier, bytes->size(),
+                            [bytes, chunks = box.chunks_at(warp, lane, target, true)] {
+                              for (size_t index = 0; index < chunks.size(); ++index)
+                                std::memcpy(chunks[index], &(*bytes)[index * chunk_size], chunk_size);
+                            });
                       });
   }
+}
+
+// A GPU writes whole chunks, even past the end of a tensor's row. That is no mistake of the program's, so it
+// stops at the allocation's end without a report.
+std::span<std::byte> row_to_write(Warp& warp, unsigned lane, const BoxRow& row) {
+  if (row.size == 0) return {};
+  std::byte* const bytes = locate_bytes(warp, lane, row.address, row.size, 1, true);
+  const uint64_t room =
+      has_lane(warp.straying, lane) ? 0 : bytes_within_bounds(warp, row.address, {.writes = true});
+  return {bytes, std::min<uint64_t>(round_up(row.size, chunk_size), room)};
 }
 
 void copy_tensor_out(Warp& warp, const Op& op) {
   const Reductions* reductions = op.detail.as<TensorCopy>().reductions;
   for (const unsigned lane : LanesOf{warp.active}) {
-    const Box box{warp, op, lane};
-    const Reduce reduce = reductions != nullptr ? (*reductions)[box.map.type] : nullptr;
-    if (reductions != nullptr && reduce == nullptr)
+    const Box box{warp, op, lane, true};
+    const Combiner combine{reductions != nullptr ? (*reductions)[box.map.type] : nullptr,
+                           static_cast<uint8_t>(box.map.element_size())};
+    if (reductions != nullptr && combine.reduce == nullptr)
       raise(warp, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, "invalid tensor map",
             {"the reduction does not take its data type"});
-    const std::byte* from = locate_bytes(warp, lane, box.in_shared, box.size(), box_alignment, false);
-    std::vector<std::byte> bytes(box.size());
-    for (size_t done = 0; done < bytes.size(); done += chunk_size)
-      std::memcpy(&bytes[done], from + box.place_of(done), chunk_size);
-
-    for (const std::byte* next = bytes.data();
-         const BoxRow& row : rows_of_box(box.map, box.start, box.shift)) {
-      const std::byte* part = std::exchange(next, next + box.map.row_size()) + row.offset;
-      if (row.size == 0) continue;
-      std::byte* to = locate_bytes(warp, lane, row.address, row.size, 1, true);
-      if (reduce == nullptr) std::memcpy(to, part, row.size);
-      for (size_t done = 0; reduce != nullptr && done < row.size; done += box.map.element_size())
-        reduce(to + done, part + done);
+    const std::vector<std::byte*> chunks = box.chunks_at(warp, lane, box.in_shared, false);
+    std::vector<std::pair<std::byte*, std::span<const std::byte>>> moves;
+    for (size_t first = 0; const BoxRow& row : rows_of_box(box.map, box.start, box.shift)) {
+      const std::span<std::byte> to = row_to_write(warp, lane, row);
+      for (size_t done = 0; done < to.size(); done += chunk_size)
+        moves.push_back(
+            {&to[done], {chunks[first + done / chunk_size], std::min<size_t>(to.size() - done, chunk_size)}});
+      first += box.map.row_size() / chunk_size;
     }
+    warp.block().copies().start_in_bulk_group(warp.index(), lane, [combine, all = std::move(moves)] {
+      for (const auto& [to, from] : all) combine(to, from);
+    });
   }
 }
 
@@ -141,14 +160,17 @@ const Reductions& reductions_of(const Decoder& d) {
   constexpr Types summed{"", "", "u32", "s32", "u64", "", "f16", "f32", "f64", "bf16", "f32", "f32", "f32"};
   constexpr Types compared{"", "", "u32", "s32", "u64", "s64", "f16", "", "", "bf16"};
   constexpr Types counted{"", "", "u32"};
-  constexpr Types masked{"", "", "b32", "b32", "b64", "b64"};
+  constexpr Types masked{"", "", "b32", "b32", "b64"};
   const Types& types = d.has("add")                   ? summed
                        : d.has("min") || d.has("max") ? compared
                        : d.has("inc") || d.has("dec") ? counted
                                                       : masked;
   Reductions all{};
   for (size_t index = 0; index < all.size(); ++index) {
-    if (const std::optional<Type> type = ptx::find_type(types[index])) all[index] = reduction_of(d, *type);
+    const bool flushes =
+        index == CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ || index == CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ;
+    if (const std::optional<Type> type = ptx::find_type(types[index]))
+      all[index] = reduction_of(d, *type, flushes).reduce;
   }
   return interned<Reductions>(all);
 }
@@ -179,74 +201,6 @@ void decode_tensor_copy(Decoder& d) {
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
 }
 
-enum class Field : uint8_t { address, rank, type, interleave, swizzle, fill, box, size, stride, step };
-
-struct Replacement {
-  Field field;
-  uint8_t axis;
-};
-
-void set_field(TensorMap& map, Replacement replacement, uint64_t value) {
-  // PTX has the flushing float two places earlier.
-  constexpr std::array<uint8_t, TensorMap::type_count + 1> types{0, 1,  2, 3, 4,  5,  6,
-                                                                 7, 10, 8, 9, 11, 12, UINT8_MAX};
-  const auto byte = static_cast<uint8_t>(std::min<uint64_t>(value, UINT8_MAX));
-  switch (replacement.field) {
-    case Field::address: map.address = value; break;
-    case Field::rank: map.last_axis = byte; break;
-    case Field::type: map.type = types[std::min<size_t>(byte, TensorMap::type_count)]; break;
-    case Field::interleave: map.interleave = byte; break;
-    case Field::swizzle: map.swizzle = byte; break;
-    case Field::fill: map.fill = byte; break;
-    case Field::box: map.box[replacement.axis] = std::min<uint64_t>(value, UINT16_MAX); break;
-    case Field::size: map.last_indices[replacement.axis] = value - 1; break;
-    case Field::stride:
-      if (replacement.axis < map.strides.size()) map.strides[replacement.axis] = value;
-      break;
-    case Field::step: map.steps[replacement.axis] = byte; break;
-  }
-}
-
-void replace_field(Warp& warp, const Op& op) {
-  for (const unsigned lane : LanesOf{warp.active}) {
-    std::byte* map =
-        locate_bytes(warp, lane, warp.row<Wide>(op.source(0))[lane], sizeof(TensorMap), map_alignment, true);
-    set_field(*reinterpret_cast<TensorMap*>(map), op.detail.as<Replacement>(),
-              warp.row<Wide>(op.source(1))[lane]);
-  }
-}
-
-void decode_replacement(Decoder& d) {
-  const auto field =
-      d.which<Field>({"global_address", "rank", "elemtype", "interleave_layout", "swizzle_mode", "fill_mode",
-                      "box_dim", "global_dim", "global_stride", "element_stride"});
-  const bool has_axis = field >= Field::box;
-  const uint64_t axis = has_axis ? d.immediate(1) : 0;
-  if (axis >= TensorMap::most_axes) d.reject("a tensor has at most 5 dimensions");
-  d.emit("replace_in_tensor_map", replace_field, {},
-         {d.generic_address(d.operand(0), d.space()),
-          d.resized(d.source(has_axis ? 2 : 1, width_of(d.type())), Width::wide)},
-         Replacement{field, static_cast<uint8_t>(axis)});
-}
-
-// The whole warp makes one copy.
-void copy_map(Warp& warp, const Op& op) {
-  const unsigned lane = first_lane(warp.active);
-  const auto at = [&](size_t source, bool writes) {
-    return locate_bytes(warp, lane, warp.row<Wide>(op.source(source))[lane], sizeof(CUtensorMap),
-                        map_alignment, writes);
-  };
-  std::memmove(at(0, true), at(1, false), sizeof(CUtensorMap));
-}
-
-void decode_map_copy(Decoder& d) {
-  if (d.immediate(2) != sizeof(CUtensorMap)) d.reject("the size must be 128");
-  d.emit_for_whole_warp(
-       "copy_tensor_map", copy_map, {},
-       {d.generic_address(d.operand(0), Space::global), d.generic_address(d.operand(1), Space::shared)})
-      .effect.kind = Kind::matrix_access;
-}
-
 void decode_hint(Decoder& d) { d.ignore_other_operands(); }
 
 }  // namespace
@@ -254,26 +208,15 @@ void decode_hint(Decoder& d) { d.ignore_other_operands(); }
 void add_tensor_copy_forms(FormTable& table) {
   const std::string tensor = " async bulk tensor 1d|2d|3d|4d|5d ~L2::cache_hint";
   const std::string outward = tensor + " global shared::cta tile|im2col_no_offs? bulk_group";
-  table.add_unrecorded(
+  table.add(
       "cp" + tensor +
           " shared::cluster|shared::cta global tile|im2col? mbarrier::complete_tx::bytes multicast::cluster?",
       decode_tensor_copy);
-  table.add_unrecorded("cp" + outward, decode_tensor_copy);
-  table.add_unrecorded("cp reduce" + outward + " add|min|max|inc|dec|and|or|xor", decode_tensor_copy);
-  table.add_unrecorded("cp prefetch" + tensor + " L2 global ~tile|im2col", decode_hint);
-  table.add_unrecorded("prefetch tensormap ~const|param", decode_hint);
-  table.add_unrecorded("fence proxy tensormap::generic acquire|release cta|cluster|gpu|sys", decode_hint);
-
-  const std::string replace = "tensormap replace tile global|shared::cta? b1024";
-  table.add_unrecorded(replace + " global_address|global_stride b64", decode_replacement);
-  table.add_unrecorded(
-      replace +
-          " rank|box_dim|global_dim|element_stride|elemtype|interleave_layout|swizzle_mode|fill_mode b32",
-      decode_replacement);
-  table.add_unrecorded(
-      "tensormap cp_fenceproxy global shared::cta tensormap::generic release cta|cluster|gpu|sys sync "
-      "aligned",
-      decode_map_copy);
+  table.add("cp" + outward, decode_tensor_copy);
+  table.add("cp reduce" + outward + " add|min|max|inc|dec|and|or|xor", decode_tensor_copy);
+  table.add("cp prefetch" + tensor + " L2 global ~tile|im2col", decode_hint);
+  table.add("prefetch tensormap ~const|param", decode_hint);
+  table.add("fence proxy tensormap::generic acquire|release cta|cluster|gpu|sys", decode_hint);
 }
 
 }  // namespace opencudart::cpu

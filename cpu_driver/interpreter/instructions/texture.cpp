@@ -53,7 +53,9 @@ Texel fetch_lane(const Warp& warp, const Op& op, const Fetch& fetch, const Sampl
     default:
       auto indices = std::bit_cast<std::array<Word, 3>>(lookup.coordinates);
       for (size_t axis = 0; axis < indices.size(); ++axis) indices[axis] += lookup.offset[axis];
-      return sampler.fetch(std::bit_cast<Indices>(indices), lookup.layer);
+      return sampler.fetch(
+          std::bit_cast<Indices>(indices), lookup.layer,
+          op.source_count > level_source ? warp.row<Word>(op.source(level_source))[lane] : 0);
   }
 }
 
@@ -82,6 +84,27 @@ void run_fetch(Warp& warp, const Op& op) {
   }
 }
 
+// CUDA's arrays have one sample, so any other reads as a level that is not there.
+Word level_of_sample(Word sample) { return sample == 0 ? 0 : UINT32_MAX; }
+
+void decode_sample_fetch(Decoder& decoder) {
+  const bool is_layered = decoder.has("a2dms");
+  Operand place = decoder.operand(1);
+  if (place.parts.size() != 2 || place.parts[1].parts.size() != 4)
+    decoder.reject("an operand must have 4 coordinates");
+  std::vector<Operand>& coordinates = place.parts[1].parts;
+  const Value sample = decoder.source(coordinates[0], Width::word);
+  coordinates.erase(coordinates.begin());
+  const Fetch fetch{.geometry = {2, is_layered}, .kind = Fetch::Kind::by_index};
+  Values sources = object_sources(decoder, place, fetch.geometry);
+  append_vector(decoder, {}, 0, sources);
+  sources.push_back(decoder.compute(per_lane<level_of_sample>(), {sample}));
+  decoder
+      .emit("fetch_texels", arch::vectorised<run_fetch>(),
+            decoder.results(decoder.operand(0), Width::word, 4), sources, fetch)
+      .flow = Flow::opaque;
+}
+
 void report_resident(Warp& warp, const Op& op) { warp.set_predicate(op.result(), all_lanes); }
 
 void decode_fetch(Decoder& decoder) {
@@ -91,10 +114,8 @@ void decode_fetch(Decoder& decoder) {
                           : decoder.which<Fetch::Kind>({"", "level", "grad", "tld4"}),
               .packing = decoder.which<Fetch::Packing>({"", "f16", "f16x2"}),
               .channel = decoder.which<uint8_t>({"r", "g", "b", "a"})};
-  if (fetch.kind == Fetch::Kind::by_index &&
-      (decoder.has("level") || decoder.has("grad") || fetch.geometry.cube)) {
-    decoder.unsupported("integer coordinates in a mipmap or a cube map are not supported");
-  }
+  if (fetch.kind == Fetch::Kind::by_index && (decoder.has("grad") || fetch.geometry.cube))
+    decoder.unsupported("integer coordinates with slopes or in a cube map are not supported");
   Values sources = object_sources(decoder, decoder.operand(1), fetch.geometry);
   const auto append = [&](size_t index) {
     const Operand& list = decoder.operand(index);
@@ -103,10 +124,11 @@ void decode_fetch(Decoder& decoder) {
   };
 
   const size_t offset_operand = decoder.has("grad") ? 4 : decoder.has("level") ? 3 : 2;
-  if (decoder.operand_count() > offset_operand) {
-    const bool is_scalar = decoder.operand(offset_operand).kind != Operand::Kind::list;
-    if (is_scalar || decoder.operand_count() > offset_operand + 1)
-      decoder.unsupported("depth comparison is not supported");
+  // A last operand that is no vector is a depth. CUDA's samplers compare nothing with it.
+  if (decoder.operand_count() > offset_operand + 1)
+    std::ignore = decoder.source(offset_operand + 1, Width::word);
+  if (decoder.operand_count() > offset_operand &&
+      decoder.operand(offset_operand).kind == Operand::Kind::list) {
     append(offset_operand);
   } else {
     append_vector(decoder, {}, 0, sources);
@@ -164,6 +186,12 @@ void add_texture_forms(FormTable& table) {
   table.add("tex base|level|grad? 1d|2d|3d|a1d|a2d|cube|acube v4 u32|s32|f32|f16 f32|s32", decode_fetch);
   table.add("tex base|level|grad? 1d|2d|3d|a1d|a2d|cube|acube v2 f16x2 f32|s32", decode_fetch);
   table.add("tld4 r|g|b|a 2d|a2d|cube|acube v4 u32|s32|f32 f32", decode_fetch);
+  table.add("tex 2dms|a2dms v4 u32|s32|f32 s32", decode_sample_fetch);
+  // An object is none of the opaque types, which are for references.
+  table.add("istypep texref|samplerref|surfref", [](Decoder& d) {
+    std::ignore = d.source(1, Width::wide);
+    d.copy(d.result(0, Width::predicate), d.literal(0, Width::predicate));
+  });
   table.add("txq width|height|depth b32", decode_query);
   table.add("txq level width|height|depth b32", decode_query);
 }

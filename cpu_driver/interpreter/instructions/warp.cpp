@@ -214,9 +214,9 @@ void add_warp_forms(FormTable& table) {
   table.add("shfl sync up|down|bfly|idx b32", decode_shuffle);
   table.add("vote sync all|any|uni pred", decode_vote);
   table.add("vote sync ballot b32", decode_vote);
-  table.add_unrecorded("shfl up|down|bfly|idx b32", decode_shuffle);
-  table.add_unrecorded("vote all|any|uni pred", decode_vote);
-  table.add_unrecorded("vote ballot b32", decode_vote);
+  table.add("shfl up|down|bfly|idx b32", decode_shuffle);
+  table.add("vote all|any|uni pred", decode_vote);
+  table.add("vote ballot b32", decode_vote);
   table.add("match sync any|all b32|b64", decode_match);
   table.add("redux sync add|min|max u32|s32", decode_reduce);
   table.add("redux sync and|or|xor b32", decode_reduce);

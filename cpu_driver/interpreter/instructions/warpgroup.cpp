@@ -1,6 +1,7 @@
 // wgmma. Each of a warpgroup's four warps has 16 rows of the sums, which it holds as mma.m16n8 would hold
 // each eight columns. So a product is a row of those, with the factors fetched as ldmatrix would fetch them.
-// It is done at once.
+// It is done at once: compilers move the sums between registers before the wait, and trust the assembler to
+// take those moves out.
 #include <fmt/core.h>
 
 #include <cfenv>
@@ -18,18 +19,19 @@ namespace {
 
 constexpr unsigned rows_per_warp = 16;
 
-// The sources are whether to add to the sums, B's descriptor, A's descriptor or its four registers, and the
-// sums.
+// The sources are whether to add to the sums, B's descriptor, A's descriptor or its four registers, the
+// sums, and a sparse A's metadata.
 struct WarpgroupProduct {
   const Product* of_eight_columns;
   bool has_a_in_registers;
   bool negates;
   bool transposes_a;
   bool transposes_b;
+  uint8_t selector;
 };
 
 // A factor in shared memory. It is cut into core matrices, which have eight rows of A or columns of B, and 16
-// bytes along K, which is 32 bytes long.
+// bytes along K, which is 32 bytes long, or 64 in the B of a sparse product.
 class Descriptor {
  public:
   explicit Descriptor(Wide bits)
@@ -60,7 +62,8 @@ class Descriptor {
 
   [[nodiscard]] bool is_swizzled() const { return row_size_ > chunk_size; }
   [[nodiscard]] unsigned offset(unsigned along_mn, unsigned along_k) const {
-    return along_mn * stride_ + along_k * (is_swizzled() ? chunk_size : leading_);
+    const unsigned per_row = row_size_ / chunk_size;
+    return along_mn * stride_ + along_k / per_row * leading_ + along_k % per_row * chunk_size;
   }
   [[nodiscard]] unsigned transposed_offset(unsigned along_mn, unsigned along_k) const {
     if (!is_swizzled()) return along_mn * stride_ + along_k * leading_;
@@ -99,11 +102,15 @@ void multiply_in_warpgroup(Warp& warp, const Op& op) {
   gather<T>(fetched_row, *product.a, a);
   for (size_t index = 0; whole.negates && index < size_t{rows_per_warp} * product.a->fragment.k; ++index)
     a[index] = -a[index];
+  KeptColumns kept;
+  if (product.is_sparse())
+    find_kept_columns(product.a->fragment, warp.row<Word>(op.source(first_sum + op.result_count)),
+                      whole.selector, kept);
 
   for (unsigned along_n = 0, first = 0; first < op.result_count; ++along_n, first += product.d->registers) {
     alignas(arch::cache_line_size) Matrix<T> b;
     alignas(arch::cache_line_size) Matrix<T> sums;
-    for (const unsigned along_k : {0, 1})
+    for (unsigned along_k = 0; along_k < product.b->registers; ++along_k)
       b_in_memory.load(warp, along_n, along_k, whole.transposes_b, fetched[along_k]);
     gather<T>(fetched_row, *product.b, b);
     if (accumulates) {
@@ -112,7 +119,7 @@ void multiply_in_warpgroup(Warp& warp, const Op& op) {
     } else {
       std::fill_n(sums.begin(), rows_per_warp * tile_side, T{});
     }
-    add_product<T>(product, a, b, sums);
+    add_product<T>(product, a, b, sums, product.is_sparse() ? &kept : nullptr);
     deal<T>(warp, op, first, *product.d, sums);
   }
 }
@@ -144,8 +151,12 @@ void decode_product(Decoder& d) {
       std::from_chars(modifier.data() + 4, modifier.data() + modifier.size(), columns);
   }
   const auto k = static_cast<uint16_t>(2 * chunk_size * 8 / Fragment{.element = types[1]}.bits());
+  if (columns == 0 || !d.has(fmt::format("m64n{}k{}", columns, d.has("sp") ? 2 * k : k)) ||
+      (types[0] == Element::s32 && columns > 32 && columns % 16 != 0))
+    d.reject("the types do not have that shape");
   const auto places = [&](Role role, Element element) {
-    return &FragmentPlaces::of({Fragment::Family::mma, role, element, rows_per_warp, tile_side, k});
+    const auto depth = static_cast<uint16_t>(role == Role::b && d.has("sp") ? 2 * k : k);
+    return &FragmentPlaces::of({Fragment::Family::mma, role, element, rows_per_warp, tile_side, depth});
   };
   const Product product{places(Role::a, types[1]),
                         places(Role::b, types[2]),
@@ -155,19 +166,25 @@ void decode_product(Decoder& d) {
                         false,
                         FE_TONEAREST};
   const bool is_floating = types[0] != Element::s32;
-  WarpgroupProduct whole{&interned<Product>(product), d.operand(1).kind == Operand::Kind::list,
-                         is_floating && is_minus_one(d, 4) != is_minus_one(d, 5), false, false};
+  const size_t rest = d.has("sp") ? 5 : 3;
+  WarpgroupProduct whole{&interned<Product>(product),
+                         d.operand(1).kind == Operand::Kind::list,
+                         is_floating && is_minus_one(d, rest + 1) != is_minus_one(d, rest + 2),
+                         false,
+                         false,
+                         static_cast<uint8_t>(d.has("sp") ? d.immediate(4) : 0)};
   if (product.a->bits == 16) {
-    whole.transposes_a = !whole.has_a_in_registers && d.immediate(6) != 0;
-    whole.transposes_b = d.immediate(whole.has_a_in_registers ? 6 : 7) != 0;
+    whole.transposes_a = !whole.has_a_in_registers && d.immediate(rest + 3) != 0;
+    whole.transposes_b = d.immediate(rest + (whole.has_a_in_registers ? 3 : 4)) != 0;
   }
 
   const size_t count = size_t{columns} / tile_side * product.d->registers;
-  Values sources{d.source(3, Width::predicate), d.source(2, Width::wide)};
+  Values sources{d.source(rest, Width::predicate), d.source(2, Width::wide)};
   for (const Values& more :
        {whole.has_a_in_registers ? d.sources(d.operand(1), Width::word, 4) : Values{d.source(1, Width::wide)},
         d.sources(d.operand(0), Width::word, count)})
     sources.insert(sources.end(), more.begin(), more.end());
+  if (d.has("sp")) sources.push_back(d.source(3, Width::word));
   emit_meeting(d);
   d.emit_for_whole_warp("multiply_in_warpgroup",
                         is_floating ? arch::vectorised<multiply_in_warpgroup<float>>()
@@ -186,20 +203,18 @@ std::string shapes(int k) {
 }  // namespace
 
 void add_warpgroup_forms(FormTable& table) {
-  const auto add = [&](int k, const char* types) {
-    table.add_unrecorded(fmt::format("wgmma mma_async sync aligned {} {}", shapes(k), types), decode_product);
-  };
-  add(16, "f16|f32 f16 f16");
-  add(16, "f32 bf16 bf16");
-  add(8, "f32 tf32 tf32");
-  add(32, "f16|f32 e4m3|e5m2 e4m3|e5m2");
-  add(32, "satfinite? s32 s8|u8 s8|u8");
-  add(256, "s32 b1 b1 and popc");
-  table.add_unrecorded("wgmma fence|commit_group sync aligned", [](Decoder&) {});
-  table.add_unrecorded("wgmma wait_group sync aligned", [](Decoder& d) { std::ignore = d.immediate(0); });
+  // The handler is the same for each width, so the corpus need not have each with every type.
+  const std::string product =
+      "wgmma mma_async sync aligned ~" +
+      fmt::format("{}|{}|{}|{}|{} ", shapes(8), shapes(16), shapes(32), shapes(64), shapes(256));
+  for (const char* types : {"f16|f32 f16 f16", "f32 bf16 bf16", "f32 tf32 tf32",
+                            "f16|f32 e4m3|e5m2 e4m3|e5m2", "satfinite? s32 s8|u8 s8|u8"})
+    table.add(product + "sp? " + types, decode_product);
+  table.add(product + "s32 b1 b1 and popc", decode_product);
+  table.add("wgmma fence|commit_group sync aligned", [](Decoder&) {});
+  table.add("wgmma wait_group sync aligned", [](Decoder& d) { std::ignore = d.immediate(0); });
   // Every thread has all the registers that it names.
-  table.add_unrecorded("setmaxnreg inc|dec sync aligned u32",
-                       [](Decoder& d) { std::ignore = d.immediate(0); });
+  table.add("setmaxnreg inc|dec sync aligned u32", [](Decoder& d) { std::ignore = d.immediate(0); });
 }
 
 }  // namespace opencudart::cpu

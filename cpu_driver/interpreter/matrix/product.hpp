@@ -5,14 +5,14 @@
 #include <cmath>
 #include <limits>
 
-#include "cpu_driver/interpreter/matrix/fragment.hpp"
+#include "cpu_driver/interpreter/matrix/sparse.hpp"
 #include "cpu_driver/interpreter/numbers/minifloat.hpp"
 #include "cpu_driver/interpreter/numbers/widened_half.hpp"
 
 namespace opencudart::cpu {
 
 struct Product {
-  const FragmentPlaces* a;
+  const FragmentPlaces* a;  // Of a sparse factor, the half that is kept.
   const FragmentPlaces* b;
   const FragmentPlaces* c;
   const FragmentPlaces* d;
@@ -20,6 +20,7 @@ struct Product {
   bool counts_differences;  // .xor.popc; .and.popc is the ordinary product of bits.
   int rounding;             // Of doubles, as <cfenv> names it.
 
+  [[nodiscard]] bool is_sparse() const { return a->fragment.k != b->fragment.k; }
   auto operator<=>(const Product&) const = default;
 };
 
@@ -97,8 +98,9 @@ struct VectorOf {
   using Type [[gnu::vector_size(tile_side * sizeof(T))]] = T;
 };
 
-template <typename T>
-void add_to_tile(const Product& product, const T* a_rows, const T* b_columns, T* sums) {
+// If A is sparse, `kept` has the row of B that goes with each of its elements.
+template <typename T, bool is_sparse>
+void add_to_tile(const Product& product, const T* a_rows, const uint8_t* kept, const T* b_columns, T* sums) {
   using Vector = typename VectorOf<T>::Type;
   const size_t n = product.a->fragment.n;
   const size_t k = product.a->fragment.k;
@@ -110,6 +112,7 @@ void add_to_tile(const Product& product, const T* a_rows, const T* b_columns, T*
     std::memcpy(&b, b_columns + step * n, sizeof b);
     for (unsigned row = 0; row < tile_side; ++row) {
       const T a = a_rows[row * k + step];
+      if constexpr (is_sparse) std::memcpy(&b, b_columns + kept[row * k + step] * n, sizeof b);
       if constexpr (std::is_same_v<T, double>) {
         for (unsigned column = 0; column < tile_side; ++column)
           tile[row][column] = std::fma(a, b[column], tile[row][column]);
@@ -136,14 +139,18 @@ void add_to_tile(const Product& product, const T* a_rows, const T* b_columns, T*
 }
 
 template <typename T>
-void add_product(const Product& product, const Matrix<T>& a, const Matrix<T>& b, Matrix<T>& sums) {
+void add_product(const Product& product, const Matrix<T>& a, const Matrix<T>& b, Matrix<T>& sums,
+                 const KeptColumns* kept = nullptr) {
   const Fragment& shape = product.a->fragment;
   const size_t m = shape.m;
   const size_t n = shape.n;
   const size_t k = shape.k;
   for (size_t row = 0; row < m * shape.products(); row += tile_side) {
-    for (size_t column = 0; column < n; column += tile_side)
-      add_to_tile(product, &a[row * k], &b[row / m * k * n + column], &sums[row * n + column]);
+    if (kept != nullptr)
+      add_to_tile<T, true>(product, &a[row * k], &(*kept)[row * k], b.data(), &sums[row * n]);
+    for (size_t column = 0; column < n && kept == nullptr; column += tile_side)
+      add_to_tile<T, false>(product, &a[row * k], nullptr, &b[row / m * k * n + column],
+                            &sums[row * n + column]);
   }
 }
 

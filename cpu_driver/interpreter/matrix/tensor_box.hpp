@@ -18,9 +18,11 @@ struct BoxRow {
 
 using Coordinates = std::array<int64_t, TensorMap::most_axes>;
 
-// The map has no mistake. `shift` is added to each pixel of an im2col copy.
+// The map has no mistake. `shift` is added to each pixel of an im2col copy, from the first axis of its image
+// on.
 [[nodiscard]] std::vector<BoxRow> rows_of_box(const TensorMap& map, const Coordinates& start,
                                               const Coordinates& shift);
-[[nodiscard]] uint64_t row_count(const TensorMap& map);
+// Why a GPU would not start there, or null.
+[[nodiscard]] const char* mistake_in_start(const TensorMap& map, const Coordinates& start, bool stores);
 
 }  // namespace opencudart::cpu

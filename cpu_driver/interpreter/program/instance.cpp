@@ -81,6 +81,16 @@ Instance::Instance(std::shared_ptr<const Program> program, const AllocateVariabl
   contents.managed_are_relocated = true;
 }
 
+CUdeviceptr Instance::constant_address(uint32_t low_bits) const {
+  CUdeviceptr nearest = low_bits;
+  for (int64_t least = INT64_MAX; const auto& [end, begin] : constants_) {
+    const int64_t distance = static_cast<int32_t>(low_bits - begin);
+    if (begin + distance < end && distance >= 0) return begin + distance;
+    if (std::abs(distance) < least) least = std::abs(distance), nearest = begin + distance;
+  }
+  return nearest;
+}
+
 bool Instance::is_constant(CUdeviceptr address) const {
   const auto found = constants_.upper_bound(address);
   return found != constants_.end() && found->second <= address;

@@ -39,6 +39,8 @@ class Instance {
   [[nodiscard]] std::weak_ptr<const Program> weak_program() const { return program_; }
   [[nodiscard]] CUdeviceptr address_of(size_t variable) const { return variables_[variable].address; }
   [[nodiscard]] bool is_constant(CUdeviceptr address) const;
+  // A constant's address of 32 bits is the low half of its whole one.
+  [[nodiscard]] CUdeviceptr constant_address(uint32_t low_bits) const;
 
   // The rows of Bank::instance, which the first caller's `make` gives.
   [[nodiscard]] std::byte* bank(const std::function<Buffer()>& make) const;

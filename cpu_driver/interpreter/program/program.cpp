@@ -86,7 +86,8 @@ void Program::Contents::add_kernel(uint32_t function, const ptx::KernelsMetadata
                             .required_block = kernel->required_block,
                             .required_cluster = kernel->required_cluster,
                             .most_cluster_blocks = kernel->most_cluster_blocks,
-                            .needs_cluster = kernel->needs_cluster};
+                            .needs_cluster = kernel->needs_cluster,
+                            .grid_counts_clusters = kernel->blocks_are_clusters};
   const std::vector<uint32_t> offsets = ptx::lay_out(kernel->parameters, signature.parameter_bytes);
   if (signature.parameter_bytes > ptx::limits::parameter_bytes) {
     ptx::invalid_ptx(kernel->line,

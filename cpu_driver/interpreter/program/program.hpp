@@ -45,6 +45,7 @@ struct KernelSignature {
   std::optional<Extent> required_cluster;       // .reqnctapercluster
   std::optional<uint32_t> most_cluster_blocks;  // .maxclusterrank
   bool needs_cluster = false;                   // .explicitcluster
+  bool grid_counts_clusters = false;            // .blocksareclusters
 };
 
 // What a kernel's body, and those of the functions it calls, need.

@@ -32,7 +32,7 @@ TEST_CASE("another block's shared memory has bounds, and goes when that block ex
   CHECK(late.status == CUDA_ERROR_ILLEGAL_ADDRESS);
   CHECK(mentions(late, ",0,0), which has exited"));
   CHECK(run_pair("mapa.shared::cluster.u32 s, s, 2; st.shared::cluster.u32 [s], 1;").status ==
-        CUDA_ERROR_ILLEGAL_ADDRESS);
+        CUDA_ERROR_LAUNCH_FAILED);
 }
 
 TEST_CASE("a block that waits for an mbarrier is stuck only if the rest of its cluster is") {

@@ -80,7 +80,7 @@ TEST_CASE("no lookup leaves its texture, even one of another geometry") {
                         {small(), small(), small()}};
     const bool stays = is_number(sampler.sample(lookup, random_coordinate(random))) &&
                        is_number(sampler.gather(lookup, 0)) &&
-                       is_number(sampler.fetch(lookup.offset, lookup.layer));
+                       is_number(sampler.fetch(lookup.offset, lookup.layer, 0));
     strays += stays ? 0 : 1;
   }
   CHECK(strays == 0);
@@ -178,7 +178,8 @@ TEST_CASE("texture and matrix operands of the wrong shape are refused") {
   const auto complaint = [](const std::string& body) { return refusal_of([&] { Rig{body}; }).message; };
   CHECK(complaint("tex.2d.v4.f32.f32 {r, r, r, r}, [x, {r}];").ends_with("must have 2 coordinates"));
   CHECK(complaint("tex.2d.v4.f32.f32 {r, r, r, r}, [x];").ends_with("an object and its coordinates"));
-  CHECK(Rig{"tex.2d.v4.f32.f32 {r, r, r, r}, [x, {r, r}], r;"}.run({}).status == CUDA_ERROR_NOT_SUPPORTED);
+  CHECK(Rig{"tex.cube.v4.f32.s32 {r, r, r, r}, [x, {r, r, r, r}];"}.run({}).status ==
+        CUDA_ERROR_NOT_SUPPORTED);
   CHECK(complaint("suld.b.1d.b32.trap {r}, x;").ends_with("must be in brackets"));
   CHECK(complaint("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r, s}, {r}, {r}, {r, s};")
             .ends_with("must have 2 elements"));

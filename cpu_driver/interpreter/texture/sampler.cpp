@@ -141,7 +141,7 @@ int Sampler::allowed_level(std::optional<float> wanted) const {
 Texel Sampler::sample(const Lookup& lookup, std::optional<float> wanted_level) const {
   if (texture_.resource == CU_RESOURCE_TYPE_LINEAR) {
     const double index = std::floor(reduced(lookup.coordinates[0], size_of(0)[0], CU_TR_ADDRESS_MODE_BORDER));
-    return fetch({static_cast<int32_t>(index)}, 0);
+    return fetch({static_cast<int32_t>(index)}, 0, 0);
   }
   if (is_empty(texture_)) return {};
   const auto [level, coarser_weight] = std::div(allowed_level(wanted_level), weight_steps);
@@ -161,16 +161,17 @@ Texel Sampler::gather(const Lookup& lookup, unsigned channel) const {
   return {at(0b10), at(0b11), at(0b01), at(0b00)};
 }
 
-Texel Sampler::fetch(const Indices& indices, uint32_t layer) const {
+Texel Sampler::fetch(const Indices& indices, uint32_t layer, uint32_t level) const {
   // On the GPU, one index reads only linear memory.
   const bool is_plain_line = geometry_.dimensions == 1 && !geometry_.layered;
   if (is_plain_line && texture_.resource != CU_RESOURCE_TYPE_LINEAR) return {};
-  const TexelGrid& grid = texture_.levels[0];
-  const Indices size = size_of(0);
+  if (level >= texture_.levels.size()) return {};
+  const TexelGrid& grid = texture_.levels[level];
+  const Indices size = size_of(level);
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (indices[axis] < 0 || indices[axis] >= size[axis]) return {};
   }
-  const size_t slice = size_t{layer} + indices[2];
+  const size_t slice = size_t{(texture_.array_flags & CUDA_ARRAY3D_LAYERED) != 0 ? layer : 0} + indices[2];
   return slice < grid.depth ? texels_.read(grid, indices[0], indices[1], slice) : Texel{};
 }
 

@@ -32,8 +32,8 @@ class Sampler {
   [[nodiscard]] Texel sample(const Lookup& lookup, std::optional<float> wanted_level) const;
   // One channel of each of the four texels that a bilinear filter would blend.
   [[nodiscard]] Texel gather(const Lookup& lookup, unsigned channel) const;
-  // One texel of the first level, or zeros if there is no such texel.
-  [[nodiscard]] Texel fetch(const Indices& indices, uint32_t layer) const;
+  // One texel, or zeros if there is no such texel.
+  [[nodiscard]] Texel fetch(const Indices& indices, uint32_t layer, uint32_t level) const;
 
   // The level at which a step along either slope covers one texel at most.
   [[nodiscard]] float level_for(const Lookup& lookup, const Vector& x_slope, const Vector& y_slope) const;

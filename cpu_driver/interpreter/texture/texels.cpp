@@ -48,6 +48,28 @@ float from_srgb(float value) {
   return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
 }
 
+uint32_t scaled(float value, float least, unsigned bits) {
+  const float within = std::isnan(value) ? 0 : std::clamp(value, least, 1.F);
+  return static_cast<uint32_t>(std::lrint(within * static_cast<float>((1U << bits) - 1)));
+}
+
+// A store goes through fixed point, with four more bits. Two bits of alpha have steps of their own.
+uint32_t scaled_for_store(float value, float least, unsigned bits) {
+  const float within = std::isnan(value) ? 0 : std::clamp(value, least, 1.F);
+  if (bits == 2)
+    return (within >= 3.F / 16 ? 1 : 0) + (within > 0.5F ? 1 : 0) + (within >= 13.F / 16 ? 1 : 0);
+  const auto fixed = static_cast<uint32_t>(std::ldexp(std::abs(within), static_cast<int>(bits) + 4));
+  const uint32_t size = (fixed - (fixed >> bits) + 7) >> 4;
+  return within < 0 ? -size : size;
+}
+
+// A NaN keeps its sign and the start of its payload.
+uint32_t half_for_store(uint32_t bits) {
+  if (!std::isnan(std::bit_cast<float>(bits)))
+    return formats::f16.encode(std::bit_cast<float>(bits), Rounding::toward_zero);
+  return (bits >> 16 & 0x8000) | 0x7c00 | std::max(bits >> 13 & 0x3ff, 1U);
+}
+
 bool is_among(CUarray_format format, std::initializer_list<CUarray_format> formats) {
   return std::ranges::count(formats, format) != 0;
 }
@@ -108,13 +130,9 @@ Texel TexelReader::read_converted(const TexelGrid& level, size_t x, size_t y, si
 
 // The GPU stores the colour as it would a texel. An integer channel gets the float's low bits.
 uint32_t TexelReader::stored(float value) const {
-  const auto scaled = [&](float least, unsigned bits) {
-    return static_cast<uint32_t>(
-        std::lrint(std::fmin(std::fmax(value, least), 1.F) * static_cast<float>((1U << bits) - 1)));
-  };
   switch (encoding_) {
-    case Encoding::unorm: return scaled(0, 8 * channel_bytes_);
-    case Encoding::snorm: return scaled(-1, 8 * channel_bytes_ - 1);
+    case Encoding::unorm: return scaled(value, 0, 8 * channel_bytes_);
+    case Encoding::snorm: return scaled(value, -1, 8 * channel_bytes_ - 1);
     case Encoding::floating:
       return channel_bytes_ == 2 ? formats::f16.encode(value, Rounding::toward_zero) : bits_of(value);
     default: return bits_of(value);
@@ -129,6 +147,32 @@ Texel TexelReader::border() const {
     texel[channel] = has_channels ? convert(reinterpret_cast<const std::byte*>(&bits)) : bits;
   }
   return texel;
+}
+
+void write_texel(const Texel& texel, CUarray_format format, unsigned channels, std::byte* bytes) {
+  const auto colour = std::bit_cast<Colour>(texel);
+  if (format == CU_AD_FORMAT_UNORM_INT_101010_2) {
+    const uint32_t word = scaled_for_store(colour[0], 0, 10) | scaled_for_store(colour[1], 0, 10) << 10 |
+                          scaled_for_store(colour[2], 0, 10) << 20 | scaled_for_store(colour[3], 0, 2) << 30;
+    return static_cast<void>(std::memcpy(bytes, &word, sizeof word));
+  }
+  const size_t size = element_size(format, channels) / channels;
+  const auto bits = static_cast<unsigned>(8 * size);
+  for (unsigned channel = 0; channel < channels && size <= sizeof(uint32_t); ++channel) {
+    uint32_t word = texel[channel];
+    if (size == sizeof word) {
+    } else if (format <= CU_AD_FORMAT_UNSIGNED_INT32) {
+      word = std::min(word, (1U << bits) - 1);
+    } else if (format <= CU_AD_FORMAT_SIGNED_INT32) {
+      word = std::clamp(static_cast<int32_t>(word), -(1 << (bits - 1)), (1 << (bits - 1)) - 1);
+    } else if (format == CU_AD_FORMAT_HALF) {
+      word = half_for_store(word);
+    } else {
+      word = format >= CU_AD_FORMAT_SNORM_INT8X1 ? scaled_for_store(colour[channel], -1, bits - 1)
+                                                 : scaled_for_store(colour[channel], 0, bits);
+    }
+    std::memcpy(bytes + channel * size, &word, size);
+  }
 }
 
 }  // namespace opencudart::cpu

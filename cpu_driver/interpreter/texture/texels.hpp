@@ -1,4 +1,4 @@
-// Reads the texels of a texture in any format, as the four words that a fetch returns.
+// Reads the texels of a texture in any format, as the four words that a fetch returns, and writes them.
 #pragma once
 
 #include <array>
@@ -48,5 +48,8 @@ class TexelReader {
   bool is_srgb_ = false;
   bool is_verbatim_ = false;  // Channels of 32 bits are returned as they are stored.
 };
+
+// Converts four floats, or four integers for a format of integers, to one texel of an array.
+void write_texel(const Texel& texel, CUarray_format format, unsigned channels, std::byte* bytes);
 
 }  // namespace opencudart::cpu
