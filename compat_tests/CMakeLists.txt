@@ -48,5 +48,6 @@ add_dependencies(opencudart_for_one_toolkit compat_programs compat_spy runtime_c
 if(CUDAToolkit_VERSION_MAJOR EQUAL 13 AND NOT OPENCUDART_IS_SECOND_BUILD)
   add_subdirectory(cases/driver)
   add_subdirectory(cases/kernel)
+  add_subdirectory(cases/libraries)
   add_subdirectory(tests)
 endif()

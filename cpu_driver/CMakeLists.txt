@@ -29,7 +29,7 @@ opencudart_part(cpu_objects
   graphs/graph_update.cpp graphs/node_planning.cpp graphs/user_object.cpp
   memory/interprocess.cpp memory/memory.cpp memory/pool.cpp memory/transfer.cpp
   modules/clusters.cpp modules/device_runtime_host.cpp modules/image.cpp modules/kernel_call.cpp
-  modules/launch_attributes.cpp modules/module.cpp modules/occupancy.cpp
+  modules/launch_attributes.cpp modules/library_work.cpp modules/module.cpp modules/occupancy.cpp
   streams/capture.cpp streams/event.cpp streams/operation.cpp
   streams/scheduler.cpp streams/shared_event.cpp streams/stream.cpp
   textures/array.cpp textures/sparse_array.cpp textures/texture.cpp)

@@ -103,6 +103,9 @@ class Stack:
         for name, target in ((build.runtime_name, runtime), (DRIVER_NAME, driver)):
             if target is not None:
                 Path(self._links.name, name).symlink_to(target.resolve())
+        if driver == build.cpu_driver:  # Our cuBLAS and its like stand beside it.
+            for library in set(driver.parent.glob("lib*.so*")) - {driver}:
+                Path(self._links.name, library.name).symlink_to(library.resolve())
 
     @property
     def environment(self) -> dict[str, str]:

@@ -51,25 +51,13 @@ void add_callers(const Code& code, const Frame* frame, std::vector<std::string>&
 }
 
 std::string global_surroundings(const Launch& launch, Address address, uint64_t length, bool writes) {
-  if (address < 0x10000) return "it is a null pointer, or close to one";
   if (launch.heap != nullptr && launch.heap->contains(address)) {
     const Region block = launch.heap->preceding(address);
     if (block.bytes == nullptr) return "it is in a part of the device heap that is free";
     return fmt::format("it {} a {}-byte block of the device heap at {:#x}",
                        position(address, length, block.begin, block.size), block.size, block.begin);
   }
-  const std::optional<Neighbour> nearest = allocations().nearest(address);
-  if (!nearest) return "there are no allocations";
-  const Allocation& near = nearest->allocation;
-  std::string text =
-      fmt::format("it {} {}", position(address, length, near.address, near.size), name_of(near));
-  if (nearest->freed) return text + ", which has been freed";
-  if (!near.holds(address, 1)) {
-    return is_in_any_arena(address) ? text : "it is not CUDA memory, and may be a host pointer; " + text;
-  }
-  if (writes ? near.writable_by(launch.device) : near.readable_by(launch.device)) return text;
-  return text + fmt::format(" on device {}, which device {} may not {}", near.device, launch.device,
-                            writes ? "write" : "read");
+  return surroundings_of(launch.device, address, length, writes);
 }
 
 std::vector<std::string> access_notes(const Warp& warp, Address address, uint64_t length, bool writes) {
@@ -198,6 +186,22 @@ findings::Finding describe(const Warp& warp, unsigned lane, findings::Kind kind,
 void raise(const Warp& warp, unsigned lane, CUresult status, std::string_view title,
            const std::vector<std::string>& notes) {
   throw Fault{status, describe(warp, lane, findings::Kind::fault, title, notes)};
+}
+
+std::string surroundings_of(int device, Address address, uint64_t length, bool writes) {
+  if (address < 0x10000) return "it is a null pointer, or close to one";
+  const std::optional<Neighbour> nearest = allocations().nearest(address);
+  if (!nearest) return "there are no allocations";
+  const Allocation& near = nearest->allocation;
+  std::string text =
+      fmt::format("it {} {}", position(address, length, near.address, near.size), name_of(near));
+  if (nearest->freed) return text + ", which has been freed";
+  if (!near.holds(address, 1)) {
+    return is_in_any_arena(address) ? text : "it is not CUDA memory, and may be a host pointer; " + text;
+  }
+  if (writes ? near.writable_by(device) : near.readable_by(device)) return text;
+  return text + fmt::format(" on device {}, which device {} may not {}", near.device, device,
+                            writes ? "write" : "read");
 }
 
 Fault bad_access(const Warp& warp, unsigned lane, Address address, uint64_t size, uint64_t alignment,

@@ -44,6 +44,8 @@ struct Fault {
 
 // "is 4 bytes past the end of", for an access that may also straddle the end.
 [[nodiscard]] std::string position(Address address, uint64_t length, Address begin, uint64_t size);
+// Where a bad access to global memory lies, as a sentence.
+[[nodiscard]] std::string surroundings_of(int device, Address address, uint64_t length, bool writes);
 
 // "a 400-byte device allocation at 0x7f00"
 [[nodiscard]] std::string name_of(const Allocation& allocation);

@@ -10,6 +10,7 @@
 #include "cpu_driver/jit/jit.hpp"
 #include "cpu_driver/modules/clusters.hpp"
 #include "cpu_driver/modules/device_runtime_host.hpp"
+#include "cpu_driver/modules/library_work.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 #include "cpu_driver/storage/address_space.hpp"
 
@@ -81,6 +82,12 @@ void run_kernel(const KernelCall& call, const Limits& limits, DeviceHeap* heap,
                 const SetConditional& set_conditional) {
   Context& context = *call.function->context;
   if (context.halted) return;
+  if (is_library_work(call)) {
+    const CUresult status = run_library_work(call);
+    const std::scoped_lock lock{state_lock()};
+    if (status != CUDA_SUCCESS) record_fault(context, status);
+    return;
+  }
   const DeviceRuntimeHost host{*call.function};
   Launch launch{.instance = call.function->instance.get(),
                 .kernel = call.function->code.index,

@@ -1,11 +1,15 @@
+add_library(corpus_basics STATIC support/device_program.cpp support/numbers.cpp)
+target_compile_options(corpus_basics PRIVATE -O0)
+target_link_libraries(corpus_basics PUBLIC compat_harness CUDA::cuda_driver fmt::fmt)
+
 compat_suite(kernel
   SOURCES
-    support/device_program.cpp support/numbers.cpp support/operands.cpp support/patterns.cpp support/probe.cpp
+    support/operands.cpp support/patterns.cpp support/probe.cpp
     support/sweep.cpp support/tensor_fixture.cpp support/texture_fixture.cpp
     approximation.cpp assembler.cpp boundaries.cpp children.cpp clusters.cpp comparison.cpp contraction.cpp conversion.cpp
     floating_point.cpp integer.cpp matrix.cpp memory.cpp programs.cpp surface.cpp synchronization.cpp tensors.cpp
     texture_addressing.cpp texture_formats.cpp texture_queries.cpp video.cpp warp.cpp warpgroup.cpp
-  LIBRARIES CUDA::cuda_driver fmt::fmt)
+  LIBRARIES corpus_basics)
 
 # embed_program(IMAGE SOURCE NVCC_FLAGS...): the suite gets SOURCE's kernels as the fat binary IMAGE_image. It holds
 # machine code as well as PTX, which spares a GPU the time to assemble it.

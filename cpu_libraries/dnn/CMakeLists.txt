@@ -1,0 +1,2 @@
+cpu_library(cudnn VERSIONS 9
+  SOURCES library.cpp)

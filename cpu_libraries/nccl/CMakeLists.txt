@@ -1,0 +1,2 @@
+cpu_library(nccl UNVERSIONED VERSIONS 2
+  SOURCES library.cpp)

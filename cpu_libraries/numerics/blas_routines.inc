@@ -1,0 +1,2 @@
+// The BLAS routines in the table.
+ROUTINE(cblas_sgemm)

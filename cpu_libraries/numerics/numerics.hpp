@@ -1,0 +1,12 @@
+// OpenBLAS and LAPACK, which are loaded when work first needs them.
+#pragma once
+
+#include "cpu_libraries/numerics/routines.hpp"
+
+namespace opencudart::libraries {
+
+// Call it only from work that is running: OpenBLAS's threads then take none of the program's signals.
+// Its sizes have 32 bits.
+const Routines& numerics();
+
+}  // namespace opencudart::libraries

@@ -1,0 +1,2 @@
+cpu_library(curand HEADERS curand.h VERSIONS 10
+  SOURCES library.cpp)

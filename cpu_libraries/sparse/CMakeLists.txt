@@ -1,0 +1,2 @@
+cpu_library(cusparse HEADERS cusparse.h VERSIONS 12
+  SOURCES library.cpp)
