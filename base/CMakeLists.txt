@@ -1,7 +1,7 @@
 opencudart_part(opencudart_base
   arch/streaming_copy.cpp arch/vectorised.cpp
   binaries/elf_file.cpp binaries/elf_image.cpp binaries/fat_binary.cpp binaries/image_size.cpp
-  binaries/loaded_objects.cpp binaries/target.cpp
+  binaries/kept_sources.cpp binaries/loaded_objects.cpp binaries/target.cpp
   files/output_file.cpp files/read_file.cpp files/standard_streams.cpp
   findings/finding.cpp findings/kind.cpp findings/log.cpp findings/suppressions.cpp
   settings/kinds.cpp settings/output_formats.cpp settings/settings.cpp settings/unknown_variables.cpp

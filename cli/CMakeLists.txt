@@ -1,7 +1,8 @@
 opencudart_find_package(CLI11 libcli11-dev 2)
 
 opencudart_part(opencudart_command_parts
-  add_release.cpp installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp restart.cpp run.cpp shell.cpp
+  add_release.cpp installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp python_packages.cpp restart.cpp
+  run.cpp shell.cpp
   check/check.cpp check/child.cpp check/sarif.cpp
   doctor/doctor.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/program_check.cpp doctor/report.cpp
   inspect/needs.cpp inspect/program.cpp inspect/python.cpp)
@@ -19,6 +20,9 @@ target_link_libraries(opencudart_command PRIVATE opencudart_command_parts CLI11:
 target_link_options(opencudart_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 set_target_properties(opencudart_command PROPERTIES
   OUTPUT_NAME opencudart RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+set(jax_plugin python/jax_plugins/opencudart_cpu.py)
+configure_file(${jax_plugin} ${OPENCUDART_LIBRARY_DIR}/${jax_plugin} COPYONLY)
 
 add_subdirectory(preload)
 add_dependencies(opencudart_command opencudart_interposer opencudart_preload opencudart_takeover)

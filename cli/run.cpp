@@ -15,6 +15,7 @@
 #include "cli/options.hpp"
 #include "cli/outputs.hpp"
 #include "cli/preload/protocol.hpp"
+#include "cli/python_packages.hpp"
 #include "cli/shell.hpp"
 #include "takeover/inspect/plan.hpp"
 
@@ -114,6 +115,7 @@ void run(const Installation& installation, const Request& request) {
   // For a program whose own default options hide those of the preloaded library.
   if (variable("ASAN_OPTIONS").find(preload::address_sanitizer_option) == std::string::npos)
     prepend_to_variable("ASAN_OPTIONS", preload::address_sanitizer_option);
+  if (cpu_driver_is_chosen()) prepare_python_packages(for_the_loader);
   if (settings::peek(settings::timeline)) ask_for_nvtx_ranges(for_the_loader);
   // A module that is never loaded would have none of its kernels listed.
   if (settings::peek(settings::cpu_coverage)) setenv("CUDA_MODULE_LOADING", "EAGER", 1);

@@ -20,6 +20,9 @@ constexpr bool fills_address_table(uint64_t type) {
   return type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT;
 }
 
+// Or into any pointer.
+constexpr bool stores_address(uint64_t type) { return fills_address_table(type) || type == R_X86_64_64; }
+
 // Where a redirected function leads. A jump enters `thunk` with this structure's address in a spare register.
 struct Redirection {
   void (*thunk)();

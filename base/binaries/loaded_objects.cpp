@@ -28,26 +28,42 @@ std::optional<MappedObject> object_holding(const void* address) {
   return dl_iterate_phdr(visit, &search) != 0 ? std::optional{search.object} : std::nullopt;
 }
 
-std::vector<LoadedObject> loaded_objects() {
+namespace {
+
+template <typename Object, Object (*describe)(const MappedObject&)>
+std::vector<Object> list_objects() {
   // An exception must not pass through the loader, whose unwinder is not ours.
   const auto add = [](dl_phdr_info* info, size_t /*size*/, void* list) {
     try {
-      LoadedObject& object = static_cast<std::vector<LoadedObject>*>(list)->emplace_back();
-      object.path = info->dlpi_name;
-      for (const auto& segment : std::span{info->dlpi_phdr, info->dlpi_phnum}) {
-        if (segment.p_type != PT_LOAD) continue;
-        object.start = std::min(object.start, info->dlpi_addr + segment.p_vaddr);
-        object.end = std::max(object.end, info->dlpi_addr + segment.p_vaddr + segment.p_memsz);
-      }
+      static_cast<std::vector<Object>*>(list)->push_back(
+          describe({info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}}));
       return 0;
     } catch (const std::bad_alloc&) {
       return 1;
     }
   };
-  std::vector<LoadedObject> objects;
+  std::vector<Object> objects;
   if (dl_iterate_phdr(add, &objects) != 0) throw std::bad_alloc{};
   return objects;
 }
+
+MappedObject as_it_is(const MappedObject& object) { return object; }
+
+LoadedObject with_its_extent(const MappedObject& mapped) {
+  LoadedObject object{mapped.path};
+  for (const Elf64_Phdr& segment : mapped.segments) {
+    if (segment.p_type != PT_LOAD) continue;
+    object.start = std::min(object.start, mapped.base + segment.p_vaddr);
+    object.end = std::max(object.end, mapped.base + segment.p_vaddr + segment.p_memsz);
+  }
+  return object;
+}
+
+}  // namespace
+
+std::vector<MappedObject> mapped_objects() { return list_objects<MappedObject, as_it_is>(); }
+
+std::vector<LoadedObject> loaded_objects() { return list_objects<LoadedObject, with_its_extent>(); }
 
 unsigned long long unload_count() {
   const auto read = [](dl_phdr_info* info, size_t /*size*/, void* count) {

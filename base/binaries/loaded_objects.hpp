@@ -23,6 +23,9 @@ struct MappedObject {
 // It allocates nothing, so it serves before libc has started.
 std::optional<MappedObject> object_holding(const void* address);
 
+// In the order of their loading.
+std::vector<MappedObject> mapped_objects();
+
 struct LoadedObject {
   std::string path;  // Empty for the program.
   uintptr_t start = UINTPTR_MAX;
@@ -33,7 +36,7 @@ struct LoadedObject {
   }
 };
 
-// In the order of their loading.
+// The same, in a form that outlasts them.
 std::vector<LoadedObject> loaded_objects();
 
 // While this stays the same, an address stays in the same object.

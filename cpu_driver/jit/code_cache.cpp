@@ -35,17 +35,6 @@ std::string packed(const std::string& contents) {
 
 }  // namespace
 
-std::string CodeCache::users_folder() {
-  const auto absolute = [](const char* variable) {
-    const char* path = secure_getenv(variable);
-    return path != nullptr && *path == '/' ? std::string{path} : "";
-  };
-  if (const std::string caches = absolute("XDG_CACHE_HOME"); !caches.empty())
-    return caches + "/opencudart/jit";
-  const std::string home = absolute("HOME");
-  return home.empty() ? "" : home + "/.cache/opencudart/jit";
-}
-
 CodeCache::CodeCache(std::string folder, uint64_t limit) : folder_(std::move(folder)), limit_(limit) {
   std::error_code ignored;
   fs::create_directories(fs::path{folder_}.parent_path(), ignored);

@@ -12,9 +12,6 @@ class CodeCache {
  public:
   static constexpr uint64_t usual_limit = uint64_t{256} << 20;
 
-  // $XDG_CACHE_HOME/opencudart/jit, or else that in ~/.cache. Empty if there is neither.
-  static std::string users_folder();
-
   // It holds nothing if the folder cannot be made, or if others could write code into it.
   CodeCache(std::string folder, uint64_t limit);
 

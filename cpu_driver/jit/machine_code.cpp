@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "base/arch/vectorised.hpp"
+#include "base/files/user_cache.hpp"
 #include "cpu_driver/jit/code_cache.hpp"
 #include "cpu_driver/jit/llvm/backend.hpp"
 #include "cpu_driver/jit/translate/builder.hpp"
@@ -78,7 +79,7 @@ class CachingCompiler {
 
   const Backend* const backend_ = load_backend();
   std::mutex mutex_;
-  CodeCache cache_{backend_ != nullptr ? CodeCache::users_folder() : "", CodeCache::usual_limit};
+  CodeCache cache_{backend_ != nullptr ? user_cache_folder("jit") : "", CodeCache::usual_limit};
 };
 
 }  // namespace

@@ -23,10 +23,12 @@ CodePatch::CodePatch(const MappedObject& object, const std::string& path, uint64
       size_{(end - start_ + arch::page_size - 1) / arch::page_size * arch::page_size},
       original_{reinterpret_cast<void*>(object.base + start_)} {  // NOLINT(performance-no-int-to-ptr)
   const auto segment = std::ranges::find_if(object.segments, [&](const Elf64_Phdr& it) {
-    return it.p_type == PT_LOAD && it.p_flags == (PF_R | PF_X) && first >= it.p_vaddr &&
+    return it.p_type == PT_LOAD && (it.p_flags & PF_R) != 0 && first >= it.p_vaddr &&
            end <= it.p_vaddr + it.p_filesz;
   });
   if (segment == object.segments.end()) fail(ENOEXEC);
+  protection_ = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0) |
+                ((segment->p_flags & PF_W) != 0 ? PROT_WRITE : 0);
 
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) fail(errno);
@@ -44,7 +46,7 @@ CodePatch::~CodePatch() {
 }
 
 void CodePatch::apply() {
-  if (mprotect(copy_, size_, PROT_READ | PROT_EXEC) != 0 ||
+  if (mprotect(copy_, size_, protection_) != 0 ||
       mremap(copy_, size_, size_, MREMAP_MAYMOVE | MREMAP_FIXED, original_) == MAP_FAILED) {
     fail(errno);
   }

@@ -1,4 +1,4 @@
-// Changes a loaded file's code, in memory alone.
+// Changes a loaded file's code or tables, in memory alone.
 #pragma once
 
 #include <string>
@@ -29,6 +29,7 @@ class CodePatch {
   uint64_t start_;
   size_t size_;
   void* original_;
+  int protection_ = 0;
   char* copy_ = nullptr;
 };
 

@@ -14,7 +14,10 @@
 #include "base/arch/redirection.hpp"
 #include "base/binaries/nvidias_libraries.hpp"
 #include "base/settings/settings.hpp"
-#include "base/threads/published.hpp"
+#include "takeover/cpu/compilers.hpp"
+#include "takeover/cpu/libraries.hpp"
+#include "takeover/cpu/packages.hpp"
+#include "takeover/load/dynamic_section.hpp"
 #include "takeover/load/loaded_files.hpp"
 #include "takeover/load/rebind.hpp"
 
@@ -29,35 +32,45 @@ bool may_have_nvidias_runtime(const MappedObject& object) {
          });
 }
 
-void look_at(const std::optional<MappedObject>& object, void (*step)(const MappedObject&)) noexcept {
-  if (!object || !may_have_nvidias_runtime(*object)) return;
+// No exception, and no change of errno, may reach the program.
+template <typename Step>
+void guarded(const Step& step) noexcept {
   const int program_errno = errno;
   try {
-    step(*object);
+    step();
   } catch (const std::exception& error) {
     settings::warn(error.what());
   }
   errno = program_errno;
 }
 
+void look_at(const std::optional<MappedObject>& object, void (*step)(const MappedObject&)) {
+  if (object && may_have_nvidias_runtime(*object)) guarded([&] { step(*object); });
+}
+
+bool cpu_driver_is_chosen() {
+  const auto choice = settings::peek(settings::driver);
+  return choice && choice->is_keyword;
+}
+
+void prepare_for_cpu_driver(const MappedObject& library) {
+  const std::string_view soname = DynamicSection{library}.soname();
+  void (*step)(const MappedObject&) = nullptr;
+  if (is_nvidias_library(soname)) step = replace_library;
+  if (soname.starts_with("libnvJitLink")) step = wrap_nvjitlink;
+  if (soname.starts_with("libnvrtc") && !soname.starts_with("libnvrtc-builtins")) step = wrap_nvrtc;
+  if (soname == "libtorch_cuda.so") step = check_pytorch;
+  if (std::string_view{library.path}.ends_with("/warp/bin/warp.so")) step = have_warp_make_ptx;
+  if (step != nullptr && cpu_driver_is_chosen()) guarded([&] { step(library); });
+}
+
 // A program's _init may not call us, but every library starts before the program does.
-[[gnu::constructor]] void before_the_program() {
+[[gnu::constructor]] void before_the_program(int count, char** arguments) {
   const auto* entry =
       reinterpret_cast<const void*>(getauxval(AT_ENTRY));  // NOLINT(performance-no-int-to-ptr)
   look_at(object_holding(entry), before_start_of);
-}
-
-bool names_a_driver(std::string_view path) {
-  return path.substr(path.rfind('/') + 1).starts_with("libcuda.so");
-}
-
-// By its full path, a program would get NVIDIA's driver beside the CPU driver.
-const char* driver_to_open(const char* path) {
-  static constinit Published<const std::string> cpu_driver;
-  const auto choice = settings::peek(settings::driver);
-  if (!choice || !choice->is_keyword) return path;
-  return cpu_driver.get([] { return std::make_unique<std::string>(installation() / "cpu/libcuda.so.1"); })
-      .c_str();
+  if (is_compiler_command(program_invocation_short_name) && cpu_driver_is_chosen())
+    guarded([&] { watch_compiler_command({arguments, static_cast<size_t>(count)}); });
 }
 
 }  // namespace
@@ -71,15 +84,21 @@ extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
   const std::optional<MappedObject> object = object_holding(__builtin_return_address(0));
   if (!object) return;
   rebind(*object);
-  if (*object->path != '\0') look_at(object, before_start_of);
+  if (*object->path == '\0') return;
+  prepare_for_cpu_driver(*object);
+  look_at(object, before_start_of);
 }
 
 extern "C" [[gnu::used]] arch::Detour takeover_before_dlopen(const char* path, int flags,
                                                              const void* caller) {
   static constinit std::atomic<void*> next = nullptr;
   if (next == nullptr) next = dlsym(RTLD_NEXT, "dlopen");
-  if (path == nullptr || (flags & RTLD_NOLOAD) != 0 || !names_a_driver(path)) return {next, path};
-  look_at(object_holding(caller), before_driver_is_opened_by);
-  return {next, driver_to_open(path)};
+  if (path == nullptr || (flags & RTLD_NOLOAD) != 0) return {next, path};
+  const std::string_view name = std::string_view{path}.substr(std::string_view{path}.rfind('/') + 1);
+  const bool is_driver = name.starts_with("libcuda.so");
+  if (is_driver) look_at(object_holding(caller), before_driver_is_opened_by);
+  if ((is_driver || is_nvidias_library(name)) && cpu_driver_is_chosen())
+    guarded([&] { path = library_to_open(path); });
+  return {next, path};
 }
 OPENCUDART_DETOUR("dlopen", takeover_before_dlopen);

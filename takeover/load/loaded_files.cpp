@@ -10,6 +10,7 @@
 #include "base/settings/settings.hpp"
 #include "base/threads/fork_safe_locks.hpp"
 #include "base/threads/published.hpp"
+#include "takeover/cpu/libraries.hpp"
 #include "takeover/inspect/linkage.hpp"
 #include "takeover/load/redirect.hpp"
 
@@ -161,7 +162,7 @@ void before_driver_is_opened_by(const MappedObject& object) {
   const auto [kind, major] = linkage_of(open->file);
   if (kind == Linkage::Kind::nvidias_inside) {
     give_up(object, {major}, started_unseen());
-  } else if (kind == Linkage::Kind::nvidias_library && needing_flag() == "--cpu") {
+  } else if (kind == Linkage::Kind::nvidias_library && needing_flag() == "--cpu" && !is_replaced(object)) {
     say_once(fmt::format("{} needs a GPU: on the CPU driver, its calls will fail.", name_of(object)));
   }
 }

@@ -11,11 +11,14 @@
 #include <string_view>
 #include <tuple>
 
+#include "base/binaries/elf_image.hpp"
 #include "base/binaries/fat_binary.hpp"
 #include "base/binaries/fat_binary_layout.hpp"
+#include "base/binaries/kept_sources.hpp"
 #include "base/binaries/load_error.hpp"
 #include "cpu_driver/ptx/images/assembler_options.hpp"
 #include "cpu_driver/ptx/images/decompress.hpp"
+#include "cpu_driver/ptx/images/host_objects.hpp"
 #include "cpu_driver/ptx/limits.hpp"
 
 namespace opencudart::cpu::ptx {
@@ -26,13 +29,6 @@ constexpr size_t unknown_size = size_t{1} << 40;
 
 using fat_binary::Wrapper;
 using Entries = std::vector<FatBinaryEntry>;
-
-[[noreturn]] void no_ptx(std::string_view what, int capability) {
-  throw LoadError(CUDA_ERROR_NO_BINARY_FOR_GPU,
-                  fmt::format("{0}, and the CPU driver runs only PTX: add -gencode "
-                              "arch=compute_{1},code=compute_{1} to the nvcc command",
-                              what, capability));
-}
 
 // Looks no further than it must, since the size may be unknown.
 std::string_view before_nul(std::string_view bytes, size_t most) {
@@ -53,15 +49,37 @@ std::string text_of(const FatBinaryEntry& entry) {
   return text;
 }
 
+struct MachineCode {
+  struct Source {
+    std::string text;
+    std::string options;
+  };
+
+  std::optional<Cubin> cubin;
+  std::vector<Source> sources;  // The PTX that it keeps.
+};
+
+bool is_text(std::string_view bytes) {
+  return read_at<uint32_t>(bytes) != fat_binary::container_magic && !is_object_or_archive(bytes);
+}
+
+MachineCode machine_code_in(std::string_view image, Target target) {
+  MachineCode code{read_cubin(image, target)};
+  for (const auto& [bytes, options] : sources_kept_in(image)) {
+    if (is_text(bytes)) code.sources.push_back({plain_text(bytes), std::string{options}});
+  }
+  return code;
+}
+
 // Nothing for one that is damaged or too large: the PTX can run without it.
-std::optional<Cubin> cubin_of(const FatBinaryEntry* entry) {
-  if (entry == nullptr) return std::nullopt;
-  if (entry->compression == FatBinaryEntry::Compression::none)
-    return read_cubin(entry->payload, entry->target);
+MachineCode machine_code_of(const FatBinaryEntry* entry) {
+  if (entry == nullptr) return {};
   try {
-    return read_cubin(decompress(*entry), entry->target);
+    return entry->compression == FatBinaryEntry::Compression::none
+               ? machine_code_in(entry->payload, entry->target)
+               : machine_code_in(decompress(*entry), entry->target);
   } catch (const LoadError&) {
-    return std::nullopt;
+    return {};
   }
 }
 
@@ -120,25 +138,46 @@ class Unpacker {
   // With -rdc, objects without PTX are left out: only the kernels that need them fail.
   void add_object(std::string_view fat_binary) {
     const Entries entries = read_fat_binary(fat_binary).entries;
-    std::optional<Cubin> cubin = cubin_of(native_code(entries, capability_));
-    const FatBinaryEntry* ptx = best_ptx(entries, capability_, cubin);
-    if (ptx == nullptr) return;
-    std::string text = text_of(*ptx);
-    // NVIDIA's device runtime rests on its driver's private calls. Ours is built in.
-    if (text.find("__cuda_syscall_cnp") != std::string::npos) return;
-    if (!allows_contraction(ptx->options)) forbid_contraction(text);
-    unpacked_.modules.push_back(std::move(text));
-    const bool is_native = cubin && ptx->target.ptx_runs_on(capability_);
-    if (!cubin) cubin = cubin_of(nearest_code(entries, capability_));
-    all_assembled_ &= cubin && cubin->source == ptx->target;
-    if (cubin) take_metadata(std::move(*cubin), is_native);
+    MachineCode code = machine_code_of(native_code(entries, capability_));
+    const bool has_native_code = code.cubin.has_value();
+    const FatBinaryEntry* ptx = code.sources.empty() ? best_ptx(entries, capability_, code.cubin) : nullptr;
+    if (!has_native_code) code = machine_code_of(nearest_code(entries, capability_));
+    if (ptx != nullptr) code.sources = {{text_of(*ptx), std::string{ptx->options}}};
+
+    const size_t modules_before = unpacked_.modules.size();
+    for (auto& [text, options] : code.sources) add_text(std::move(text), options);
+    if (unpacked_.modules.size() == modules_before) return;
+    all_assembled_ &= ptx == nullptr || (code.cubin && code.cubin->source == ptx->target);
+    const bool is_native = has_native_code && (ptx == nullptr || ptx->target.ptx_runs_on(capability_));
+    if (code.cubin) take_metadata(std::move(*code.cubin), is_native);
+  }
+
+  void add_cubin(std::string_view image) {
+    for (const auto& [bytes, options] : sources_kept_in(image)) {
+      if (is_text(bytes)) {
+        add_text(plain_text(bytes), options);
+      } else {
+        for (const std::string_view inner :
+             is_object_or_archive(bytes) ? fat_binaries_in_objects(bytes) : std::vector{bytes})
+          add_object(inner);
+      }
+    }
+    if (unpacked_.modules.empty()) {
+      throw LoadError(
+          CUDA_ERROR_NO_BINARY_FOR_GPU,
+          "the image is a cubin, and the CPU driver runs only PTX: compile it under `opencudart run "
+          "--cpu`, which keeps the PTX with it");
+    }
+    const Target target = target_of_cubin(image);
+    if (auto cubin = read_cubin(image, target))
+      take_metadata(std::move(*cubin), target.machine_code_runs_on(capability_));
   }
 
   // Only once objects are linked does a kernel's metadata count what the functions that it calls need.
   void add_linked_code(std::string_view fat_binary) {
     const Entries entries = read_fat_binary(fat_binary).entries;
     const FatBinaryEntry* native = native_code(entries, capability_);
-    if (auto cubin = cubin_of(native != nullptr ? native : nearest_code(entries, capability_))) {
+    if (auto cubin = machine_code_of(native != nullptr ? native : nearest_code(entries, capability_)).cubin) {
       take_metadata(std::move(*cubin), native != nullptr);
     }
   }
@@ -146,10 +185,20 @@ class Unpacker {
   Unpacked finish() {
     unpacked_.was_assembled = all_assembled_;
     if (!unpacked_.modules.empty()) return std::move(unpacked_);
-    no_ptx("the program holds no PTX", capability_);
+    throw LoadError(CUDA_ERROR_NO_BINARY_FOR_GPU,
+                    fmt::format("the program holds no PTX, and the CPU driver runs only PTX: add -gencode "
+                                "arch=compute_{0},code=compute_{0} to the nvcc command",
+                                capability_));
   }
 
  private:
+  void add_text(std::string text, std::string_view options) {
+    // NVIDIA's device runtime rests on its driver's private calls. Ours is built in.
+    if (text.find("__cuda_syscall_cnp") != std::string::npos) return;
+    if (!allows_contraction(options)) forbid_contraction(text);
+    unpacked_.modules.push_back(std::move(text));
+  }
+
   void take_metadata(Cubin cubin, bool is_native) {
     for (auto& [name, metadata] : cubin.kernels) {
       metadata.is_native = is_native;
@@ -165,6 +214,12 @@ class Unpacker {
 Unpacked unpack_fat_binary(std::string_view bytes, int capability) {
   Unpacker unpacker{capability};
   unpacker.add_object(bytes);
+  return unpacker.finish();
+}
+
+Unpacked unpack_cubin(std::string_view bytes, int capability) {
+  Unpacker unpacker{capability};
+  unpacker.add_cubin(bytes.substr(0, ElfImage::declared_size(bytes)));
   return unpacker.finish();
 }
 
@@ -203,7 +258,7 @@ Unpacked unpack(const void* image, std::optional<size_t> size, int capability) {
       if (size) malformed_fat_binary("it is a wrapper, whose pointers mean nothing outside its program");
       return unpack_wrapper(wrapper_at(image), capability);
     case fat_binary::container_magic: return unpack_fat_binary(bytes, capability);
-    case elf_magic: no_ptx("the image is a cubin", capability);
+    case elf_magic: return unpack_cubin(bytes, capability);
     default: break;
   }
   std::string text = plain_text(bytes);

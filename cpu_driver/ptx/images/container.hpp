@@ -1,4 +1,5 @@
-// Gets the PTX out of whatever a program hands to the driver: a wrapper, a fat binary or plain text.
+// Gets the PTX out of whatever a program hands to the driver: a wrapper, a fat binary, a cubin that keeps its
+// sources, or plain text.
 #pragma once
 
 #include <optional>

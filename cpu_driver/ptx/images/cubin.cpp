@@ -96,6 +96,11 @@ class CubinReader {
 
 }  // namespace
 
+Target target_of_cubin(std::string_view image) {
+  const auto header = read_at<Elf64_Ehdr>(image);
+  return {static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8) & 0xff)};
+}
+
 std::optional<Cubin> read_cubin(std::string_view image, Target target) {
   if (!ElfImage::is_one(image)) return std::nullopt;
   return CubinReader{image, target}.read_all();

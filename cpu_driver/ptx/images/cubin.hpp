@@ -26,6 +26,9 @@ struct Cubin {
   KernelsMetadata kernels;
 };
 
+// From its header, which does not tell sm_90a from sm_90.
+[[nodiscard]] Target target_of_cubin(std::string_view image);
+
 // `target` is what its fat binary says of it. Nothing if it is not 64-bit ELF; damaged parts read as absent.
 [[nodiscard]] std::optional<Cubin> read_cubin(std::string_view image, Target target);
 

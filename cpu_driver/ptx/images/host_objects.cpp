@@ -28,8 +28,10 @@ std::vector<std::string_view> members_of(std::string_view archive) {
 
 }  // namespace
 
+bool is_object_or_archive(std::string_view file) { return file.starts_with(ARMAG) || ElfImage::is_one(file); }
+
 std::vector<std::string_view> fat_binaries_in_objects(std::string_view file) {
-  if (!file.starts_with(ARMAG) && !ElfImage::is_one(file))
+  if (!is_object_or_archive(file))
     throw LoadError(CUDA_ERROR_INVALID_IMAGE, "the input is neither an object file nor an archive");
   std::vector<std::string_view> all;
   for (const std::string_view member : file.starts_with(ARMAG) ? members_of(file) : std::vector{file}) {
