@@ -58,6 +58,8 @@ inline constexpr Setting<Count> cpu_devices{"OPENCUDART_CPU_DEVICES", "--devices
     "How many devices the CPU driver has"};
 inline constexpr Setting<Capability> cpu_capability{"OPENCUDART_CPU_CAPABILITY", "--cpu-capability", {},
     "The compute capability of the CPU driver's devices"};
+inline constexpr Setting<Size> cpu_memory{"OPENCUDART_CPU_MEMORY", "--cpu-memory", {},
+    "How much memory each of the CPU driver's devices has"};
 inline constexpr Setting<Count> cpu_threads{"OPENCUDART_CPU_THREADS", "--cpu-threads", {1, 1024},
     "How many threads run the CPU driver's kernels"};
 inline constexpr Setting<EngineName> cpu_engine{"OPENCUDART_CPU_ENGINE", "--cpu-engine", {},
@@ -85,8 +87,8 @@ inline constexpr Setting<Destination> check_sarif{"OPENCUDART_CHECK_SARIF", "--s
 inline constexpr auto all = std::tie(
     explain, blame, trace, trace_filter, stats, timeline, leaks, leaks_exit_code, report, memory_limit, fail,
     fast, no_queue, sleep_on_wait, copy_threads, no_takeover,
-    driver, cpu_devices, cpu_capability, cpu_threads, cpu_engine, cpu_trap_nan, cpu_seed, cpu_coverage,
-    cpu_print_ir,
+    driver, cpu_devices, cpu_capability, cpu_memory, cpu_threads, cpu_engine, cpu_trap_nan, cpu_seed,
+    cpu_coverage, cpu_print_ir,
     check_kinds, check_kernels, check_suppressions, check_exit_code, check_sarif);
 // clang-format on
 

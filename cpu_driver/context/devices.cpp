@@ -1,17 +1,14 @@
 // Builds the list of devices from the settings and CUDA_VISIBLE_DEVICES.
 #include "cpu_driver/context/devices.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstdlib>
 #include <string_view>
 #include <vector>
 
-#include "base/arch/processor.hpp"
-#include "base/settings/settings.hpp"
-#include "base/threads/container_limits.hpp"
+#include "base/interfaces/cpu_device.hpp"
 #include "cpu_driver/core/handles.hpp"
 #include "cpu_driver/storage/allocations.hpp"
 
@@ -44,22 +41,12 @@ Architecture architecture_for(int capability) {
   return chosen;
 }
 
-std::string uuid_text(int slot) {
-  const CUuuid uuid = Device{0, slot}.uuid();
-  std::string text = "GPU";
-  for (int i = 0; i < 16; ++i) {
-    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
-  }
-  return text;
-}
-
 std::optional<int> slot_named(std::string_view entry, int slots) {
   entry.remove_prefix(std::min(entry.find_first_not_of(' '), entry.size()));
   std::optional<int> named;
   if (entry.starts_with("GPU-")) {
     for (int slot = 0; slot < slots; ++slot) {
-      if (!uuid_text(slot).starts_with(entry)) continue;
+      if (!cpu_device::uuid_text(slot).starts_with(entry)) continue;
       if (named) return std::nullopt;
       named = slot;
     }
@@ -89,15 +76,13 @@ std::vector<int> visible_slots(std::string_view list, int slots) {
 
 }  // namespace
 
-CUuuid Device::uuid() const {
-  CUuuid uuid{{0, 'o', 'p', 'e', 'n', 'c', 'u', 'd', 'a', 'r', 't', '-', 'c', 'p', 'u'}};
-  uuid.bytes[0] = static_cast<char>(slot);
-  return uuid;
-}
+CUuuid Device::uuid() const { return std::bit_cast<CUuuid>(cpu_device::uuid(slot)); }
+
+int Device::pci_bus() const { return cpu_device::pci_bus(slot); }
 
 void discover_devices() {
-  static const int slots = settings::read(settings::cpu_devices).value_or(1);
-  static const int capability = settings::read(settings::cpu_capability).value_or(90);
+  const int slots = cpu_device::slots();
+  const int capability = cpu_device::capability();
   std::vector<Device> devices;
   if (const char* list = std::getenv("CUDA_VISIBLE_DEVICES")) {
     for (const int slot : visible_slots(list, slots))
@@ -120,16 +105,11 @@ const Device& device_at(CUdevice ordinal, CUresult otherwise) {
 }
 
 std::size_t total_memory() {
-  static const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * arch::page_size);
-  const std::size_t allowed = immortal<Machine>().limits.memory_bytes.value_or(installed);
-  return std::min({installed, allowed, device_arena().size() / 4 * 3});
+  return std::min(cpu_device::total_memory(immortal<Machine>().limits), device_arena().size() / 4 * 3);
 }
 
 std::size_t free_memory(CUdevice device) {
-  // A process that passes its container's limit is killed, so a program that fills what is free must still
-  // have room for its own needs.
-  const std::size_t allowed = immortal<Machine>().limits.memory_bytes.value_or(SIZE_MAX);
-  const std::size_t usable = std::min(total_memory(), allowed - allowed / 8);
+  const std::size_t usable = cpu_device::usable_memory(total_memory(), immortal<Machine>().limits);
   return usable - std::min(usable, allocations().bytes_used(device));
 }
 

@@ -37,7 +37,7 @@ struct Device {
   int slot;  // Its number before CUDA_VISIBLE_DEVICES was applied. It fixes the UUID and the PCI address.
 
   [[nodiscard]] CUuuid uuid() const;
-  [[nodiscard]] int pci_bus() const { return slot + 1; }
+  [[nodiscard]] int pci_bus() const;
 };
 
 // Reads the settings. Refuses if that leaves no device.
@@ -47,7 +47,7 @@ const Architecture& architecture();
 int device_count();
 const Device& device_at(CUdevice ordinal, CUresult otherwise = CUDA_ERROR_INVALID_DEVICE);
 
-// Every device reports the host's memory as its own; pages are committed only when touched.
+// Every device has as much. Pages are committed only when touched.
 std::size_t total_memory();
 std::size_t free_memory(CUdevice device);
 

@@ -74,6 +74,19 @@ TEST_CASE("OPENCUDART_CPU_CAPABILITY sets the capability, its limits, and the ne
   CHECK(output_of({{"OPENCUDART_CPU_CAPABILITY", "7.5"}}, describe) == "7.5 1024 65536 refused");
 }
 
+TEST_CASE("OPENCUDART_CPU_MEMORY sets a device's memory, which is otherwise 4 GiB at most") {
+  const auto describe = [] {
+    start();
+    size_t total = 0;
+    CUdeviceptr block = 0;
+    cuDeviceTotalMem(&total, 0);
+    std::cout << (total >> 20) << (cuMemAlloc(&block, 65 << 20) == CUDA_SUCCESS ? " fits" : " refused");
+  };
+  CHECK(std::stoi(output_of({{"OPENCUDART_CPU_MEMORY", ""}}, describe)) <= 4096);
+  CHECK(output_of({{"OPENCUDART_CPU_MEMORY", "64M"}}, describe) == "64 refused");
+  CHECK(output_of({{"OPENCUDART_CPU_MEMORY", "6 GiB"}}, describe) == "6144 fits");
+}
+
 // NVIDIA's wheels have no stub.
 TEST_CASE("every name of the toolkit's stub is exported" * doctest::skip(!std::filesystem::exists(STUB))) {
   // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed when the test is built.
