@@ -1,2 +1,2 @@
 cpu_library(nvidia-ml HEADERS nvml.h UNVERSIONED VERSIONS 1
-  SOURCES library.cpp)
+  SOURCES devices.cpp library.cpp usage.cpp)
