@@ -17,7 +17,7 @@ const opencudart::libraries::Statuses opencudart::libraries::this_library{
 namespace opencudart::libraries::nvml {
 namespace {
 
-// The first of NVIDIA's drivers for CUDA 13.0. Programs compare the number to learn what they may use.
+// One of NVIDIA's drivers for CUDA 13.0. Programs compare the number to learn what they may use.
 constexpr std::string_view driver_release = "580.65.06";
 
 constinit std::atomic<int> initializations = 0;
