@@ -102,8 +102,9 @@ Words take_program(const CLI::App& run, Words& words) {
     if (has_empty_value || word == words.end() || word->starts_with("--")) {
       throw Failure(ExitStatus::bad_usage, flag->get_name() + " needs a value: " + flag->get_type_name());
     }
-    if (flag->get_name() == settings::memory_limit.flag && word + 1 != words.end() &&
-        settings::Size::parse(*word + " " + word[1])) {
+    const bool takes_size =
+        flag->get_name() == settings::memory_limit.flag || flag->get_name() == settings::cpu_memory.flag;
+    if (takes_size && word + 1 != words.end() && settings::Size::parse(*word + " " + word[1])) {
       *word += " " + word[1];  // 2 GiB, with no quotes.
       words.erase(word + 1);
     }

@@ -12,7 +12,8 @@ opencudart_precompile(opencudart_inspect filesystem)
 
 add_library(opencudart_takeover SHARED
   load/code_patch.cpp load/dynamic_section.cpp load/hooks.cpp load/loaded_files.cpp load/rebind.cpp load/redirect.cpp
-  load/substitute.cpp cpu/commands.cpp cpu/libraries.cpp cpu/nvjitlink.cpp cpu/nvrtc.cpp cpu/packages.cpp)
+  load/substitute.cpp load/cpu/commands.cpp load/cpu/libraries.cpp load/cpu/nvjitlink.cpp load/cpu/nvrtc.cpp
+  load/cpu/packages.cpp)
 opencudart_hide_symbols(opencudart_takeover)
 target_link_libraries(opencudart_takeover PRIVATE opencudart_inspect)
 opencudart_guest_library(opencudart_takeover ${CMAKE_CURRENT_SOURCE_DIR}/load/exports.map)

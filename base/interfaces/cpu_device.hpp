@@ -45,11 +45,15 @@ inline std::string uuid_text(int slot) {
   return text;
 }
 
+inline std::size_t host_memory(const ContainerLimits& limits) {
+  static const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * arch::page_size);
+  return std::min<std::size_t>(installed, limits.memory_bytes.value_or(SIZE_MAX));
+}
+
 // The default is modest, so that tests meant for large cards skip themselves.
 inline std::size_t total_memory(const ContainerLimits& limits) {
   static const std::optional<std::size_t> chosen = settings::read(settings::cpu_memory);
-  static const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * arch::page_size);
-  return chosen.value_or(std::min({std::size_t{4} << 30, installed, limits.memory_bytes.value_or(SIZE_MAX)}));
+  return chosen.value_or(std::min(std::size_t{4} << 30, host_memory(limits)));
 }
 
 // A process that passes its container's limit is killed, so a program that fills what is free must still have

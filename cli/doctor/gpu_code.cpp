@@ -48,7 +48,9 @@ std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& 
   if (machine.is_cpu) {
     return Incompatibility{
         "the CPU driver runs only PTX, and there is none",
-        fmt::format("Rebuild it with -gencode arch=compute_{0},code=compute_{0}.", capability)};
+        fmt::format(
+            "Rebuild it with -gencode arch=compute_{0},code=compute_{0}, or under opencudart run --cpu.",
+            capability)};
   }
   if (driver_needed != 0) {
     return Incompatibility{fmt::format("for {} there is only PTX, which is too new for the driver", device),
@@ -60,9 +62,8 @@ std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& 
 }
 
 // The CPU driver's verbose log has a line for each.
-std::set<std::string> unsupported_on_cpu(std::string_view section) {
+void try_on_cpu(std::string_view section, CpuVerdict& verdict) {
   const driver::Driver& cu = driver::load().legacy;
-  std::set<std::string> all;
   for (const std::string_view fat_binary : split_fat_binaries(section)) {
     std::vector<char> log(1 << 16);
     std::array<char, 1>
@@ -73,14 +74,14 @@ std::set<std::string> unsupported_on_cpu(std::string_view section) {
     std::array<void*, options.size()> values{number(1), log.data(), number(log.size()), errors.data(),
                                              number(errors.size())};
     CUlibrary library = nullptr;
-    if (cu.LibraryLoadData(&library, fat_binary.data(), options.data(), values.data(), options.size(),
-                           nullptr, nullptr, 0) != CUDA_SUCCESS)
-      continue;
+    const CUresult result = cu.LibraryLoadData(&library, fat_binary.data(), options.data(), values.data(),
+                                               options.size(), nullptr, nullptr, 0);
+    verdict.finds_ptx |= result == CUDA_SUCCESS || result == CUDA_ERROR_INVALID_PTX;
+    if (result != CUDA_SUCCESS) continue;
     cu.LibraryUnload(library);
     std::istringstream lines{log.data()};
-    for (std::string label, name; lines >> label >> name;) all.insert(name);
+    for (std::string label, name; lines >> label >> name;) verdict.unsupported.insert(name);
   }
-  return all;
 }
 
 }  // namespace opencudart::cli

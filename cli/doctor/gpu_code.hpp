@@ -23,8 +23,12 @@ struct Incompatibility {
 // Why none of the images can run on a device of this capability, or nothing if one can.
 std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& machine, int capability);
 
-// The instructions and the device runtime's functions in a section's fat binaries that the CPU driver lacks.
-// It must be the driver that is loaded.
-std::set<std::string> unsupported_on_cpu(std::string_view section);
+struct CpuVerdict {
+  bool finds_ptx = false;             // A cubin may keep some.
+  std::set<std::string> unsupported;  // Instructions, and functions of the device runtime.
+};
+
+// Adds what the CPU driver makes of a section's fat binaries. It must be the driver that is loaded.
+void try_on_cpu(std::string_view section, CpuVerdict& verdict);
 
 }  // namespace opencudart::cli

@@ -73,7 +73,7 @@ void ProgramCheck::examine_python(const PythonEnvironment& python) {
 void ProgramCheck::examine_libraries(const fs::path& program) {
   const auto [found, missing] = libraries_of(program);
   for (const std::string& name : missing) {
-    if (major_of_runtime(name) || (machine_.is_cpu && name == "libcuda.so.1")) continue;  // run brings these.
+    if (major_of_runtime(name) || comes_with_cpu_driver(name)) continue;  // run brings these.
     report_.problem(fmt::format("it needs {}, which the loader cannot find", name),
                     {"Install it, or put its folder on LD_LIBRARY_PATH."});
   }
@@ -111,30 +111,41 @@ void ProgramCheck::examine_file(const ElfFile& file) {
       check_driver(major);
       break;
     case Kind::nvidias_library:
+      if (comes_with_cpu_driver(file.soname()))
+        return Report::fact("library", "on the CPU driver, opencudart's takes its place");
       Report::fact("runtime",
                    "its own: it works beside opencudart, whose diagnostics see its calls to the driver");
       list_gpu_code(file);
-      if (machine_.is_cpu) report_.problem("NVIDIA's libraries do not run on the CPU driver", {"Use a GPU."});
+      if (machine_.is_cpu)
+        report_.problem("this library of NVIDIA's does not run on the CPU driver", {"Use a GPU."});
       return;
     case Kind::is_a_runtime: return Report::fact("runtime", "this file is one: " + whose);
   }
 
   const Images images = list_gpu_code(file);
   if (images.empty()) return;
+  if (machine_.is_cpu && check_on_cpu(file)) return;
   for (const int capability : machine_.capabilities) {
     if (const auto obstacle = obstacle_to(images, machine_, capability)) {
       report_.problem(obstacle->text, {obstacle->advice});
     }
   }
-  if (machine_.is_cpu) check_instructions(file);
 }
 
-void ProgramCheck::check_instructions(const ElfFile& file) {
-  std::set<std::string> names;
-  for (const char* section : code_sections) names.merge(unsupported_on_cpu(file.section(section)));
-  if (names.empty()) return;
-  report_.problem(fmt::format("its kernels use what the CPU driver lacks: {}", fmt::join(names, ", ")),
-                  {"A kernel fails only if it reaches one of these. The others run."});
+// Says whether it has anything that the CPU driver can run.
+bool ProgramCheck::check_on_cpu(const ElfFile& file) {
+  CpuVerdict verdict;
+  for (const char* section : code_sections) try_on_cpu(file.section(section), verdict);
+  if (!verdict.unsupported.empty()) {
+    report_.problem(
+        fmt::format("its kernels use what the CPU driver lacks: {}", fmt::join(verdict.unsupported, ", ")),
+        {"A kernel fails only if it reaches one of these. The others run."});
+  }
+  return verdict.finds_ptx;
+}
+
+bool ProgramCheck::comes_with_cpu_driver(const std::string& soname) const {
+  return machine_.is_cpu && is_regular_file(installation_.cpu_driver().replace_filename(soname));
 }
 
 void ProgramCheck::predict_takeover(const ElfFile& file) {

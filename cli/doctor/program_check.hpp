@@ -27,7 +27,8 @@ class ProgramCheck {
   void predict_takeover(const ElfFile& file);
   bool check_major(int major);
   void check_driver(int major);
-  void check_instructions(const ElfFile& file);
+  bool check_on_cpu(const ElfFile& file);
+  [[nodiscard]] bool comes_with_cpu_driver(const std::string& soname) const;
   void check_imports(const ElfFile& file, int major);
   Images list_gpu_code(const ElfFile& file);
 

@@ -84,9 +84,13 @@ class Programs(Doctor):
         self.assertRegex(report, r"not linked by this file .*libinner.so, which it loads runtime NVIDIA's")
 
     def test_one_of_nvidias_libraries_is_not_to_be_relinked(self):
-        library = saxpy("libcublas.so.13", "-shared", "-Xlinker=-soname=libcublas.so.13")
+        library = saxpy("libnppc.so.13", "-shared", "-Xlinker=-soname=libnppc.so.13")
         report = self.findings("--cpu", library, problems=1)
-        self.assertRegex(report, "runtime its own.* sm_80 .* do not run on the CPU driver")
+        self.assertRegex(report, "runtime its own.* sm_80 .* does not run on the CPU driver")
+
+    def test_one_that_the_cpu_driver_has_the_like_of(self):
+        library = saxpy("libcublas.so.13", "-shared", "-Xlinker=-soname=libcublas.so.13")
+        self.assertIn("opencudart's takes its place", self.findings("--cpu", library))
 
     def test_a_library_that_is_missing(self):
         gone = make("libgone.so", "cc", "-shared", "-xc", os.devnull)

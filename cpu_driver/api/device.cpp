@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/interfaces/cpu_device.hpp"
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/context/context_lifetime.hpp"
 #include "cpu_driver/streams/capture.hpp"
@@ -66,7 +67,7 @@ CUresult cuDeviceGetCount(int* count) {
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   return enter([&] {
     device_at(device);
-    write_text("opencudart CPU", name, length);
+    write_text(opencudart::cpu_device::name, name, length);
   });
 }
 

@@ -115,7 +115,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     require_granular(size);
     require(size != 0, "the size is 0");
     const CUmemLocation& place = properties->location;
-    require(size <= (is_host(place) ? total_memory() : free_memory(place.id)), CUDA_ERROR_OUT_OF_MEMORY,
+    require(size <= (is_host(place) ? host_memory() : free_memory(place.id)), CUDA_ERROR_OUT_OF_MEMORY,
             "there is no room for {} bytes", size);
     const bool is_shared = (properties->requestedHandleTypes & as_file) != 0;
     const auto physical = std::make_shared<PhysicalMemory>(

@@ -104,6 +104,10 @@ const Device& device_at(CUdevice ordinal, CUresult otherwise) {
   return immortal<Machine>().devices[ordinal];
 }
 
+std::size_t host_memory() {
+  return std::max(total_memory(), cpu_device::host_memory(immortal<Machine>().limits));
+}
+
 std::size_t total_memory() {
   return std::min(cpu_device::total_memory(immortal<Machine>().limits), device_arena().size() / 4 * 3);
 }

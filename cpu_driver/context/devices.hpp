@@ -49,6 +49,7 @@ const Device& device_at(CUdevice ordinal, CUresult otherwise = CUDA_ERROR_INVALI
 
 // Every device has as much. Pages are committed only when touched.
 std::size_t total_memory();
+std::size_t host_memory();  // The most that one pinned or managed allocation can have.
 std::size_t free_memory(CUdevice device);
 
 // Nothing for an attribute that does not exist.

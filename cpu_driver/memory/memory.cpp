@@ -17,7 +17,7 @@ auto& all_notes() { return immortal<std::unordered_map<std::uint64_t, MemoryAttr
 
 Allocation allocate_memory(const AllocationTable::Request& request) {
   const bool on_host = request.kind == MemoryKind::pinned || request.kind == MemoryKind::managed;
-  const std::size_t room = on_host ? total_memory() : free_memory(request.device);
+  const std::size_t room = on_host ? host_memory() : free_memory(request.device);
   if (request.size <= room) {
     if (const auto allocation = allocations().allocate(request)) return *allocation;
   }

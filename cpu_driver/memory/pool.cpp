@@ -93,10 +93,11 @@ void Pool::reuse_unseen_frees(const Stream& stream, std::size_t size) {
 Address Pool::allocate(Stream& stream, std::size_t size) {
   require(!is_imported, "an imported pool gives no memory of its own");
   const int device = is_on_device() ? properties.location.id : stream.context->device;
+  const std::size_t room = is_on_device() ? total_memory() : host_memory();
   const std::size_t limit = properties.maxSize == 0
-                                ? total_memory()
+                                ? room
                                 : round_up(std::min(properties.maxSize, arena().size()), reservation_step);
-  require(size <= total_memory() && live_bytes_ + size <= limit, CUDA_ERROR_OUT_OF_MEMORY,
+  require(size <= room && live_bytes_ + size <= limit, CUDA_ERROR_OUT_OF_MEMORY,
           "{} bytes were asked of a pool that has {} of {} in use", size, live_bytes_, limit);
   const auto [address, freed] = find_block(stream, capacity_for(size));
   const Allocation allocation{.address = address,

@@ -39,11 +39,13 @@ class Portable:
     def test_it_needs_only_glibc_2_28_and_leads_nowhere(self):
         files = [self.prefix / "bin/opencudart", *self.prefix.glob("lib/opencudart/*/*.so.*")]
         files += self.prefix.glob("lib/opencudart/**/libopencudart_*.so")
-        self.assertEqual(len(files), 8)
+        self.assertEqual(len(files), 22)
         for file in files:
             with self.subTest(file.name):
                 dynamic = dynamic_section(file)
-                self.assertLessEqual(set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)), GLIBC)
+                self.assertLessEqual(
+                    set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)), {*GLIBC, "libcuda.so.1"}
+                )
                 self.assertNotRegex(dynamic, "RPATH|RUNPATH")
                 needs = succeed("readelf", "--version-info", file).stdout.partition("Version needs")[2]
                 versions = re.findall(r"Name: (\S+)", needs)

@@ -10,8 +10,8 @@
 #include "base/settings/settings.hpp"
 #include "base/threads/fork_safe_locks.hpp"
 #include "base/threads/published.hpp"
-#include "takeover/cpu/libraries.hpp"
 #include "takeover/inspect/linkage.hpp"
+#include "takeover/load/cpu/libraries.hpp"
 #include "takeover/load/redirect.hpp"
 
 namespace opencudart::takeover {

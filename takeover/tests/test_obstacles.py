@@ -106,7 +106,7 @@ class Obstacles(Case):
         self.check_left(saxpy("with-private", STRIP, source), "__cudaGetProcAddress, which is private")
 
     def test_nvidias_own_library_keeps_its_runtime_and_is_told_of_only_if_it_is_used_with_no_gpu(self):
-        library = plugin("cublas", "-Xlinker=-soname=libcublas.so.13")
+        library = plugin("nppc", "-Xlinker=-soname=libnppc.so.13")
         self.check(
             opencudart("run", "--cpu", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"), ""
         )

@@ -38,8 +38,8 @@ inline std::string output_of(const Environment& environment, const std::function
     std::signal(SIGSEGV, SIG_DFL);
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
-    for (const char* inherited :
-         {"CUDA_VISIBLE_DEVICES", "CUDA_LOG_FILE", "OPENCUDART_CPU_DEVICES", "OPENCUDART_CPU_CAPABILITY"})
+    for (const char* inherited : {"CUDA_VISIBLE_DEVICES", "CUDA_LOG_FILE", "OPENCUDART_CPU_DEVICES",
+                                  "OPENCUDART_CPU_CAPABILITY", "OPENCUDART_CPU_MEMORY"})
       unsetenv(inherited);
     for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
     alarm(time_limit);

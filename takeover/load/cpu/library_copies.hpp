@@ -36,9 +36,9 @@ void wrap_copy(const MappedObject& library) {
 
 // Notes the address of a library's function, and gives what is to stand in its place, if anything.
 template <typename Function>
-const void* note_original(Function*& kept, void* original, Function* wrapper = nullptr) {
+void* note_original(Function*& kept, void* original, Function* wrapper = nullptr) {
   kept = reinterpret_cast<Function*>(original);
-  return reinterpret_cast<const void*>(wrapper);
+  return reinterpret_cast<void*>(wrapper);
 }
 
 // From a pair of functions that give an output's size and its bytes. Returns the library's status.

@@ -14,7 +14,7 @@
 #include "base/binaries/kept_sources.hpp"
 #include "base/files/read_file.hpp"
 
-#include "takeover/cpu/compilers.hpp"
+#include "takeover/load/cpu/compilers.hpp"
 #include "takeover/load/redirect.hpp"
 
 namespace opencudart::takeover {

@@ -6,8 +6,8 @@
 #include "base/files/read_file.hpp"
 #include "base/threads/fork_safe_locks.hpp"
 #include "base/threads/published.hpp"
-#include "takeover/cpu/compilers.hpp"
-#include "takeover/cpu/library_copies.hpp"
+#include "takeover/load/cpu/compilers.hpp"
+#include "takeover/load/cpu/library_copies.hpp"
 
 namespace opencudart::takeover {
 namespace {

@@ -1,4 +1,4 @@
-#include "takeover/cpu/libraries.hpp"
+#include "takeover/load/cpu/libraries.hpp"
 
 #include <dlfcn.h>
 

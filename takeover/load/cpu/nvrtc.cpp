@@ -1,7 +1,7 @@
 // A program that NVRTC has compiled to a cubin still has its PTX.
 #include "base/binaries/kept_sources.hpp"
-#include "takeover/cpu/compilers.hpp"
-#include "takeover/cpu/library_copies.hpp"
+#include "takeover/load/cpu/compilers.hpp"
+#include "takeover/load/cpu/library_copies.hpp"
 
 namespace opencudart::takeover {
 namespace {
