@@ -8,6 +8,7 @@ if(OPENCUDART_IS_SECOND_BUILD)
   return()
 endif()
 
+add_subdirectory(cpu_libraries)
 add_subdirectory(driver_layer)
 add_subdirectory(ptx)
 add_subdirectory(queue)
