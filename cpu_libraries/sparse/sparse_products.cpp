@@ -57,8 +57,12 @@ struct Spgemm {
     for (int64_t at = 0; at < std::ssize(sums); ++at) result.set(at, sums[at]);
   }
 
+  // The manual requires C to have the product's structure already. Otherwise its old arrays may be gone.
   template <typename T>
   void add(const Device& device, const Pattern& pattern, T factor, std::vector<T>& sums) const {
+    if (addend.nnz != std::ssize(sums))
+      device.fail(fmt::format("beta is not 0, and C had {} elements where the product has {}", addend.nnz,
+                              sums.size()));
     const Elements values{device, "C's values", Use::read, addend.values, addend.nnz};
     for_each_element(device, addend, [&](int64_t i, int64_t j, int64_t at) {
       const int64_t position = pattern.find(i, j);
