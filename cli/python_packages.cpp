@@ -39,6 +39,8 @@ void set_apart(const Cache& cache) {
 
 void prepare_python_packages(const Installation& installation) {
   for (const Cache& cache : caches) set_apart(cache);
+  // The check asks CUPTI for its version, which it gives only on NVIDIA's driver.
+  setenv("JAX_SKIP_CUDA_CONSTRAINTS_CHECK", "1", 0);
   prepend_to_variable("PYTHONPATH", installation.folder() / "python");  // It has only our plug-in for JAX.
 }
 

@@ -16,10 +16,9 @@ ElfImage::ElfImage(std::string_view bytes)
   // With too many sections for the header's fields, the first section holds the numbers.
   const uint64_t declared = header_.e_shnum != 0 ? header_.e_shnum : section(0).sh_size;
   section_count_ = header_.e_shoff != 0 ? std::min(declared, bytes.size() / sizeof(Elf64_Shdr)) : 0;
-  const Elf64_Shdr names =
-      section(header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : section(0).sh_link);
+  section_names_ = section(header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : section(0).sh_link);
   for (uint64_t index = 0; index < section_count_; ++index)
-    sections_.emplace(string_at(names, section(index).sh_name), section(index));
+    sections_.emplace(name_of(section(index)), section(index));
 }
 
 bool ElfImage::is_one(std::string_view bytes) {
@@ -65,6 +64,10 @@ std::string_view ElfImage::contents(const Elf64_Phdr& segment) const {
 
 std::string_view ElfImage::contents(const Elf64_Shdr& section) const {
   return section.sh_type != SHT_NOBITS ? slice(bytes_, section.sh_offset, section.sh_size) : "";
+}
+
+std::string_view ElfImage::name_of(const Elf64_Shdr& section) const {
+  return string_at(section_names_, section.sh_name);
 }
 
 std::string_view ElfImage::name_in(const Elf64_Shdr& owner, uint64_t offset) const {

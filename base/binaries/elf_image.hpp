@@ -34,6 +34,8 @@ class ElfImage {
   [[nodiscard]] std::string_view contents(const Elf64_Shdr& section) const;
   [[nodiscard]] std::string_view contents(const Elf64_Phdr& segment) const;
 
+  [[nodiscard]] std::string_view name_of(const Elf64_Shdr& section) const;
+
   // A name from the string table of a section of symbols, or of the dynamic section.
   [[nodiscard]] std::string_view name_in(const Elf64_Shdr& owner, uint64_t offset) const;
 
@@ -55,6 +57,7 @@ class ElfImage {
   std::string_view bytes_;
   Elf64_Ehdr header_;
   uint64_t section_count_;
+  Elf64_Shdr section_names_;
   std::unordered_map<std::string_view, Elf64_Shdr> sections_;
 
   // Names may overlap, so a damaged table could otherwise cost the square of its size.

@@ -234,4 +234,16 @@ std::byte* locate_bytes(Warp& warp, unsigned lane, Address address, uint64_t siz
   return bytes;
 }
 
+void store_bytes(Warp& warp, unsigned lane, Address address, std::span<const std::byte> bytes,
+                 uint64_t alignment) {
+  std::byte* place = locate_lane(warp, lane, address, bytes.size(), alignment, {.writes = true});
+  if (has_lane(warp.straying, lane)) return;
+  if (std::memcmp(place, bytes.data(), bytes.size()) == 0) {
+    warp.block().tell(&Observer::rewriting, warp, lane, address, bytes.size());
+  } else {
+    warp.block().tell(&Observer::touching, warp, lane, address, bytes.size(), true);
+    std::memcpy(place, bytes.data(), bytes.size());
+  }
+}
+
 }  // namespace opencudart::cpu

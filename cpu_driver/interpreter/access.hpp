@@ -56,5 +56,7 @@ struct Access {
 // For one lane, at a generic address, with a size that may be known only now.
 [[nodiscard]] std::byte* locate_bytes(Warp& warp, unsigned lane, Address address, uint64_t size,
                                       uint64_t alignment, bool writes);
+void store_bytes(Warp& warp, unsigned lane, Address address, std::span<const std::byte> bytes,
+                 uint64_t alignment);
 
 }  // namespace opencudart::cpu

@@ -51,6 +51,10 @@ class Observer {
   // Any other op's use of memory, and then, if it is a copy, that it is.
   virtual void touching(Warp& /*warp*/, unsigned /*lane*/, Address /*address*/, uint64_t /*size*/,
                         bool /*writes*/) {}
+  // In place of that, for a write of the bytes that are there already.
+  virtual void rewriting(Warp& warp, unsigned lane, Address address, uint64_t size) {
+    touching(warp, lane, address, size, /*writes=*/true);
+  }
   virtual void copied(Warp& /*warp*/, unsigned /*lane*/, Address /*to*/, Address /*from*/,
                       uint64_t /*size*/) {}
   // From the device heap.

@@ -12,7 +12,7 @@
 namespace opencudart::libraries {
 
 struct Routines {
-#define ROUTINE(name) decltype(&::name) name;
+#define ROUTINE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
 #include "cpu_libraries/numerics/blas_routines.inc"
 #include "cpu_libraries/numerics/lapack_routines.inc"
 #undef ROUTINE

@@ -133,6 +133,24 @@ nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t* pci) {
   return get_pci_info(device, pci, true);
 }
 
+// XLA asks for these four whenever it starts. The answers are those of a card on PCIe, with no NVLink.
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t device, unsigned* currLinkGen) {
+  return answer(device, currLinkGen, 5U);
+}
+
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned* currLinkWidth) {
+  return answer(device, currLinkWidth, 16U);
+}
+
+nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned /*link*/,
+                                      nvmlEnableState_t* /*isActive*/) {
+  return enter([&] { refuse(NVML_ERROR_NOT_SUPPORTED, "device {} has no NVLink", slot_of(device)); });
+}
+
+nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV_t* /*gpuFabricInfo*/) {
+  return enter([&] { refuse(NVML_ERROR_NOT_SUPPORTED, "device {} is in no fabric", slot_of(device)); });
+}
+
 nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int* major, int* minor) {
   return enter([&] {
     slot_of(device);

@@ -36,7 +36,8 @@ int main(int count, char** arguments) {
   REQUIRE(count != 3);
   const char* options[] = {"-arch=sm_90", "-no-cache", "-lto"};
   nvJitLinkHandle link = NULL;
-  REQUIRE(nvJitLinkCreate(&link, strcmp(arguments[1], "lto") == 0 ? 3 : 2, options));
+  REQUIRE(nvJitLinkCreate(&link, strcmp(arguments[1], "lto") == 0 || strcmp(arguments[2], "lto") == 0 ? 3 : 2,
+                          options));
   add(link,
       "__device__ int times_six(int);\n"
       "extern \"C\" __global__ void kernel(int x) { printf(\"%d\\n\", times_six(x)); }",

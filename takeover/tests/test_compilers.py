@@ -65,7 +65,7 @@ class Compilers(Case):
     def test_nvrtc_and_nvjitlink(self):
         if not (TOOLKIT / "lib64/libnvJitLink.so").exists():
             self.skipTest("the toolkit has no nvJitLink")
-        for kinds in (("cubin", "cubin"), ("ptx", "cubin"), ("lto", "lto"), ("lto", "ptx")):
+        for kinds in (("cubin", "cubin"), ("ptx", "cubin"), ("lto", "lto"), ("lto", "ptx"), ("ptx", "lto")):
             with self.subTest(kinds):
                 self.check(opencudart("run", "--cpu", linker(), *kinds), "42\n")
         self.check(opencudart("run", "--cpu", linker("-Wl,-z,now"), "cubin", "ptx"), "42\n")

@@ -36,6 +36,7 @@ struct AccessHistory::Judge {
   Address address = 0;
   bool is_shared = false;
   bool holds_lock = false;
+  bool rewrites = false;
   std::tuple<SiteId, bool, int> last_allowed{0, false, -1};
 
   // Each block starts on shared memory that the last one has left.
@@ -79,12 +80,13 @@ struct AccessHistory::Trial {
 }
 
 void AccessHistory::check(Warp& warp, unsigned lane, Address address, uint64_t size, const ir::Effect& effect,
-                          Time time) {
+                          Time time, bool rewrites) {
   Judge judge{*this,
               warp,
               nullptr,
               {order_.actor(), Record::stamp_of(time, warp.index() * warp_size + lane),
                sites_.find(warp, effect, effect.writes())}};
+  judge.rewrites = rewrites;
   PageWalk walk{pages_};
   add(judge, walk, address, size, effect.writes() ? Record::writing : 0, effect.order == ir::Order::weak);
 }
@@ -216,12 +218,14 @@ bool AccessHistory::has_same_value(const Judge& judge, const Cell& cell, const R
     has_warp_written |= other.distance_to(own) == 0 && other.site == old.site && other.stamp != old.stamp;
   }
   if (!own.writes()) return has_warp_written && rival_writes != 0 && !differing_writes_.contains(old.site);
-  if (judge.access == nullptr || rival_writes == 0) return false;
+  if (rival_writes == 0) return false;
   const bool is_of_this_op =
       old.actor == own.actor && old.site == own.site && old.stamp / warp_size == own.stamp / warp_size;
   const bool is_same =
-      stores_same_bytes(judge.warp, *judge.access, own.thread() % warp_size,
-                        is_of_this_op ? std::optional{old.thread() % warp_size} : std::nullopt);
+      judge.access == nullptr
+          ? judge.rewrites
+          : stores_same_bytes(judge.warp, *judge.access, own.thread() % warp_size,
+                              is_of_this_op ? std::optional{old.thread() % warp_size} : std::nullopt);
   if (!is_same) differing_writes_.insert(own.site);
   return is_same;
 }

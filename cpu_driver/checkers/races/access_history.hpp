@@ -32,8 +32,9 @@ class AccessHistory {
   [[nodiscard]] std::span<Cell> shared_cells() { return cells_; }
 
   void check(Warp& warp, const WarpAccess& access);
-  // For an op that is no plain access.
-  void check(Warp& warp, unsigned lane, Address address, uint64_t size, const ir::Effect& effect, Time time);
+  // For an op that is no plain access. One that `rewrites` stores the bytes that are there.
+  void check(Warp& warp, unsigned lane, Address address, uint64_t size, const ir::Effect& effect, Time time,
+             bool rewrites = false);
   void note_observed_writes(const Warp& warp, const WarpAccess& access, unsigned lane);
   void report(const Warp& warp, const Race& race);
 

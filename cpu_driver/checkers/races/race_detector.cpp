@@ -112,6 +112,14 @@ class RaceDetector final : public Observer {
   }
 
   void touching(Warp& warp, unsigned lane, Address address, uint64_t size, bool writes) override {
+    touch(warp, lane, address, size, writes, /*rewrites=*/false);
+  }
+
+  void rewriting(Warp& warp, unsigned lane, Address address, uint64_t size) override {
+    touch(warp, lane, address, size, /*writes=*/true, /*rewrites=*/true);
+  }
+
+  void touch(Warp& warp, unsigned lane, Address address, uint64_t size, bool writes, bool rewrites) {
     const bool is_shared = window::holds(window::shared, address);
     if (size == 0) return;
     if ((!is_shared && (task_ == nullptr || window::any_holds(address))) || !is_looking()) return;
@@ -131,7 +139,7 @@ class RaceDetector final : public Observer {
       time = Record::pending;
     }
     if (task_ == nullptr) grid_.code.observed_steps += 1 + size / sizeof(Lanes<Word>);
-    history_.check(warp, lane, address, size, effect, time);
+    history_.check(warp, lane, address, size, effect, time, rewrites);
   }
 
  private:

@@ -198,6 +198,14 @@ __global__ void raise_flag(int* cells, bool is_wrong) {
   *cells = is_wrong ? static_cast<int>(threadIdx.x) : 1;
 }
 
+// Triton has several warps store one tile, where a layout is smaller than the block.
+__global__ void store_tile(bool is_wrong) {
+  __shared__ uint4 rows[8];
+  const auto row = static_cast<unsigned>(__cvta_generic_to_shared(&rows[threadIdx.x % 8]));
+  asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};" ::"r"(row),
+               "r"(is_wrong ? threadIdx.x : threadIdx.x % 32));
+}
+
 int main(int count_of_words, char** words) {
   return run_scene(
       {{"missing barrier", [](bool is_wrong) { reverse<<<1, 64>>>(zeros(), is_wrong); }},
@@ -231,6 +239,7 @@ int main(int count_of_words, char** words) {
        {"named barrier", [](bool is_wrong) { by_named_barrier<<<1, 96>>>(zeros(), is_wrong); }},
        {"cluster barrier", [](bool is_wrong) { across_cluster<<<4, 32>>>(zeros(), is_wrong); }},
        {"cluster atomic", [](bool is_wrong) { count_in_cluster<<<4, 64>>>(zeros(), is_wrong); }},
+       {"stored tile", [](bool is_wrong) { store_tile<<<1, 64>>>(is_wrong); }},
        {"flag", [](bool is_wrong) { raise_flag<<<4, 64>>>(zeros(), is_wrong); }}},
       count_of_words, words);
 }

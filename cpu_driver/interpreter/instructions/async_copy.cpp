@@ -80,6 +80,38 @@ void copy_bulk_in(Warp& warp, const Op& op) {
   }
 }
 
+// The next sources say how many bytes at either end may lie outside memory. What lands for those is
+// undefined.
+void copy_bulk_in_within_bounds(Warp& warp, const Op& op) {
+  for (const unsigned lane : LanesOf{warp.active}) {
+    const auto [to, from, size] = Transfer{warp, op, lane};
+    if (size == 0) continue;
+    const Word left = std::min(warp.row<Word>(op.source(3))[lane], size);
+    const Word wanted = size - left - std::min(warp.row<Word>(op.source(4))[lane], size - left);
+    std::vector bytes(size, std::byte{0xcd});
+    if (wanted != 0)
+      std::memcpy(&bytes[left], locate_bytes(warp, lane, from + left, wanted, 1, false), wanted);
+    std::byte* target = locate_bytes(warp, lane, to, size, bulk_alignment, true);
+    warp.block().tell(&Observer::copied, warp, lane, to + left, from + left, wanted);
+    send(warp, lane, Combiner{}, target, std::move(bytes), warp.row<Wide>(op.source(5))[lane]);
+  }
+}
+
+// The last source says which bytes of each sixteen to write.
+void copy_bulk_out_masked(Warp& warp, const Op& op) {
+  for (const unsigned lane : LanesOf{warp.active}) {
+    const auto [to, from, size] = Transfer{warp, op, lane};
+    const Word mask = warp.row<Word>(op.source(3))[lane];
+    for (Word at = 0; at < size; ++at) {
+      if ((mask >> at % bulk_alignment & 1) == 0) continue;
+      const std::byte* source = locate_bytes(warp, lane, from + at, 1, 1, false);
+      std::byte* target = locate_bytes(warp, lane, to + at, 1, 1, true);
+      warp.block().tell(&Observer::copied, warp, lane, to + at, from + at, 1);
+      warp.block().copies().start_in_bulk_group(warp.index(), lane, [=] { *target = *source; });
+    }
+  }
+}
+
 void commit_group(Warp& warp, const Op& op) {
   warp.block().copies().commit(warp.index(), warp.active, op.detail.as<bool>());
 }
@@ -140,9 +172,16 @@ void decode_bulk_copy(Decoder& d) {
                  d.generic_address(d.operand(1), from_global ? Space::global : Space::shared),
                  d.source(2, Width::word)};
   if (d.has("multicast::cluster")) sources.push_back(d.source(4, Width::word));
-  if (to_shared) sources.push_back(d.generic_address(d.operand(3), Space::shared));
-  d.emit("bulk_copy", to_shared ? copy_bulk_in : copy_bulk_out, {}, sources,
-         d.has("reduce") ? reduction_of(d, d.type()) : Combiner{})
+  Handler handler = to_shared ? copy_bulk_in : copy_bulk_out;
+  if (d.has("ignore_oob")) {
+    sources.insert(sources.end(), {d.source(3, Width::word), d.source(4, Width::word)});
+    handler = copy_bulk_in_within_bounds;
+  } else if (d.has("cp_mask")) {
+    sources.push_back(d.source(d.operand_count() - 1, Width::word));
+    handler = copy_bulk_out_masked;
+  }
+  if (to_shared) sources.push_back(d.generic_address(d.operand(d.has("ignore_oob") ? 5 : 3), Space::shared));
+  d.emit("bulk_copy", handler, {}, sources, d.has("reduce") ? reduction_of(d, d.type()) : Combiner{})
       .effect = {.kind = to_shared ? Kind::bulk_copy_in : Kind::bulk_copy_out,
                  .order = d.has("reduce") ? ir::Order::relaxed : ir::Order::weak};
   if (d.has("L2::cache_hint")) d.ignore_other_operands();
@@ -179,6 +218,10 @@ void add_async_copy_forms(FormTable& table) {
   table.add("cp" + across, decode_bulk_copy);
   for (const char* update : {" add u32|s32|u64", " min|max u32|s32", " inc|dec u32", " and|or|xor b32"})
     table.add("cp reduce" + across + update, decode_bulk_copy);
+  table.add_unrecorded("cp async bulk shared::cta global mbarrier::complete_tx::bytes ignore_oob" + hint,
+                       decode_bulk_copy);
+  table.add_unrecorded("cp" + outward + " cp_mask", decode_bulk_copy);
+  table.add_unrecorded("cp async bulk wait_group sync_restrict::proxy::async ~read", decode_group);
   table.add_unrecorded("st bulk ~weak shared::cta?", decode_bulk_store);
   table.add("cp async bulk? commit_group|wait_group|wait_all ~read", decode_group);
   table.add("cp async bulk prefetch L2 global" + hint, [](Decoder& d) { d.ignore_other_operands(); });

@@ -103,7 +103,10 @@ void update_object(Warp& warp, const Op& op) {
 
 Wide state_of(const MemoryBarrier& object) { return std::bit_cast<Wide>(object); }
 
-Wide initialise(MemoryBarrier& object, Word count) { return state_of(object = {0, count, count, 0}); }
+template <unsigned layout>
+Wide initialise(MemoryBarrier& object, Word count) {
+  return state_of(object = {0, count, count, 0, layout});
+}
 
 Wide expect_bytes(MemoryBarrier& object, Word size) {
   object.bytes += size;
@@ -162,12 +165,27 @@ void test_object(Warp& warp, const Op& op) {
 Value object_address(Decoder& d, size_t index) { return d.generic_address(d.operand(index), d.space()); }
 
 void decode_update(Decoder& d) {
-  const Handler handler = d.has("init")        ? update_object<initialise, true>
+  const Handler handler = d.has("layout::v1")  ? update_object<initialise<1>, true>
+                          : d.has("init")      ? update_object<initialise<0>, true>
                           : d.has("expect_tx") ? update_object<expect_bytes>
                                                : update_object<complete_bytes>;
   d.emit(d.has("init") ? "mbarrier_init" : "mbarrier_count_bytes", handler, {d.temporary(Width::wide)},
          {object_address(d, 0), d.source(1, Width::word)})
       .effect.kind = d.has("init") ? Kind::mbarrier_init : Kind::mbarrier_update;
+}
+
+void test_layout(Warp& warp, const Op& op) {
+  const Input<Wide> addresses{warp, op.source()};
+  warp.set_predicate(op.result(), lanes_where(warp.active, [&](unsigned lane) {
+                       return object_at(warp, lane, addresses[lane]).layout == op.detail.as<unsigned>();
+                     }));
+}
+
+void decode_layout_test(Decoder& d) {
+  ir::Instruction& step = d.emit("mbarrier_layout", test_layout, {d.result(0, Width::predicate)},
+                                 {object_address(d, 1)}, d.has("layout::v1") ? 1U : 0U);
+  step.effect.kind = Kind::mbarrier_update;
+  step.reads_memory = true;
 }
 
 // Its memory may get another use, which no copy must then disturb.
@@ -222,7 +240,11 @@ void decode_copy_arrival(Decoder& d) {
 void decode_wait(Decoder& d) {
   const bool by_parity = d.has("parity");
   const Value result = d.result(0, Width::predicate);
-  Values sources{object_address(d, 1), d.source(2, by_parity ? Width::word : Width::wide)};
+  // Only the copies of later GPUs make reports, so none is ever seen, and both types of phase are one.
+  const size_t first = d.operand(1).kind == Operand::Kind::address ? 1 : 2;
+  if (d.has_second_result()) d.copy(d.second_result(), d.literal(0, Width::predicate));
+  if (first == 2) d.copy(d.result(1, Width::word), d.literal(0, Width::word));
+  Values sources{object_address(d, first), d.source(first + 1, by_parity ? Width::word : Width::wide)};
   ir::Instruction& step = d.emit(
       "mbarrier_test", by_parity ? test_object<has_passed_parity, Word> : test_object<has_passed_state, Wide>,
       {result}, std::move(sources), is_endless_wait(d.function().body, d.instruction()));
@@ -254,6 +276,11 @@ void add_barrier_forms(FormTable& table) {
   table.add("mbarrier inval" + object, decode_invalidation);
   table.add("mbarrier arrive|arrive_drop expect_tx|noComplete?" + object, decode_arrive);
   table.add("mbarrier test_wait|try_wait parity?" + object, decode_wait);
+  table.add_unrecorded("mbarrier init layout::v0|layout::v1" + object, decode_update);
+  table.add_unrecorded("mbarrier check_layout layout::v0|layout::v1" + object, decode_layout_test);
+  table.add_unrecorded(
+      "mbarrier test_wait|try_wait parity? phase_type::primary|phase_type::conditional" + object,
+      decode_wait);
   table.add("mbarrier pending_count b64", [](Decoder& d) { d.apply(per_lane<pending_in>()); });
   table.add("cp async mbarrier arrive noinc? b64 ~shared|shared::cta", decode_copy_arrival);
 }

@@ -311,6 +311,13 @@ void add_load_store_forms(FormTable& table) {
       " cta|cluster|gpu|sys",
       decode_fence);
   table.add("fence|membar proxy alias|async ~global|shared::cta|shared::cluster", decode_fence);
+  // Memory has one view here, so a fence between views has nothing to order.
+  const auto between_views = [](Decoder&) {};
+  table.add_unrecorded("fence alias ~proxy ~sync_restrict::read ~acquire|release sys", between_views);
+  table.add_unrecorded(
+      "fence proxy async::generic ~acquire|release ~cta|cluster "
+      "~sync_restrict::shared::cta|sync_restrict::shared::cluster|sync_restrict::shared::cluster::read",
+      between_views);
 }
 
 }  // namespace opencudart::cpu

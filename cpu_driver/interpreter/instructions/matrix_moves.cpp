@@ -57,10 +57,15 @@ void transfer_matrix(Warp& warp, const Op& op) {
   const Address start = warp.row<Wide>(op.source(0))[leader];
   const uint64_t stride_bytes = uint64_t{warp.row<Word>(op.source(1))[leader]} * bits / 8;
 
+  const size_t line_bytes = transfer.line_length() * bits / 8;
+  const size_t alignment = bits < 8 ? sizeof(Word) : bits / 8;
+
+  std::array<std::byte, 1024> to_store{};  // 16 x 16 words.
   Lines lines{};
   for (unsigned line = 0; line < transfer.lines(); ++line) {
-    lines[line] = locate_bytes(warp, leader, start + line * stride_bytes, transfer.line_length() * bits / 8,
-                               bits < 8 ? sizeof(Word) : bits / 8, transfer.writes);
+    lines[line] = transfer.writes
+                      ? &to_store[line * line_bytes]
+                      : locate_bytes(warp, leader, start + line * stride_bytes, line_bytes, alignment, false);
   }
 
   const bool are_adjacent = bits >= 32 || transfer.indices(1)[0] == transfer.indices(0)[0] + 1;
@@ -69,6 +74,8 @@ void transfer_matrix(Warp& warp, const Op& op) {
                     : bits == 16   ? move_pieces<2>
                                    : move_pieces<1>;
   move(warp, op, transfer, lines);
+  for (unsigned line = 0; transfer.writes && line < transfer.lines(); ++line)
+    store_bytes(warp, leader, start + line * stride_bytes, {lines[line], line_bytes}, alignment);
 }
 
 void decode_transfer(Decoder& decoder) {
@@ -102,17 +109,17 @@ void set_tile(Warp& warp, Row row, const Tile& tile) {
 }
 
 // Each of eight consecutive lanes has the address of one of a tile's rows.
-std::byte* tile_row(Warp& warp, const Op& op, unsigned tile, unsigned row, bool writes) {
+std::byte* tile_row(Warp& warp, const Op& op, unsigned tile, unsigned row) {
   const unsigned lane = 8 * tile + row;
   constexpr size_t bytes = sizeof(Tile::value_type);
-  return locate_bytes(warp, lane, warp.row<Wide>(op.source(0))[lane], bytes, bytes, writes);
+  return locate_bytes(warp, lane, warp.row<Wide>(op.source(0))[lane], bytes, bytes, /*writes=*/false);
 }
 
 void load_tiles(Warp& warp, const Op& op) {
   for (unsigned index = 0; index < op.result_count; ++index) {
     Tile tile;
     for (unsigned row = 0; row < tile.size(); ++row) {
-      std::memcpy(tile[row].data(), tile_row(warp, op, index, row, false), sizeof tile[row]);
+      std::memcpy(tile[row].data(), tile_row(warp, op, index, row), sizeof tile[row]);
     }
     set_tile(warp, op.result(index), transposed_if(op.detail.as<bool>(), tile));
   }
@@ -123,7 +130,9 @@ void store_tiles(Warp& warp, const Op& op) {
   for (unsigned index = 0; index < count; ++index) {
     const Tile tile = transposed_if(op.detail.as<bool>(), tile_in(warp, op.source(1 + index)));
     for (unsigned row = 0; row < tile.size(); ++row) {
-      std::memcpy(tile_row(warp, op, index, row, true), tile[row].data(), sizeof tile[row]);
+      const unsigned lane = 8 * index + row;
+      store_bytes(warp, lane, warp.row<Wide>(op.source(0))[lane], std::as_bytes(std::span{tile[row]}),
+                  sizeof tile[row]);
     }
   }
 }

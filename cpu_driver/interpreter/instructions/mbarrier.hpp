@@ -11,8 +11,9 @@ struct MemoryBarrier {
   uint64_t phase : 1;
   uint64_t expected : 20;
   uint64_t pending : 20;
-  uint64_t
-      bytes : 23;  // Announced and not yet transferred. It wraps when a copy ends before its announcement.
+  // Announced and not yet transferred. It wraps when a copy ends before its announcement.
+  uint64_t bytes : 22;
+  uint64_t layout : 1;  // The one that the program asked for, which changes nothing.
 
   // Starts a copy of `size` bytes, which `ending` makes. Throws Fault if `address`, which is generic, is not
   // that of an object in shared memory.

@@ -145,6 +145,7 @@ void add_move_forms(FormTable& table) {
   table.add("createpolicy ~fractional|range|cvt ~global ~L2" + evictions + evictions + " b64",
             decode_cache_policy);
   table.add("prefetch|prefetchu ~global|local ~L1|L2" + evictions, decode_cache_hint);
+  table.add_unrecorded("prefetch ~global L1::32B valid_addr", decode_cache_hint);
   table.add("applypriority|discard ~global ~L2" + evictions, decode_cache_hint);
 }
 

@@ -65,3 +65,32 @@ TEST_CASE("a thread that polls for the data itself gets it in the end") {
   CHECK(seen_by(bring(0) + "again: ld.volatile.shared.b32 r, [tile]; setp.eq.u32 p, r, 1; @p bra again;" +
                 note(0))[0] == 2);
 }
+
+TEST_CASE("a bulk copy may ignore bytes that lie outside memory, and still counts them") {
+  CHECK(seen_by(expect +
+                "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [tile], [cells-4], "
+                "16, 4, 8, [full];" +
+                test_phase + note(0, 4) + "selp.b32 r, 7, 0, p; st.b32 [cells+36], r;") ==
+        std::array{2U, 7U, 0U});
+}
+
+TEST_CASE("a bulk copy with a mask writes only those bytes") {
+  CHECK(seen_by("st.shared.b32 [tile+4], 0x0708;"
+                "cp.async.bulk.global.shared::cta.bulk_group.cp_mask [cells+32], [tile], 16, 0x0021;"
+                "cp.async.bulk.commit_group; cp.async.bulk.wait_group.sync_restrict::proxy::async 0;"
+                "fence.proxy.alias.acquire.sys; fence.alias.sync_restrict::read.release.sys;"
+                "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;"
+                "prefetch.global.L1::32B.valid_addr [cells];") == std::array{1U, 0x0700U, 0U});
+}
+
+TEST_CASE("an mbarrier tells its layout, and has no report") {
+  CHECK(
+      seen_by(".reg .pred seen; .reg .b8 report; mbarrier.init.layout::v1.shared.b64 [full], 1;"
+              "mbarrier.check_layout.layout::v1.shared::cta.b64 p, [full]; selp.b32 r, 1, 0, p; st.b32 "
+              "[cells+32], r;"
+              "mbarrier.check_layout.layout::v0.shared::cta.b64 p, [full]; @p trap;"
+              "mbarrier.arrive.shared.b64 x, [full]; setp.eq.b32 seen, r, 1;"
+              "mbarrier.test_wait.phase_type::primary.shared::cta.b64 p|seen, report, [full], x; @seen trap;"
+              "selp.b32 r, 5, 0, p; st.b32 [cells+36], r; cvt.u32.u8 r, report; st.b32 [cells+40], r;") ==
+      std::array{1U, 5U, 0U});
+}

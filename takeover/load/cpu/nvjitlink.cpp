@@ -2,6 +2,7 @@
 #include <map>
 #include <vector>
 
+#include "base/binaries/elf_image.hpp"
 #include "base/binaries/kept_sources.hpp"
 #include "base/files/read_file.hpp"
 #include "base/threads/fork_safe_locks.hpp"
@@ -18,6 +19,8 @@ struct Input {
 
   int type;
   std::string bytes;
+  bool is_device_runtime;  // NVIDIA's rests on its driver's private calls. The CPU driver has its own built
+                           // in.
 };
 
 struct Link {
@@ -73,42 +76,70 @@ struct NvJitLink {
   int (*get_ptx)(void* handle, void* text);
   int (*destroy)(void** handle);
 
-  // Empty unless all the inputs have LTO IR.
-  [[nodiscard]] std::string link_to_ptx(const Link& link, const std::vector<const Input*>& inputs) const {
-    std::vector<const char*> options{"-ptx"};
-    for (const std::string& option : link.options) options.push_back(option.c_str());
+  // Links the inputs again with one more option, and gives what `fetch` gets. Empty if that fails.
+  template <typename Fetch>
+  [[nodiscard]] std::string link_again(const Link& link, const char* option, std::span<const Input> inputs,
+                                       const Fetch& fetch) const {
+    std::vector<const char*> options{option};
+    for (const std::string& usual : link.options) options.push_back(usual.c_str());
     void* handle = nullptr;
-    std::string ptx;
-    const auto add = [&](const Input* input) {
-      return add_data(handle, input->type, input->bytes.data(), input->bytes.size(), "input") == 0;
+    std::string output;
+    const auto add = [&](const Input& input) {
+      return add_data(handle, input.type, input.bytes.data(), input.bytes.size(), "input") == 0;
     };
     if (create(&handle, options.size(), options.data()) == 0 && std::ranges::all_of(inputs, add) &&
         complete(handle) == 0) {
-      fetch_output(get_ptx_size, get_ptx, handle, ptx);
+      fetch(handle, output);
     }
     if (handle != nullptr) destroy(&handle);
+    return output;
+  }
+
+  // Empty unless all the inputs have LTO IR.
+  [[nodiscard]] std::string link_to_ptx(const Link& link, std::span<const Input> inputs) const {
+    return link_again(link, "-ptx", inputs, [&](void* handle, std::string& ptx) {
+      fetch_output(get_ptx_size, get_ptx, handle, ptx);
+    });
+  }
+
+  // Linked by itself, LTO IR would lose the functions that only other inputs call. But with line information
+  // a cubin has the text of each of its modules, without the lines of source, and the one from LTO comes
+  // last.
+  [[nodiscard]] std::string ptx_of_lto_ir(const Link& link) const {
+    if (std::string ptx = link_to_ptx(link, link.inputs); !ptx.empty()) return ptx;
+    const std::string cubin = link_again(
+        link, "-lineinfo", link.inputs,
+        [&](void* handle, std::string& bytes) { fetch_output(get_cubin_size, get_cubin, handle, bytes); });
+    const ElfImage image{cubin};
+    std::string ptx;
+    for (uint64_t index = 0; index < image.header().e_shnum; ++index) {
+      if (image.name_of(image.section(index)).starts_with(".nv_debug_ptx_txt"))
+        ptx = image.contents(image.section(index));
+    }
+    std::ranges::replace(ptx, '\0', '\n');
     return ptx;
   }
 
   [[nodiscard]] bool is_linked_as_lto_ir(const Link& link, const Input& input) const {
     if (input.type <= Input::lto_ir) return input.type == Input::lto_ir;
-    return std::ranges::count(link.options, "-lto") != 0 && !link_to_ptx(link, {&input}).empty();
+    return !input.is_device_runtime && std::ranges::count(link.options, "-lto") != 0 &&
+           !link_to_ptx(link, {&input, 1}).empty();
   }
 
   [[nodiscard]] std::string with_inputs(const std::string& cubin, const Link& link) const {
     const std::string options = assembler_options(link);
     std::vector<KeptSource> sources;
-    std::vector<const Input*> lto_inputs;
+    bool has_lto_ir = false;
     for (const Input& input : link.inputs) {
       if (is_cubin(input.bytes)) {
         std::ranges::copy(sources_kept_in(input.bytes), std::back_inserter(sources));
       } else if (is_linked_as_lto_ir(link, input)) {
-        lto_inputs.push_back(&input);
-      } else {
+        has_lto_ir = true;
+      } else if (!input.is_device_runtime) {
         sources.push_back({input.bytes, options});
       }
     }
-    const std::string ptx = lto_inputs.empty() ? "" : link_to_ptx(link, lto_inputs);
+    const std::string ptx = has_lto_ir ? ptx_of_lto_ir(link) : "";
     if (!ptx.empty()) sources.push_back({ptx, options});
     return with_sources(cubin, sources);
   }
@@ -134,10 +165,9 @@ struct NvJitLink {
   }
 };
 
-// NVIDIA's device runtime rests on its driver's private calls. The CPU driver has its own built in.
 void note_input(void* handle, const char* name, int type, std::string bytes) {
-  if (bytes.empty() || (name != nullptr && std::string_view{name}.ends_with("libcudadevrt.a"))) return;
-  Links::of(handle).inputs.push_back({type, std::move(bytes)});
+  const bool is_device_runtime = name != nullptr && std::string_view{name}.ends_with("libcudadevrt.a");
+  if (!bytes.empty()) Links::of(handle).inputs.push_back({type, std::move(bytes), is_device_runtime});
 }
 
 // Each function also has a name for each release: __nvJitLinkCreate_12_4.
