@@ -69,6 +69,18 @@ function(cpu_library name)
   endforeach()
 endfunction()
 
+# cpu_library_test(NAME SOURCES ... LIBRARIES ...), unless the first of the libraries has been left out.
+function(cpu_library_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  list(GET arg_LIBRARIES 0 library)
+  if(TARGET ${library} AND OPENCUDART_BUILD_TESTS AND NOT OPENCUDART_IS_SECOND_BUILD)
+    opencudart_unit_test(${name} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES} opencudart_cpu_driver)
+    target_include_directories(${name} SYSTEM PRIVATE ${search_path})
+    # A run path of the old kind comes before LD_LIBRARY_PATH, which may lead to NVIDIA's libraries.
+    target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
+  endif()
+endfunction()
+
 foreach(library blas blaslt dnn fft nccl nvml rand solver sparse)
   add_subdirectory(${library})
 endforeach()

@@ -34,7 +34,7 @@ opencudart_hot_sources(
 
 if(OPENCUDART_BUILD_TESTS)
   opencudart_unit_test(cpu_interpreter_tests
-    SOURCES tests/checking_test.cpp tests/cluster_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/instruction_table_test.cpp
+    SOURCES tests/checking_test.cpp tests/cluster_test.cpp tests/convergence_test.cpp tests/elementary_test.cpp tests/hand_written_test.cpp tests/instruction_table_test.cpp
       tests/minifloat_test.cpp tests/scheduling_test.cpp tests/tensor_map_test.cpp tests/texture_test.cpp
             tests/pending_copies_test.cpp tests/widened_access_test.cpp
     LIBRARIES cpu_interpreter)

@@ -12,9 +12,4 @@ opencudart_part(cpu_blas_core core/dense.cpp core/elements.cpp core/identity.cpp
 target_link_libraries(cpu_blas_core PUBLIC cpu_library_numerics)
 target_link_libraries(cpu_cublas_objects PUBLIC cpu_blas_core)
 
-if(OPENCUDART_BUILD_TESTS AND NOT OPENCUDART_IS_SECOND_BUILD)
-  opencudart_unit_test(cublas_tests SOURCES tests/routines_test.cpp LIBRARIES cpu_cublas opencudart_cpu_driver)
-  target_include_directories(cublas_tests SYSTEM PRIVATE ${search_path})
-  # A run path of the old kind comes before LD_LIBRARY_PATH, which may lead to NVIDIA's libraries.
-  target_link_options(cublas_tests PRIVATE LINKER:--disable-new-dtags)
-endif()
+cpu_library_test(cublas_tests SOURCES tests/routines_test.cpp LIBRARIES cpu_cublas)

@@ -18,7 +18,6 @@ namespace opencudart::libraries {
 // count elements. `name` is the manual's, and lasts.
 class Device {
  public:
-  using enum LibraryOperand::Use;
   using Use = LibraryOperand::Use;
 
   explicit Device(LibraryDevice& driver) : driver_(driver) {}
@@ -38,13 +37,13 @@ class Device {
   template <typename T>
   [[nodiscard]] T load(const char* name, const T* place) const {
     T value;
-    std::memcpy(static_cast<void*>(&value), array(name, read, place, 1).data(), sizeof value);
+    std::memcpy(static_cast<void*>(&value), array(name, Use::read, place, 1).data(), sizeof value);
     return value;
   }
 
   template <typename T>
   void store(const char* name, T* place, const T& value) const {
-    std::memcpy(static_cast<void*>(array(name, write, place, 1).data()), &value, sizeof value);
+    std::memcpy(static_cast<void*>(array(name, Use::write, place, 1).data()), &value, sizeof value);
   }
 
   // For a type that is known only as the program runs.

@@ -158,7 +158,8 @@ std::vector<ChildLaunch> DeviceRuntimeState::take_children() {
 }
 
 Builtin find_in_device_runtime(std::string_view name) {
-  constexpr std::string_view prefix = "__cudaCDP2";
+  // The headers give the first. PTX that is written by hand or made from NVVM IR has the manual's names.
+  const std::string_view prefix = name.starts_with("__") ? "__cudaCDP2" : "cuda";
   if (!name.starts_with(prefix)) return nullptr;
   name = name.substr(0, name.rfind("_ptsz")).substr(prefix.size());
   const auto* found = std::ranges::find(functions, name, &std::pair<std::string_view, Builtin>::first);

@@ -247,6 +247,7 @@ void add_floating_forms(FormTable& table) {
   table.add("add|sub|mul rn|rz|rm|rp? ftz? sat? f32", decode_common);
   table.add("add|sub|mul rn|rz|rm|rp? f64", decode_arithmetic);
   table.add("fma|mad rn|rz|rm|rp ftz? sat? f32", decode_common);
+  table.add_unrecorded("mad ftz? sat? f32", decode_common);  // Before PTX 3.2, .rn could be left out.
   table.add("fma|mad|div|rcp|sqrt rn|rz|rm|rp f64", decode_arithmetic);
   // The manual bounds the error of .approx and .full; the exact answer is within any bound.
   table.add("div rn|rz|rm|rp|full ftz? f32", decode_common);
