@@ -12,14 +12,15 @@ namespace {
 
 struct Cache {
   const char* variable;
-  const char* name;  // Null if there is no cache unless the variable is set.
+  const char* name;         // Null if there is no cache unless the variable is set.
+  bool must_exist = false;  // The package does not make a folder that the variable names.
 };
 
 constexpr auto caches = std::to_array<Cache>({{"CUPY_CACHE_DIR", "cupy"},
                                               {"JAX_COMPILATION_CACHE_DIR", nullptr},
                                               {"NUMBA_CACHE_DIR", "numba"},
-                                              {"PYCUDA_CACHE_DIR", "pycuda"},
-                                              {"PYTORCH_KERNEL_CACHE_PATH", "torch"},
+                                              {"PYCUDA_CACHE_DIR", "pycuda", true},
+                                              {"PYTORCH_KERNEL_CACHE_PATH", "torch", true},
                                               {"TORCH_EXTENSIONS_DIR", "torch-extensions"},
                                               {"TORCHINDUCTOR_CACHE_DIR", "torch-inductor"},
                                               {"TRITON_CACHE_DIR", "triton"},
@@ -31,8 +32,11 @@ void set_apart(const Cache& cache) {
   constexpr const char* last_part = "cpu-driver";
   fs::path folder = variable(cache.variable);
   if (folder.empty() && cache.name != nullptr) folder = user_cache_folder(cache.name);
-  if (!folder.empty() && folder.filename() != last_part)
-    setenv(cache.variable, (folder / last_part).c_str(), 1);
+  if (folder.empty() || folder.filename() == last_part) return;
+  folder /= last_part;
+  setenv(cache.variable, folder.c_str(), 1);
+  std::error_code left_to_the_package;
+  if (cache.must_exist) create_directories(folder, left_to_the_package);
 }
 
 }  // namespace

@@ -72,9 +72,10 @@ class Compilers(Case):
 
     def test_caches_are_apart_from_those_of_runs_on_a_gpu(self):
         show = ("sh", "-c", "echo $CUPY_CACHE_DIR $TRITON_CACHE_DIR $JAX_COMPILATION_CACHE_DIR")
-        given = {"XDG_CACHE_HOME": "/caches", "TRITON_CACHE_DIR": "/mine"}
-        apart = "/caches/opencudart/cupy/cpu-driver /mine/cpu-driver\n"
+        given = {"XDG_CACHE_HOME": self.folder, "TRITON_CACHE_DIR": "/mine"}
+        apart = f"{self.folder}/opencudart/cupy/cpu-driver /mine/cpu-driver\n"
         self.check(opencudart("run", "--cpu", *show, **given), apart)
+        self.assertTrue((self.folder / "opencudart/pycuda/cpu-driver").is_dir())
         nested = (LIBRARIES / "../../bin/opencudart", "run", "--cpu")
         self.check(opencudart("run", "--cpu", *nested, *show, **given), apart)
         self.check(opencudart("run", *show, **given), "/mine\n")

@@ -13,10 +13,12 @@ TEST_CASE("mad.f32 with no rounding rounds once, to the nearest") {
 }
 
 TEST_CASE("the device runtime's functions go by the manual's names too") {
-  const Rig rig{
-      "{ .param .b32 error; call (error), cudaGetLastError, (); ld.param.b32 r, [error]; } "
-      "add.u32 r, r, 7; st.b32 [cells], r;",
-      ".extern .func (.param .b32 error) cudaGetLastError();"};
-  REQUIRE(rig.run({}).status == CUDA_SUCCESS);
-  CHECK(rig.cell(0) == 7);
+  const auto answer_of = [](const std::string& name) {
+    const Rig rig{
+        "{ .param .b32 error; call (error), " + name + ", (); ld.param.b32 r, [error]; } st.b32 [cells], r;",
+        ".extern .func (.param .b32 error) " + name + "();"};
+    REQUIRE(rig.run({}).status == CUDA_SUCCESS);
+    return rig.cell(0);
+  };
+  CHECK(answer_of("cudaGetLastError") == answer_of("__cudaCDP2GetLastError"));
 }
