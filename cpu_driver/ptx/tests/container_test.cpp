@@ -67,11 +67,12 @@ TEST_CASE("a section's images are listed, past padding and unknown kinds") {
   CHECK(refusal_of([&] { (void)list_images(section + "junk"); }).code == CUDA_ERROR_INVALID_IMAGE);
 }
 
-TEST_CASE("an image without PTX names the flag to add") {
-  for (const std::string& image :
-       {container(entry("cubin", 86, plain, cubin_kind)), std::string{"\177ELF\2\1"}}) {
+TEST_CASE("an image without PTX says how to get some") {
+  for (const auto& [image, advice] : {std::pair{container(entry("cubin", 86, plain, cubin_kind)),
+                                                "-gencode arch=compute_86,code=compute_86"},
+                                      {"\177ELF\2\1", "compile it under `opencudart run --cpu`"}}) {
     CHECK(refusal(image, 86).code == CUDA_ERROR_NO_BINARY_FOR_GPU);
-    CHECK(refusal(image, 86).message.find("-gencode arch=compute_86,code=compute_86") != std::string::npos);
+    CHECK(refusal(image, 86).message.find(advice) != std::string::npos);
   }
 }
 

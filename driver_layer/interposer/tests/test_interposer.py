@@ -214,7 +214,9 @@ cu.cuDeviceGetUuid_v2(raw, 0)
 for name in ("nvmlDeviceGetMemoryInfo", "nvmlDeviceGetMemoryInfo_v2"):
     CDLL(sys.argv[1])[name](f"GPU-{uuid.UUID(bytes=raw.raw)}".encode(), figures)
     print([figure >> 20 for figure in figures])"""
-        result = self.python("--memory-limit=4MiB", code, nvml)
+        # With --cpu, our own NVML would take this one's place.
+        command = (sys.executable, self.script("train.py", OPENING + code), nvml)
+        result = opencudart("run", "--memory-limit=4MiB", *command, LD_LIBRARY_PATH=LIBRARIES / "cpu")
         self.check(result, "0 2 0\n0 2\n1 4\n[4, 1, 3, 0, 0]\n[4, 4, 0, 1, 3]\n")
 
     def test_calls_name_their_library_and_nvidias_leaks_are_not_the_programs(self):
