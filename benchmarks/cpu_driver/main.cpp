@@ -25,7 +25,9 @@ struct Options {
   [[nodiscard]] bool selects(const NamedWorkload& workload) const {
     return only.empty() || std::ranges::find(only, workload.name) != only.end();
   }
-  [[nodiscard]] Method method() const { return {.rounds = rounds, .clock = wall_clock ? Clock::wall : Clock::process_cpu, .scale = scale}; }
+  [[nodiscard]] Method method() const {
+    return {.rounds = rounds, .clock = wall_clock ? Clock::wall : Clock::process_cpu, .scale = scale};
+  }
   [[nodiscard]] std::string_view clock_name() const { return wall_clock ? "wall-clock time" : "CPU time"; }
 };
 

@@ -107,7 +107,8 @@ Workload black_scholes(std::size_t scale) {
 
 Workload mandelbrot(std::size_t scale) {
   const std::size_t n = side_for(320, std::sqrt(scale));
-  return square(n, {integer(n), real(3.0F / static_cast<float>(n)), integer(256), integer_output(Words(n * n))});
+  return square(n,
+                {integer(n), real(3.0F / static_cast<float>(n)), integer(256), integer_output(Words(n * n))});
 }
 
 Workload spmv(std::size_t scale) {

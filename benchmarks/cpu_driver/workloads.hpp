@@ -31,7 +31,7 @@ struct Workload {
 
 // Workloads are made one at a time, since each side has its own copy of the arrays.
 struct NamedWorkload {
-  std::string_view name;  // Also that of the kernel, in all three languages.
+  std::string_view name;                // Also that of the kernel, in all three languages.
   Workload (*make)(std::size_t scale);  // With about so many times the work.
 };
 

@@ -27,7 +27,7 @@ CUdevResource share_of(unsigned count, bool is_from_split = false) {
   return share;
 }
 
-const CUdevResource& checked(const CUdevResource& share) {
+CUdevResource checked(const CUdevResource& share) {
   require(share.type == CU_DEV_RESOURCE_TYPE_SM, CUDA_ERROR_INVALID_RESOURCE_TYPE,
           "the resource is not multiprocessors");
   return share;

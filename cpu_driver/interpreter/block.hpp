@@ -86,7 +86,8 @@ class Block {
   [[nodiscard]] Block& owner_of(Address address);
   // Where that address would lie if the cluster's shared memories stood end to end, each `place_stride` long.
   [[nodiscard]] uint32_t place_in_cluster(Address address) const {
-    return window::rank_in(address).value_or(rank_) * place_stride() + address % window::block_span;
+    const auto offset = static_cast<uint32_t>(address % window::block_span);
+    return window::rank_in(address).value_or(rank_) * place_stride() + offset;
   }
   [[nodiscard]] uint32_t place_stride() const { return round_up(worker_.grid.shared_end + 16, 16); }
 

@@ -33,7 +33,7 @@ class CheckedDevice final : public LibraryDevice {
                           operand.address),
               surroundings_of(device_, operand.address, size, writes)});
     }
-    if (bytes != nullptr && checks_) tell_checkers(operand, size);
+    if (bytes != nullptr) tell_checkers(operand, size);
     return bytes;
   }
 
@@ -55,6 +55,7 @@ class CheckedDevice final : public LibraryDevice {
   }
 
   void tell_checkers(const LibraryOperand& operand, uint64_t size) {
+    if (!checks_) return;
     const bool is_solid = operand.pitch <= operand.row_size;
     for (uint64_t row = 0; row < (is_solid ? 1 : operand.rows); ++row) {
       const Address address = operand.address + row * operand.pitch;

@@ -39,6 +39,7 @@ __global__ void take_over(int* done, int* started) {
   };
   asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(in_shared(&barrier)) : "memory");
   atomicAdd(started, 1);
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the assembly sets has_more.
   for (unsigned x = blockIdx.x, y = blockIdx.y, phase = 0, has_more = 1; has_more != 0; phase ^= 1) {
     atomicAdd(&done[y * gridDim.x + x], 1);
     asm volatile(R"({ .reg .pred p; .reg .b128 answer; mbarrier.arrive.expect_tx.shared.b64 _, [%4], 16;

@@ -1,4 +1,4 @@
-"""The sample project fails on its race, both through CMake's one line and through the GitHub Action's step."""
+"""The sample project fails on its race, through CMake's one line and through the GitHub Action's step."""
 
 import os
 import subprocess

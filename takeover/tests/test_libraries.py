@@ -19,6 +19,17 @@ version = c_int()
 CDLL(sys.argv[1]).curandGetVersion(byref(version))
 print(version.value // 1000)"""
 
+FILL_AND_COPY = """import sys
+from ctypes import *
+rt, rand, size = CDLL("libcudart.so.13"), CDLL("libcurand.so.10"), c_size_t(64)
+numbers, copy, stream, generator = (c_void_p() for _ in range(4))
+rt.cudaMalloc(byref(numbers), size), rt.cudaMalloc(byref(copy), size)
+rt.cudaStreamCreateWithFlags(byref(stream), 1)
+rand.curandCreateGenerator(byref(generator), 100), rand.curandSetStream(generator, stream)
+rand.curandGenerate(generator, numbers, c_size_t(16))
+if sys.argv[1]: rt.cudaStreamSynchronize(stream)
+rt.cudaMemcpy(copy, numbers, size, 3), rt.cudaDeviceSynchronize()"""
+
 
 def built_from(name, source, *flags):
     (BUILT / f"{name}.c").write_text(source)
@@ -64,3 +75,8 @@ class Libraries(Case):
                 "run", "--cpu", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"
             )
             self.assertEqual("this PyTorch holds no PTX" in result.stderr, told)
+
+    def test_check_sees_what_a_library_writes(self):
+        for waits, status in (("1", 0), ("", 1)):
+            result = opencudart("check", sys.executable, "-c", FILL_AND_COPY, waits)
+            self.assertEqual((result.returncode, "race" in result.stderr), (status, not waits), result.stderr)

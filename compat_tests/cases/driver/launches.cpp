@@ -16,7 +16,7 @@ CUfunction counting(const std::string& directives) {
       directives +
       "{ .reg .b64 x; .reg .b32 r; ld.param.u64 x, [words]; mov.u32 r, %cluster_nctarank; red.add.u32 [x], "
       "r; "
-      "mov.u32 r, %nctaid.x; st.u32 [x+4], r; }";
+      "mov.u32 r, %nctaid.x; st.relaxed.gpu.u32 [x+4], r; }";
   CUmodule module = nullptr;
   PREPARE(cuModuleLoadData(&module, text.c_str()));
   return function("count", module);

@@ -123,13 +123,14 @@ COMPAT_CASE("cluster/bulk reductions of floating-point numbers") {
 }
 
 COMPAT_CASE("faults/an address in a block that the cluster lacks") {
+  const std::string ptx = corpus::ptx_module(
+      ".visible .entry reach(.param .u32 rank) .reqnctapercluster 2 { "
+      ".shared .b32 word; .reg .b32 r; "
+      "ld.param.u32 r, [rank]; mapa.shared::cluster.u32 r, word, r;" +
+      meet + "st.shared::cluster.b32 [r], r;" + meet + "}");
   for (const unsigned rank : {1, 2, 15}) {
-    compat::record(compat::words("rank", rank), compat::in_child([rank] {
-                     const corpus::Module module{
-                         corpus::ptx_module(".visible .entry reach(.param .u32 rank) .reqnctapercluster 2 { "
-                                            ".shared .b32 word; .reg .b32 r; "
-                                            "ld.param.u32 r, [rank]; mapa.shared::cluster.u32 r, word, r;" +
-                                            meet + "st.shared::cluster.b32 [r], r;" + meet + "}")};
+    compat::record(compat::words("rank", rank), compat::in_child([&] {
+                     const corpus::Module module{ptx};
                      OBSERVE(module.run("reach", {{2}}, rank));
                    }));
   }

@@ -79,7 +79,11 @@ Wide get_kernel_attributes(const Caller& caller) {
   const auto of = [&](CUfunction_attribute which) {
     return caller.driver.kernel_attribute(*kernel, which).value_or(0);
   };
-  return caller.answer(std::pair{
+  struct Attributes {
+    std::array<int64_t, 3> sizes;
+    std::array<int, 6> numbers;
+  };
+  return caller.answer(Attributes{
       std::array<int64_t, 3>{of(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), of(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES),
                              of(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)},
       std::array{of(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), of(CU_FUNC_ATTRIBUTE_NUM_REGS),

@@ -16,7 +16,7 @@ inline void find_kept_columns(const Fragment& kept, const Word* metadata, unsign
   const unsigned unit_bits = bits <= 8 ? 8 : 16;
   const unsigned lanes = kept.k * bits / unit_bits / 8;
   for (unsigned row = 0; row < kept.m; ++row) {
-    const Word* words = metadata + 4 * (row % 8) + selector * lanes % 4;
+    const Word* words = &metadata[4 * (row % 8) + selector * lanes % 4];
     for (unsigned index = 0; index < kept.k; ++index) {
       const unsigned unit = index * bits / unit_bits;
       const Word choices = unit_bits == 8 ? words[row / 8 + unit / 16 * 2] >> unit % 16 * 2
