@@ -25,8 +25,10 @@ inline int slots() {
 }
 
 // major * 10 + minor
+inline constexpr int default_capability = 90;
+
 inline int capability() {
-  static const int chosen = settings::read(settings::cpu_capability).value_or(90);
+  static const int chosen = settings::read(settings::cpu_capability).value_or(default_capability);
   return chosen;
 }
 

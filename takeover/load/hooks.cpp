@@ -94,7 +94,7 @@ extern "C" [[gnu::used]] arch::Detour takeover_before_dlopen(const char* path, i
   static constinit std::atomic<void*> next = nullptr;
   if (next == nullptr) next = dlsym(RTLD_NEXT, "dlopen");
   if (path == nullptr || (flags & RTLD_NOLOAD) != 0) return {next, path};
-  const std::string_view name = std::string_view{path}.substr(std::string_view{path}.rfind('/') + 1);
+  const std::string_view name = file_name(path);
   const bool is_driver = name.starts_with("libcuda.so");
   if (is_driver) look_at(object_holding(caller), before_driver_is_opened_by);
   if ((is_driver || is_nvidias_library(name)) && cpu_driver_is_chosen())

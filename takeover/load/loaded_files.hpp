@@ -2,10 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "base/binaries/loaded_objects.hpp"
 
 namespace opencudart::takeover {
+
+inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // lib/opencudart, which this library is in.
 std::filesystem::path installation();

@@ -16,8 +16,6 @@ namespace {
 
 using Paths = std::vector<std::string>;
 
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 const Paths& our_libraries() {
   static constinit Published<const Paths> paths;
   return paths.get([] {

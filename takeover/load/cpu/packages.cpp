@@ -7,6 +7,7 @@
 
 #include "base/binaries/elf_file.hpp"
 #include "base/binaries/fat_binary.hpp"
+#include "base/interfaces/cpu_device.hpp"
 #include "base/settings/settings.hpp"
 #include "takeover/load/cpu/library_copies.hpp"
 #include "takeover/load/dynamic_section.hpp"
@@ -14,8 +15,6 @@
 
 namespace opencudart::takeover {
 namespace {
-
-constexpr int default_capability = 90;
 
 bool driver_has_started() {
   const auto get_count = reinterpret_cast<int (*)(int*)>(dlsym(RTLD_DEFAULT, "cuDeviceGetCount"));
@@ -60,7 +59,7 @@ struct Warp {
 void match_capability(int of_ptx) {
   const std::string text = fmt::format("{}.{}", of_ptx / 10, of_ptx % 10);
   const std::optional<int> chosen = settings::peek(settings::cpu_capability);
-  if (chosen.value_or(default_capability) >= of_ptx) return;
+  if (chosen.value_or(cpu_device::default_capability) >= of_ptx) return;
   if (chosen || driver_has_started()) {
     stop(
         fmt::format("this PyTorch's PTX is for compute capability {0}, and gives wrong results on a device "
