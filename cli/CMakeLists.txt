@@ -25,6 +25,7 @@ set(jax_plugin python/jax_plugins/opencudart_cpu.py)
 configure_file(${jax_plugin} ${OPENCUDART_LIBRARY_DIR}/${jax_plugin} COPYONLY)
 
 add_subdirectory(preload)
+add_subdirectory(usage)
 add_dependencies(opencudart_command opencudart_interposer opencudart_preload opencudart_takeover)
 
 if(OPENCUDART_BUILD_TESTS AND TARGET opencudart_cpu_driver)

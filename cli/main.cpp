@@ -1,4 +1,4 @@
-// The opencudart command: reads the command line, and hands over to run, check, doctor, flags or add-release.
+// The opencudart command: reads the command line, and hands over to one of its subcommands.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
@@ -18,6 +18,9 @@
 #include "cli/restart.hpp"
 #include "cli/run.hpp"
 #include "cli/shell.hpp"
+#include "cli/usage/completion.hpp"
+#include "cli/usage/listed.hpp"
+#include "cli/usage/manual_page.hpp"
 
 namespace opencudart::cli {
 namespace {
@@ -84,9 +87,16 @@ void describe(CLI::App& app) {
   CLI::App& release = *app.add_subcommand(
       "add-release", "Learn a release of NVIDIA's static runtime, to take over stripped files");
   release.add_option("VERSION", "The release, such as 12.5.82")->required();
-  release.add_option("ARCHIVE", "Its libcudart_static.a")->required();
+  release.add_option("ARCHIVE", "Its libcudart_static.a")->type_name("FILE")->required();
   release.add_option("--into", "The folder for its record, in place of ~/.local/share/opencudart/releases")
       ->type_name("FOLDER");
+
+  CLI::App& completion =
+      *app.add_subcommand("completion", "Print a script that completes this command in a shell");
+  completion.add_option("SHELL", "The shell that will read it")->type_name("bash|zsh|fish")->required();
+
+  // For the build.
+  app.add_subcommand("manual-page")->group("")->add_option("DATE")->required();
 }
 
 // Takes the program and its arguments off the words of `run` or `check`. The parser must never see them: it
@@ -177,8 +187,12 @@ std::optional<int> chosen_major(const Installation& installation, const CLI::App
 ExitStatus execute(Words words) {
   CLI::App app{"opencudart: an open, drop-in CUDA runtime", "opencudart"};
   describe(app);
+  if (!words.empty() && words.front() == "__complete") {
+    std::cout << complete(app, {words.begin() + 1, words.end()});
+    return ExitStatus::success;
+  }
   Words program;
-  if (!words.empty() && (words.front() == "run" || words.front() == "check"))
+  if (!words.empty() && runs_a_program(words.front()))
     program = take_program(*app.get_subcommand(words.front()), words);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
@@ -194,10 +208,15 @@ ExitStatus execute(Words words) {
   }
 
   const CLI::App& command = *app.get_subcommands().front();
+  const auto text = [&](const char* name) {
+    return command.count(name) != 0 ? command[name]->results().back() : "";
+  };
+  if (command.get_name() == "completion" || command.get_name() == "manual-page") {
+    std::cout << (command.get_name() == "completion" ? completion_script(text("SHELL"))
+                                                     : manual_page(app, text("DATE")));
+    return ExitStatus::success;
+  }
   if (command.get_name() == "add-release") {
-    const auto text = [&](const char* name) {
-      return command.count(name) != 0 ? command[name]->results().back() : "";
-    };
     std::cout << add_release(text("VERSION"), text("ARCHIVE"), text("--into")).native() << '\n';
     return ExitStatus::success;
   }

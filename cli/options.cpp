@@ -88,11 +88,27 @@ std::string anchored_driver(const std::string& name) {
   throw Failure(ExitStatus::bad_usage, fmt::format("{} \"{}\": {}", flag, value, fault));
 }
 
+// Such a kind names all of its values when it says what it expects.
+template <typename Kind>
+std::vector<std::string> choices_of(const Kind& kind) {
+  const std::string sentence = kind.expected();
+  std::vector<std::string> choices;
+  for (const std::string_view word : split(sentence, ",; ")) {
+    if (!word.empty() && kind.parse(word)) choices.emplace_back(word);
+  }
+  return choices;
+}
+
 template <typename Kind>
 Option option_for(const Setting<Kind>& setting) {
   Option option{setting.variable, setting.flag, setting.help, placeholder(setting.kind)};
   option.is_list = std::is_same_v<Kind, NameFilter> || std::is_same_v<Kind, Failures> ||
                    std::is_same_v<Kind, findings::KindFilter>;
+  option.expected = setting.kind.expected();
+  if constexpr (std::is_same_v<Kind, EngineName> || std::is_same_v<Kind, Capability> ||
+                std::is_same_v<Kind, findings::KindFilter>) {
+    option.choices = choices_of(setting.kind);
+  }
   option.fault_of = [&setting](const Installation& installation, const std::string& text) -> std::string {
     if (leaves_unset(setting.kind, text)) return "";
     const auto value = trimmed(text).empty() ? std::nullopt : setting.kind.parse(text);
@@ -128,6 +144,11 @@ const std::vector<Option>& options() {
   static const auto table =
       std::apply([](const auto&... setting) { return std::vector<Option>{option_for(setting)...}; }, all);
   return table;
+}
+
+const Option* option_named(std::string_view flag) {
+  const auto option = std::ranges::find(options(), flag, &Option::flag);
+  return option != options().end() ? &*option : nullptr;
 }
 
 void apply(const Installation& installation, const Option& option, const std::string& value) {

@@ -13,9 +13,11 @@ struct Option {
   std::string variable;
   std::string flag;
   std::string help;
-  std::string placeholder;  // FILE or N. A switch has none.
-  std::string bare_value;   // What the flag means alone, if it may stand alone.
-  bool is_list = false;     // Given twice it means both, where other flags mean the last.
+  std::string placeholder;           // FILE or N. A switch has none.
+  std::string bare_value;            // What the flag means alone, if it may stand alone.
+  bool is_list = false;              // Given twice it means both, where other flags mean the last.
+  std::string expected;              // "a whole number from 0 to 64".
+  std::vector<std::string> choices;  // If its values can be listed.
 
   // What is wrong with a value, or nothing.
   std::function<std::string(const Installation&, const std::string&)> fault_of;
@@ -27,6 +29,9 @@ struct Option {
 };
 
 const std::vector<Option>& options();
+
+// Null for a flag that sets no variable.
+const Option* option_named(std::string_view flag);
 
 // Sets the option's variable. Throws Failure for a bad value.
 void apply(const Installation& installation, const Option& option, const std::string& value);

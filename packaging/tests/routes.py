@@ -13,6 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BUILD_DIR"])
 SAMPLES = ROOT / "samples"
 SAXPY_SAYS = "4 * 10 + 2 = 42 in 1048576 of 1048576 elements\n"
+USAGE_FILES = (
+    "share/man/man1/opencudart.1",
+    "share/bash-completion/completions/opencudart",
+    "share/zsh/site-functions/_opencudart",
+    "share/zsh/vendor-completions/_opencudart",
+    "share/fish/vendor_completions.d/opencudart.fish",
+)
 
 _folder = tempfile.TemporaryDirectory()
 SCRATCH = Path(_folder.name).resolve()
@@ -148,12 +155,16 @@ class CommonRoutes:
 
     def test_nothing_of_nvidias_is_there_or_shadowed(self):
         ours = ("bin/opencudart", "include/opencudart/", "lib/opencudart/", "lib/cmake/opencudart/")
-        ours += ("lib/pkgconfig/opencudart", "share/doc/opencudart/")
+        ours += ("lib/pkgconfig/opencudart", "share/doc/opencudart/", *USAGE_FILES)
         self.assertEqual([name for name in self.installed_files() if not name.startswith(ours)], [])
         self.assertEqual([name for name in self.installed_files() if re.search(r"/cuda[^/]*\.h$", name)], [])
         for runtime in self.prefix.glob("lib/opencudart/*/libcudart*"):
             self.assertIn(".note.opencudart", succeed("readelf", "--sections", "--wide", runtime).stdout)
         self.assertIn("share/doc/opencudart/NOTICES.txt", self.installed_files())
+
+    def test_it_has_the_manual_page_and_shell_completion(self):
+        for name in USAGE_FILES:
+            self.assertIn("opencudart completion", (self.prefix / name).read_text())
 
     def installed_files(self):
         return [str(file.relative_to(self.prefix)) for file in self.prefix.rglob("*") if not file.is_dir()]
