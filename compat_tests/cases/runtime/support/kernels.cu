@@ -34,7 +34,7 @@ __global__ void sum_grid(int* out) {
 
 __global__ void count_cluster(int* out) {
 #if __CUDA_ARCH__ >= 900
-  *out = static_cast<int>(cooperative_groups::this_cluster().num_blocks());
+  if (blockIdx.x == 0) *out = static_cast<int>(cooperative_groups::this_cluster().num_blocks());
 #endif
 }
 
