@@ -4,6 +4,7 @@ opencudart_part(opencudart_base
   binaries/kept_sources.cpp binaries/loaded_objects.cpp binaries/target.cpp
   files/output_file.cpp files/read_file.cpp files/standard_streams.cpp
   findings/finding.cpp findings/kind.cpp findings/log.cpp findings/suppressions.cpp
+  interfaces/cpu_device.cpp
   settings/kinds.cpp settings/output_formats.cpp settings/settings.cpp settings/unknown_variables.cpp
   text/driver_error_texts.cpp text/error_texts.cpp text/printable.cpp
   threads/container_limits.cpp)

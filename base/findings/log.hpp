@@ -1,5 +1,6 @@
 // The file through which the processes under `opencudart check` tell the command what they found. It lasts
-// for one run. A record is a line of fields with tabs between them, and starts with its letter.
+// for one run. It starts with a Progress. Each record after that is a line of fields with tabs between them,
+// and starts with its letter.
 #pragma once
 
 #include <map>

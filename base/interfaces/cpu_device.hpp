@@ -24,13 +24,10 @@ inline int slots() {
   return count;
 }
 
-// major * 10 + minor
-inline constexpr int default_capability = 90;
-
-inline int capability() {
-  static const int chosen = settings::read(settings::cpu_capability).value_or(default_capability);
-  return chosen;
-}
+// The capability, as major * 10 + minor, that the devices get if the driver starts now. Unless the user has
+// chosen one, it is 9.0, or the least that can run the PTX of every file that is loaded. Host code chooses
+// its kernels by the device, and in PTX for a newer one those may do something else, or nothing.
+int choose_capability();
 
 constexpr int pci_bus(int slot) { return slot + 1; }
 

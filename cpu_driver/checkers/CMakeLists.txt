@@ -1,5 +1,6 @@
 opencudart_part(cpu_checkers
-  addresses.cpp checkers.cpp convergence.cpp coverage.cpp overruns.cpp running_task.cpp tracefile.cpp transfers.cpp
+  addresses.cpp checkers.cpp convergence.cpp coverage.cpp kernel_progress.cpp overruns.cpp running_task.cpp
+  tracefile.cpp transfers.cpp
   order/block_order.cpp order/clock.cpp order/stream_order.cpp
   races/access_history.cpp races/barriers.cpp races/flags.cpp races/host_accesses.cpp
   races/race_detector.cpp races/race_report.cpp races/site.cpp

@@ -9,6 +9,7 @@
 #include "base/settings/settings.hpp"
 #include "cpu_driver/checkers/convergence.hpp"
 #include "cpu_driver/checkers/coverage.hpp"
+#include "cpu_driver/checkers/kernel_progress.hpp"
 #include "cpu_driver/checkers/overruns.hpp"
 #include "cpu_driver/checkers/races/host_accesses.hpp"
 #include "cpu_driver/checkers/races/race_detector.hpp"
@@ -52,7 +53,7 @@ void note_allocation(const Allocation& allocation, bool is_new) {
   forget_range(allocation.address, allocation.address + allocation.size);
 }
 
-Observers observers_for(Block& block, RunningTask& task) {
+Observers observers_for(Block& block, RunningTask& task, const KernelProgress& progress) {
   Observers all;
   all.push_back(make_overrun_check());
   const bool wants_races = is_wanted(Kind::race) || is_wanted(Kind::same_value) ||
@@ -60,6 +61,7 @@ Observers observers_for(Block& block, RunningTask& task) {
   if (wants_races && task.activity()->first != 0) all.push_back(make_race_detector(block, task));
   if (is_wanted(Kind::uninitialised) || is_wanted(Kind::sync)) all.push_back(make_uninitialised_check(block));
   if (is_wanted(Kind::sync)) all.push_back(make_convergence_check(block));
+  all.push_back(progress.make_block_counter());
   return all;
 }
 
@@ -67,7 +69,8 @@ LaunchResult run_checked(Launch& launch, TaskOrder& order) {
   findings::note_launch();
   const std::string name = readable_name(launch.instance->program().kernels()[launch.kernel].name);
   RunningTask task{{"a kernel", name, launch.grid, launch.block}, order};
-  launch.observe = [&](Block& block) { return observers_for(block, task); };
+  const KernelProgress progress{name, launch.grid};
+  launch.observe = [&](Block& block) { return observers_for(block, task, progress); };
   launch.has_one_worker |=
       uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2] <= blocks_for_one_worker;
   LaunchResult result = run(launch);

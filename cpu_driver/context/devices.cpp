@@ -82,7 +82,7 @@ int Device::pci_bus() const { return cpu_device::pci_bus(slot); }
 
 void discover_devices() {
   const int slots = cpu_device::slots();
-  const int capability = cpu_device::capability();
+  const int capability = cpu_device::choose_capability();
   std::vector<Device> devices;
   if (const char* list = std::getenv("CUDA_VISIBLE_DEVICES")) {
     for (const int slot : visible_slots(list, slots))

@@ -9,6 +9,7 @@
 
 #include "base/findings/finding.hpp"
 #include "base/text/printable.hpp"
+#include "cpu_driver/interpreter/report.hpp"
 #include "cpu_driver/memory/memory.hpp"
 #include "cpu_driver/modules/occupancy.hpp"
 
@@ -28,9 +29,10 @@ std::size_t index_or_refuse(std::optional<std::size_t> index, const char* what, 
   return *index;
 }
 
-void warn_once(const std::string& message) {
+[[noreturn]] void refuse_aloud(CUresult status, const std::string& message) {
   struct ReportedMessages : std::set<std::string> {};  // A failing launch may sit in a loop.
   if (immortal<ReportedMessages>().insert(message).second) report_unrunnable(message);
+  refuse(status, "{}", message);
 }
 
 }  // namespace
@@ -39,16 +41,21 @@ const KernelResources& KernelCode::resources() const {
   try {
     return program->prepare(index);
   } catch (const LoadError& error) {
-    warn_once(error.what());
-    refuse(error.code(), "{}", error.what());
+    refuse_aloud(error.code(), error.what());
   }
 }
 
 void KernelCode::require_runnable() const {
-  const std::string& refusal = resources().refusal;
-  if (refusal.empty()) return;
-  warn_once(refusal);
-  refuse(CUDA_ERROR_NOT_SUPPORTED, "{}", refusal);
+  const KernelResources& needs = resources();
+  if (!needs.refusal.empty()) refuse_aloud(CUDA_ERROR_NOT_SUPPORTED, needs.refusal);
+  const int target = signature().ptx_target;
+  if (needs.is_empty && !signature().parameters.empty() && target > architecture().capability) {
+    refuse_aloud(
+        CUDA_ERROR_NO_BINARY_FOR_GPU,
+        fmt::format("kernel {0} does nothing in the only PTX that it has, which is for a newer device. "
+                    "Use --cpu-capability {1}.{2}",
+                    readable_name(signature().name), target / 10, target % 10));
+  }
 }
 
 int KernelCode::most_threads() const {

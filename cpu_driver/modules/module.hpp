@@ -18,7 +18,8 @@ struct KernelCode {
   [[nodiscard]] const KernelSignature& signature() const { return program->kernels()[index]; }
   // Decodes the kernel on first use. Refuses, and says why on stderr, if its PTX is invalid.
   [[nodiscard]] const KernelResources& resources() const;
-  // Likewise refuses a kernel in which every thread would reach an instruction that we lack.
+  // Likewise refuses a kernel in which every thread would reach an instruction that we lack, and one that the
+  // host has chosen for this device although `#if __CUDA_ARCH__` has emptied it in a newer device's PTX.
   void require_runnable() const;
   // The most in a block: by the kernel's launch bounds alone, and by its registers too.
   [[nodiscard]] int declared_threads() const;

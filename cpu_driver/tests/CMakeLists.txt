@@ -31,6 +31,7 @@ add_dependencies(cpu_program_linked cpu_program_linked_part)
 cpu_driver_program(clusters 90-virtual SOURCES clusters.cu)
 cpu_driver_program(tensors 90a-virtual SOURCES tensors.cu)
 cpu_driver_program(newer_target 100-virtual SOURCES newer_target.cu)
+cpu_driver_program(dispatch 120-virtual SOURCES dispatch.cu)
 cpu_driver_program(mistakes 90-virtual SOURCES mistakes.cu FLAGS -lineinfo)
 cpu_driver_program(mistakes_without_ptx 90-real SOURCES mistakes.cu FLAGS -Xptxas=--suppress-stack-size-warning)
 

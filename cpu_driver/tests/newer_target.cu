@@ -1,4 +1,4 @@
-// What compute_100 adds for every device. The program is built for a newer device than it runs on.
+// What compute_100 adds for every device.
 #include <cuda_fp16.h>
 
 #include <cmath>

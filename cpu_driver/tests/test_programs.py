@@ -52,6 +52,15 @@ class RightAnswers(unittest.TestCase):
     def test_ptx_for_a_newer_device_runs(self) -> None:
         self.assert_passes("thrust", "", OPENCUDART_CPU_CAPABILITY="8.0")
 
+    def test_a_device_is_as_new_as_the_only_ptx(self) -> None:
+        self.assert_passes("dispatch", "12.0: cudaSuccess, wrote 1\n")
+        self.assert_passes("dispatch", "12.1: cudaSuccess, wrote 1\n", OPENCUDART_CPU_CAPABILITY="12.1")
+
+    def test_a_kernel_that_newer_ptx_leaves_empty_is_refused(self) -> None:
+        result = run("dispatch", OPENCUDART_CPU_CAPABILITY="9.0")
+        self.assertEqual(result.stdout, "9.0: cudaErrorNoKernelImageForDevice, wrote 0\n")
+        self.assertRegex(result.stderr, r"kernel on_hopper.* does nothing .* Use --cpu-capability 12\.0")
+
     def test_every_way_of_building(self) -> None:
         greeting = "thread 0 002.5 10000000000 z%\nthread 1 002.5 10000000000 z%\n"
         for program in ("language", "language_debug", "language_separate", "language_lz4"):

@@ -25,6 +25,16 @@ nvmlReturn_t answer(nvmlDevice_t device, T* result, std::type_identity_t<T> valu
       function);
 }
 
+// The driver's, once the program has started it.
+int capability() {
+  int major = 0;
+  int minor = 0;
+  if (cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0) != CUDA_SUCCESS)
+    return cpu_device::choose_capability();
+  check(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0));
+  return 10 * major + minor;
+}
+
 template <typename Predicate>
 nvmlDevice_t find_device(const char* wanted, Predicate matches) {
   for (int slot = 0; slot < cpu_device::slots(); ++slot) {
@@ -154,13 +164,17 @@ nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV
 nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int* major, int* minor) {
   return enter([&] {
     slot_of(device);
-    required(major) = cpu_device::capability() / 10;
-    required(minor) = cpu_device::capability() % 10;
+    const int both = capability();
+    required(major) = both / 10;
+    required(minor) = both % 10;
   });
 }
 
 nvmlReturn_t nvmlDeviceGetArchitecture(nvmlDevice_t device, nvmlDeviceArchitecture_t* arch) {
-  return answer(device, arch, architecture_of(cpu_device::capability()));
+  return enter([&] {
+    slot_of(device);
+    required(arch) = architecture_of(capability());
+  });
 }
 
 nvmlReturn_t nvmlDeviceGetBrand(nvmlDevice_t device, nvmlBrandType_t* type) {

@@ -80,17 +80,3 @@ class Libraries(Case):
         for waits, status in (("1", 0), ("", 1)):
             result = opencudart("check", sys.executable, "-c", FILL_AND_COPY, waits)
             self.assertEqual((result.returncode, "race" in result.stderr), (status, not waits), result.stderr)
-
-    def test_a_pytorch_with_only_newer_ptx_gets_a_device_to_match(self):
-        code = ("-gencode=arch=compute_120,code=compute_120",)
-        library = saxpy("torch120.so", "-shared", "-Xlinker=-soname=libtorch_cuda.so", code=code)
-        ask = f"""from ctypes import *
-cu, major, _ = CDLL("libcuda.so.1"), c_int(), CDLL("{library}")
-cu.cuInit(0), cu.cuDeviceGetAttribute(byref(major), 75, 0), print(major.value)"""
-        self.check(opencudart("run", "--cpu", sys.executable, "-c", ask), "12\n")
-        for flags, start in (
-            (["--cpu-capability=9.0"], ""),
-            ([], "import ctypes; ctypes.CDLL('libcuda.so.1').cuInit(0)\n"),
-        ):
-            result = opencudart("run", "--cpu", *flags, sys.executable, "-c", start + ask)
-            self.check_refused(result, "Use --cpu-capability 12.0", status=125)

@@ -41,6 +41,9 @@ class FunctionBuilder {
 
   void decode_blocks() {
     const std::vector<ptx::Instruction>& instructions = context_.body.instructions;
+    const ptx::Instruction& first = instructions.front();
+    if (context_.is_kernel)
+      code_.resources.is_empty = first.opcode == "ret" && first.guard.kind == Operand::Kind::sink;
     current_ = new_block();
     for (const ptx::Instruction& instruction : instructions) {
       for (const Operand& operand : instruction.operands) note_labels(operand);

@@ -58,6 +58,7 @@ struct KernelResources {
   bool registers_are_exact = false;
   bool may_use_heap = false;
   bool may_print = false;
+  bool is_empty = false;  // It returns at once.
   // Why no launch can work, if that is certain. Anything else that cannot run fails the thread that reaches
   // it.
   std::string refusal;

@@ -3,24 +3,15 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/binaries/elf_file.hpp"
 #include "base/binaries/fat_binary.hpp"
-#include "base/interfaces/cpu_device.hpp"
 #include "base/settings/settings.hpp"
 #include "takeover/load/cpu/library_copies.hpp"
 #include "takeover/load/dynamic_section.hpp"
-#include "takeover/load/redirect.hpp"
 
 namespace opencudart::takeover {
 namespace {
-
-bool driver_has_started() {
-  const auto get_count = reinterpret_cast<int (*)(int*)>(dlsym(RTLD_DEFAULT, "cuDeviceGetCount"));
-  int count = 0;
-  return get_count != nullptr && get_count(&count) == 0;
-}
 
 // Warp makes cubins if the driver is older than its toolkit, since a GPU's would refuse the PTX. Ours takes
 // it, so Warp is told that the driver is as new. It finds cuGetProcAddress with dlsym, and the rest with
@@ -54,31 +45,11 @@ struct Warp {
   }
 };
 
-// PyTorch chooses a kernel by the device's capability, and in PTX for another capability that kernel may be
-// empty: its operations on halves then write nothing.
-void match_capability(int of_ptx) {
-  const std::string text = fmt::format("{}.{}", of_ptx / 10, of_ptx % 10);
-  const std::optional<int> chosen = settings::peek(settings::cpu_capability);
-  if (chosen.value_or(cpu_device::default_capability) >= of_ptx) return;
-  if (chosen || driver_has_started()) {
-    stop(
-        fmt::format("this PyTorch's PTX is for compute capability {0}, and gives wrong results on a device "
-                    "with less. Use --cpu-capability {0}.",
-                    text));
-  }
-  setenv(settings::cpu_capability.variable, text.c_str(), 1);
-}
-
 }  // namespace
 
 void check_pytorch(const MappedObject& library) {
   const std::optional<ElfFile> file = ElfFile::open(library.path);
-  if (!file) return;
-  int oldest = 0;
-  for (const FatBinaryImage& image : list_images(file->section(".nv_fatbin"))) {
-    if (image.is_ptx && (oldest == 0 || image.architecture < oldest)) oldest = image.architecture;
-  }
-  if (oldest != 0) return match_capability(oldest);
+  if (!file || std::ranges::any_of(list_images(file->section(".nv_fatbin")), &FatBinaryImage::is_ptx)) return;
   settings::warn(
       "this PyTorch holds no PTX, so its own kernels cannot run on the CPU driver. Use conda-forge's build, "
       "which has it.");

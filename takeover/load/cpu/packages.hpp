@@ -6,8 +6,7 @@
 
 namespace opencudart::takeover {
 
-// For libtorch_cuda.so: gives the devices the capability that its PTX needs, or ends the process if that is
-// too late. Says so if none of its kernels can run. The wheels on PyPI have only machine code.
+// For libtorch_cuda.so: says so if none of its kernels can run. The wheels on PyPI have only machine code.
 void check_pytorch(const MappedObject& library);
 
 // For warp.so, which has NVRTC linked in. Throws std::runtime_error.
