@@ -2,7 +2,7 @@ opencudart_find_package(CLI11 libcli11-dev 2)
 
 opencudart_part(opencudart_command_parts
   add_release.cpp installation.cpp linking.cpp loader_lists.cpp options.cpp outputs.cpp python_packages.cpp restart.cpp
-  run.cpp shell.cpp
+  run.cpp shell.cpp status_line.cpp
   check/check.cpp check/child.cpp check/sarif.cpp
   doctor/doctor.cpp doctor/gpu_code.cpp doctor/machine.cpp doctor/program_check.cpp doctor/report.cpp
   inspect/needs.cpp inspect/program.cpp inspect/python.cpp)

@@ -9,15 +9,18 @@
 
 #include "base/files/read_file.hpp"
 #include "base/findings/log.hpp"
+#include "base/findings/progress.hpp"
 #include "base/settings/output_formats.hpp"
 #include "base/settings/settings.hpp"
 #include "cli/check/child.hpp"
 #include "cli/check/sarif.hpp"
+#include "cli/status_line.hpp"
 
 namespace opencudart::cli {
 namespace {
 
 using findings::Log;
+using findings::Progress;
 
 // They would hide a use after free, or what a copy reads.
 constexpr std::array speed_ups{settings::fast.variable, settings::no_queue.variable,
@@ -26,10 +29,28 @@ constexpr std::array speed_ups{settings::fast.variable, settings::no_queue.varia
 std::string make_log() {
   std::string path = absolute(std::filesystem::temp_directory_path()) / "opencudart-check-XXXXXX";
   const int file = mkstemp(path.data());
-  if (file < 0)
+  // A write to a mapped hole would be fatal on a full disk.
+  const std::array<char, sizeof(Progress)> zeros{};
+  if (file < 0 || write(file, zeros.data(), zeros.size()) != std::ssize(zeros))
     throw Failure(ExitStatus::own_failure, fmt::format("cannot make {}: {}", path, std::strerror(errno)));
   close(file);
   return path;
+}
+
+std::string status_of(const Progress& progress) {
+  const uint64_t kernels = progress.kernels;
+  const uint64_t blocks = progress.blocks;
+  if (blocks == 0) return fmt::format("{} kernel{} checked", kernels, kernels == 1 ? "" : "s");
+  const std::string name(progress.name.begin(), std::find(progress.name.begin(), progress.name.end(), '\0'));
+  return fmt::format("checking kernel {}, block {} of {}: {}", kernels, progress.blocks_started.load(),
+                     blocks, name);
+}
+
+Ending run_with_status(const Installation& installation, const Request& request, const std::string& log) {
+  const Progress* progress = Progress::in_log(log.c_str());
+  StatusLine status;
+  return run_in_child([&] { run(installation, request); },
+                      [&] { status.update(progress != nullptr ? status_of(*progress) : "checking"); });
 }
 
 std::string places_of(const findings::Finding& finding) {
@@ -95,8 +116,8 @@ ExitStatus check(const Installation& installation, const Request& request) {
 
   const std::string path = make_log();
   setenv(findings::log_variable, path.c_str(), 1);
-  const Ending ending = run_in_child([&] { run(installation, request); });
-  const Log log = Log::parse(read_file(path));
+  const Ending ending = run_with_status(installation, request, path);
+  const Log log = Log::parse(read_file(path).erase(0, sizeof(Progress)));
   unlink(path.c_str());
   unsetenv(findings::log_variable);
 

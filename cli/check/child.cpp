@@ -11,7 +11,7 @@
 
 namespace opencudart::cli {
 
-Ending run_in_child(const std::function<void()>& become) {
+Ending run_in_child(const std::function<void()>& become, const std::function<void()>& meanwhile) {
   sigset_t watched;
   sigset_t before;
   sigemptyset(&watched);
@@ -31,9 +31,11 @@ Ending run_in_child(const std::function<void()>& become) {
   }
   int status = 0;
   while (waitpid(child, &status, WNOHANG) != child) {
+    meanwhile();
+    constexpr timespec interval{.tv_nsec = 250'000'000};
     siginfo_t details{};
     // The terminal sends its signals to the child as well.
-    if (const int signal = sigwaitinfo(&watched, &details);
+    if (const int signal = sigtimedwait(&watched, &details, &interval);
         signal > 0 && signal != SIGCHLD && details.si_code != SI_KERNEL)
       kill(child, signal);
   }

@@ -11,8 +11,8 @@ struct Ending {
 };
 
 // `become` does not return, and an exception from it goes on in the child. Signals that are sent to the
-// command are passed on.
-Ending run_in_child(const std::function<void()>& become);
+// command are passed on. `meanwhile` is called a few times a second.
+Ending run_in_child(const std::function<void()>& become, const std::function<void()>& meanwhile);
 
 // As the program ended, but with no core dump of the command's.
 [[noreturn]] void end_by(int signal);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/text/cuda_version.hpp"
+#include "cli/status_line.hpp"
 #include "driver_layer/loader/loader.hpp"
 
 namespace opencudart::cli {
@@ -64,7 +65,10 @@ std::optional<Incompatibility> obstacle_to(const Images& images, const Machine& 
 // The CPU driver's verbose log has a line for each.
 void try_on_cpu(std::string_view section, CpuVerdict& verdict) {
   const driver::Driver& cu = driver::load().legacy;
-  for (const std::string_view fat_binary : split_fat_binaries(section)) {
+  const auto fat_binaries = split_fat_binaries(section);
+  StatusLine status;
+  for (size_t tried = 0; const std::string_view fat_binary : fat_binaries) {
+    status.update(fmt::format("trying module {} of {} on the CPU driver", ++tried, fat_binaries.size()));
     std::vector<char> log(1 << 16);
     std::array<char, 1>
         errors{};  // An object that is not linked yet may have some, which must not be printed.

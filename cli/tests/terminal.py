@@ -46,7 +46,7 @@ class Terminal:
 
     def expect(self, pattern):
         """The first match after the last one."""
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while not (match := re.compile(pattern).search(self.output, self.read_to)):
             assert self.read(deadline), f"no {pattern!r} in {self.output!r}"
         self.read_to = match.end()
@@ -54,7 +54,7 @@ class Terminal:
 
     def finish(self):
         """Reads the rest, and gives the exit status, or the negative of a signal."""
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while self.read(deadline):
             pass
         self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
