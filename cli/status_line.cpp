@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <tuple>
 
 #include "cli/shell.hpp"
 
@@ -19,7 +20,7 @@ namespace {
 // Each sequence saves the cursor with ESC 7, and puts it back with ESC 8.
 constexpr std::string_view release_last_row = "\0337\033[r\033[999H\033[2K\0338";
 // A resized terminal has dropped the region, and the line may be anywhere under the cursor.
-constexpr std::string_view release_after_resize = "\0337\033[r\0338\033D\r\033[J\0338";
+constexpr std::string_view release_after_resize = "\0337\033[r\0338\033D\0337\r\033[J\0338\033[A";
 // If the cursor is on the last row, this scrolls by one. Elsewhere it does nothing.
 constexpr std::string_view leave_last_row = "\033D\033[A";
 

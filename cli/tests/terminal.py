@@ -23,6 +23,8 @@ class Terminal:
         self.pid, self.descriptor = pty.fork()
         if self.pid == 0:
             try:
+                for key in (signal.SIGINT, signal.SIGTSTP):  # A job in the background may ignore them.
+                    signal.signal(key, signal.SIG_DFL)
                 fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 24, 200, 0, 0))
                 os.chdir(cwd or case.folder)
                 words = [str(word) for word in command]

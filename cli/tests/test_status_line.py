@@ -57,6 +57,13 @@ class StatusLine(Case):
         terminal.type("\n")
         self.assertEqual(terminal.finish(), 0)
 
+    def test_two_commands_do_not_share_the_row(self):
+        terminal = self.shell("$0 check sh -c 'read _ </dev/tty' & $0 check sh -c 'read _'; wait")
+        terminal.expect(status() * 5)
+        self.assertEqual(terminal.output.count(LEAVE_LAST_ROW), 1)
+        terminal.type("\n\n")
+        self.assertEqual(terminal.finish(), 0)
+
     def test_where_it_is_not_wanted_there_is_none(self):
         os.mkfifo(self.folder / "end")
         end = os.open(self.folder / "end", os.O_RDWR)
