@@ -23,6 +23,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow>")
 endif()
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # So that text sorts, and arithmetic rounds, as on x86-64.
+  target_compile_options(opencudart_conventions INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-fsigned-char;-ffp-contract=off>")
+endif()
+
 include(${CMAKE_CURRENT_LIST_DIR}/Fmt.cmake)
 
 # opencudart_precompile(TARGET [HEADERS...]): most of a file's time goes into headers that its neighbours use too. Only

@@ -42,7 +42,7 @@ function(opencudart_read_toolkit prefix folders)
   set(includes "")
   foreach(header cuda_runtime_api.h crt/host_defines.h cuda_profiler_api.h)
     unset(include)
-    find_path(include ${header} PATHS ${folders} PATH_SUFFIXES include targets/x86_64-linux/include
+    find_path(include ${header} PATHS ${folders} PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include
       NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
     if(NOT include)
       message(FATAL_ERROR "The CUDA toolkit in ${folders} has no ${header}. ${opencudart_how_to_get_one}")

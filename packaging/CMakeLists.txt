@@ -39,7 +39,7 @@ install(TARGETS opencudart_driver DESTINATION lib/opencudart)
 if(OPENCUDART_BUILD_COMMAND)
   install(TARGETS opencudart_command DESTINATION bin)
   install(TARGETS opencudart_interposer opencudart_preload opencudart_takeover DESTINATION lib/opencudart)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/takeover/releases DESTINATION lib/opencudart)
+  install(DIRECTORY ${OPENCUDART_LIBRARY_DIR}/releases DESTINATION lib/opencudart)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/cli/python DESTINATION lib/opencudart FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
 endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/opencudart DESTINATION include)
@@ -57,7 +57,7 @@ install(FILES ${copyright} DESTINATION share/doc/opencudart)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)
-  set(CPACK_PACKAGE_FILE_NAME opencudart-${PROJECT_VERSION}-linux-x86_64)
+  set(CPACK_PACKAGE_FILE_NAME opencudart-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_PACKAGE_CONTACT "The opencudart authors")
   set(CPACK_PACKAGE_DESCRIPTION [[
 libcudart for CUDA 12 and 13 programs, with diagnostics, a driver that runs kernels

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/arch/assembly.hpp"
+
 namespace opencudart::arch {
 
 // A function with these parameters receives every register that can hold an argument, and the caller's first
@@ -22,10 +24,9 @@ inline constexpr size_t numbered_thunk_size = 16;
 
 // Defines `count` functions in a row. Each stores its number in an initial-exec thread-local variable, and
 // goes on to the function that `pointer` points to.
-#define OPENCUDART_NUMBERED_THUNKS(name, count, variable, pointer)                                \
-  asm(".pushsection .text\n.p2align 4\n.globl " #name "\n.hidden " #name "\n.type " #name         \
-      ", @function\n" #name ":\n.cfi_startproc\n.set .Lnumber, 0\n.rept " #count                  \
-      "\nendbr64\nmov $.Lnumber, %r11d\njmp 1f\n.p2align 4\n.set .Lnumber, .Lnumber + 1\n.endr\n" \
-      "1: mov " #variable "@gottpoff(%rip), %r10\nmov %r11, %fs:(%r10)\njmp *" #pointer           \
-      "(%rip)\n"                                                                                  \
-      ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection")
+#define OPENCUDART_NUMBERED_THUNKS(name, count, variable, pointer)                                     \
+  asm(".pushsection .text\n.p2align 4\n.globl " #name "\n.hidden " #name "\n.type " #name              \
+      ", @function\n" #name ":\n.cfi_startproc\n.set .Lnumber, 0\n.rept " #count                       \
+      "\n" OPENCUDART_LANDING_PAD OPENCUDART_NUMBER_AND_SKIP                                           \
+      ".p2align 4\n.set .Lnumber, .Lnumber + 1\n.endr\n1:\n" OPENCUDART_STORE_SPARE_REGISTER(variable) \
+          OPENCUDART_JUMP_THROUGH(pointer) ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection")

@@ -4,7 +4,8 @@
 #ifdef __clang__
 #define _Bool bool  // glibc's header is written for C, and for g++, which accepts this.
 #endif
-#if __has_include(<sys/platform/x86.h>)  // The packages are built on glibc 2.28, which has none.
+// The packages are built on glibc 2.28, which has no such header.
+#if defined(__x86_64__) && __has_include(<sys/platform/x86.h>)
 #include <sys/platform/x86.h>
 #endif
 
@@ -16,8 +17,10 @@ bool has_wide_vectors() {
                              CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) &&
                              CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT);
   return answer;
-#else
+#elif defined(__x86_64__)
   return __builtin_cpu_supports("x86-64-v3") != 0;
+#else
+  return false;
 #endif
 }
 

@@ -1,4 +1,5 @@
 // Builds a function twice, for any x86-64 and for x86-64-v3, and picks the one that this CPU can run.
+// Every ARM64 has vectors and fused products, so there it is built once.
 #pragma once
 
 namespace opencudart::arch {
@@ -9,6 +10,8 @@ namespace opencudart::arch {
 // The processor to compile for, as LLVM names it, if that variable hides AVX2 or AVX512F. Otherwise it is
 // empty.
 [[nodiscard]] const char* narrower_processor();
+
+#ifdef __x86_64__
 
 // Only this wrapper is compiled for the newer CPU, with the function inlined into it. Compiling whole files
 // so would be unsafe: the linker could keep their copy of any inline function, and old CPUs would then run
@@ -24,5 +27,14 @@ template <auto function>
   const decltype(function) newer = &for_x86_64_v3<function>;
   return has_wide_vectors() ? newer : function;
 }
+
+#else
+
+template <auto function>
+[[nodiscard]] decltype(function) vectorised() {
+  return function;
+}
+
+#endif
 
 }  // namespace opencudart::arch

@@ -45,7 +45,7 @@ inline std::string uuid_text(int slot) {
 }
 
 inline std::size_t host_memory(const ContainerLimits& limits) {
-  static const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * arch::page_size);
+  static const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * arch::page_size());
   return std::min<std::size_t>(installed, limits.memory_bytes.value_or(SIZE_MAX));
 }
 

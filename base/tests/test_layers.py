@@ -59,6 +59,8 @@ class Layers(unittest.TestCase):
         self.assertEqual(drawn - used, set())
 
     def test_only_one_folder_names_the_processor(self):
-        sign = re.compile(r"_mm\d*_|intrin\.h|__builtin_(ia32|cpu)|gnu::target|EM_X86|__x86_64__|alignas\(64")
+        sign = re.compile(
+            r"_mm\d*_|intrin\.h|__builtin_(ia32|cpu)|gnu::target|EM_X86|__(x86_|aarch)64__|alignas\(64"
+        )
         found = {str(file.parent) for file in self.files if sign.search((ROOT / file).read_text())}
         self.assertEqual(found, {"base/arch"})

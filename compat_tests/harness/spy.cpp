@@ -19,12 +19,18 @@
 
 namespace {
 
-// One signature forwards them all. No function takes a float, so on x86-64 the arguments are six registers
-// and a stretch of the caller's stack, of which an EGL frame takes the most.
-struct Stack {
-  std::array<long, 40> words;
-};
-using Function = long (*)(long, long, long, long, long, long, Stack);
+// One signature forwards them all. No function takes a float, so the arguments are the integer registers and
+// a stretch of the caller's stack, of which an EGL frame takes the most.
+#define EIGHT(each, n) \
+  each(n##0), each(n##1), each(n##2), each(n##3), each(n##4), each(n##5), each(n##6), each(n##7)
+#define WORDS(each) \
+  EIGHT(each, a), EIGHT(each, b), EIGHT(each, c), EIGHT(each, d), EIGHT(each, e), EIGHT(each, f)
+#define PARAMETER(name) long name
+#define ARGUMENT(name) name
+
+// cudaCreateChannelDesc alone returns its result in memory, whose address ARM64 passes in a register of its
+// own.
+using ChannelDescription = std::array<int, 5>;
 
 // A return address as an offset into its file, which is the same in every run.
 using Place = std::uintptr_t;
@@ -59,21 +65,24 @@ class Watch {
  public:
   explicit Watch(const char* name) : name_{name} {}
 
-  long call(const void* caller, long a, long b, long c, long d, long e, long f, const Stack& stack) const {
-    if (!skipped_.empty() && skipped_.contains(place_of(caller))) return 0;
+  template <typename Result>
+  Result call(const void* caller, WORDS(PARAMETER)) const {
+    if (!skipped_.empty() && skipped_.contains(place_of(caller))) return {};
     const bool had_context = has_context();
-    const long result = real_(a, b, c, d, e, f, stack);
+    const Result result = reinterpret_cast<Result (*)(WORDS(PARAMETER))>(real_)(WORDS(ARGUMENT));
     const char* success = !had_context && has_context() ? "binds" : "succeeds";
-    note(caller, is_success(static_cast<int>(result)) ? success : "fails");
+    note(caller, is_success(result) ? success : "fails");
     return result;
   }
 
  private:
-  [[nodiscard]] bool is_success(int result) const {
+  static bool is_success(const ChannelDescription& /*result*/) { return true; }
+
+  [[nodiscard]] bool is_success(long word) const {
+    const auto result = static_cast<int>(word);
     constexpr int not_ready = 600;  // A query's answer, and no error.
     const std::string_view it = name_;
-    const bool returns_a_value =
-        it.starts_with("cudaGetError") || it.ends_with("LastError") || it == "cudaCreateChannelDesc";
+    const bool returns_a_value = it.starts_with("cudaGetError") || it.ends_with("LastError");
     return returns_a_value || result == 0 || result == not_ready;
   }
 
@@ -89,16 +98,18 @@ class Watch {
   }
 
   const char* name_;
-  Function real_ = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name_));
+  void* real_ = dlsym(RTLD_NEXT, name_);
   std::set<Place> skipped_ = places_to_skip(name_);
 };
 
 }  // namespace
 
 // A watch is never destroyed: cases call the runtime from exit handlers too.
-#define X(function)                                                                       \
-  extern "C" long function(long a, long b, long c, long d, long e, long f, Stack stack) { \
-    static const Watch& watch = *new Watch{#function};                                    \
-    return watch.call(__builtin_return_address(0), a, b, c, d, e, f, stack);              \
+#define X(function)                                                                           \
+  extern "C" auto function(WORDS(PARAMETER)) {                                                \
+    using Result = std::conditional_t<std::string_view{#function} == "cudaCreateChannelDesc", \
+                                      ChannelDescription, long>;                              \
+    static const Watch& watch = *new Watch{#function};                                        \
+    return watch.call<Result>(__builtin_return_address(0), WORDS(ARGUMENT));                  \
   }
 #include "functions.inc"

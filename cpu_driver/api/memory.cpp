@@ -16,7 +16,8 @@ Address allocate_in_current_context(MemoryKind kind, size_t size, unsigned flags
   const ContextPtr context = current_context();
   require_unsafe_call_allowed();
   // Advice for managed memory goes by page, and programs lock or protect the pages of what they pin.
-  const size_t alignment = kind == MemoryKind::device ? Arena::least_alignment : opencudart::arch::page_size;
+  const size_t alignment =
+      kind == MemoryKind::device ? Arena::least_alignment : opencudart::arch::page_size();
   return allocate_memory({kind, context->device, size, alignment, context->id, flags}).address;
 }
 
@@ -43,7 +44,7 @@ void free_nothing() {
 }
 
 bool is_mapped_in_process(Address address, size_t size) {
-  const Address first = address / opencudart::arch::page_size * opencudart::arch::page_size;
+  const Address first = address / opencudart::arch::page_size() * opencudart::arch::page_size();
   return msync(as_pointer(first), checked_sum(address, size) - first, MS_ASYNC) == 0;
 }
 

@@ -51,7 +51,7 @@ bool RunningTask::is_any_stalled() { return stalled_tasks != 0; }
 
 void RunningTask::note_host_page(Address address, bool writes) {
   const std::scoped_lock lock{mutex_};
-  host_pages_[writes ? 1 : 0].push_back(address / arch::page_size * arch::page_size);
+  host_pages_[writes ? 1 : 0].push_back(address / arch::page_size() * arch::page_size());
 }
 
 }  // namespace opencudart::cpu::checkers

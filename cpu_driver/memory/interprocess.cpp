@@ -23,8 +23,9 @@ class SharedPages {
   // With very many small allocations, others may lie in the first and the last page.
   ~SharedPages() {
     all().erase(pages_.data());
-    std::array<std::byte, arch::page_size> first;
-    std::array<std::byte, arch::page_size> last;
+    static std::array<std::byte, 2 * arch::largest_page_size> kept;  // The state lock guards it.
+    const std::span first = std::span{kept}.first(arch::page_size());
+    const std::span last = std::span{kept}.last(arch::page_size());
     std::ranges::copy(pages_.first(first.size()), first.begin());
     std::ranges::copy(pages_.last(last.size()), last.begin());
     if (mmap(pages_.data(), pages_.size(), PROT_READ | PROT_WRITE,
@@ -89,8 +90,8 @@ MemoryTicket export_memory(const Allocation& allocation) {
   std::shared_ptr<SharedPages>& shared = notes_on(allocation).shared;
   if (shared) return shared->ticket;
 
-  const std::size_t offset = as_address(allocation.bytes) % arch::page_size;
-  const std::size_t size = round_up(offset + allocation.size, arch::page_size);
+  const std::size_t offset = as_address(allocation.bytes) % arch::page_size();
+  const std::size_t size = round_up(offset + allocation.size, arch::page_size());
   std::byte* const begin = allocation.bytes - offset;
   require(!SharedPages::overlaps(begin, size), CUDA_ERROR_OUT_OF_MEMORY,
           "the memory shares a page with some that is exported already");
@@ -109,7 +110,7 @@ Address import_memory(const MemoryTicket& ticket, CUdevice device, const Context
   require(context == nullptr || ticket.file.process != file->name().process, CUDA_ERROR_INVALID_CONTEXT,
           "the memory is this process's own");
   const std::size_t size = file->size();
-  require(ticket.offset < arch::page_size && ticket.size != 0 && ticket.size <= size - ticket.offset,
+  require(ticket.offset < arch::page_size() && ticket.size != 0 && ticket.size <= size - ticket.offset,
           "the handle is damaged");
   for (const auto& [begin, earlier] : SharedPages::all()) {
     if (earlier->reserved == 0 || earlier->context != owner ||
@@ -119,7 +120,7 @@ Address import_memory(const MemoryTicket& ticket, CUdevice device, const Context
     return earlier->reserved + earlier->ticket.offset;
   }
 
-  const std::optional<Address> reserved = device_arena().reserve(size, arch::page_size);
+  const std::optional<Address> reserved = device_arena().reserve(size, arch::page_size());
   if (!reserved) refuse(CUDA_ERROR_OUT_OF_MEMORY, "there are no addresses left for {} bytes", size);
   const auto shared = std::make_shared<SharedPages>(std::move(file), device_arena().bytes(*reserved), ticket);
   shared->reserved = *reserved;

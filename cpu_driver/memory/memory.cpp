@@ -117,7 +117,7 @@ std::span<PageAdvice> advice_for(Address address, std::size_t size) {
   require(size != 0, "the range is empty");
   require_within(allocation, address, size);
   const auto page_of = [&](Address byte) {
-    return byte / arch::page_size - allocation.address / arch::page_size;
+    return byte / arch::page_size() - allocation.address / arch::page_size();
   };
   auto& pages = notes_on(allocation).pages;
   pages.resize(page_of(allocation.address + allocation.size - 1) + 1);

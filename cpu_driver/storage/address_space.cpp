@@ -76,7 +76,7 @@ std::optional<Address> Arena::reserve(std::size_t size, std::size_t alignment) {
   gaps_.emplace(*address, gap);
   gap_bytes_ += gap;
   if (size >= least_for_huge_pages)
-    madvise(bytes(*address / arch::page_size * arch::page_size), size, MADV_HUGEPAGE);
+    madvise(bytes(*address / arch::page_size() * arch::page_size()), size, MADV_HUGEPAGE);
   return address;
 }
 
@@ -112,7 +112,7 @@ void Arena::remove_free(Range range) {
 void Arena::release(Address address, std::size_t size) {
   discard(address, size);
   if (round_up(size, least_alignment) >= least_for_huge_pages)
-    madvise(bytes(address / arch::page_size * arch::page_size), round_up(size, least_alignment),
+    madvise(bytes(address / arch::page_size() * arch::page_size()), round_up(size, least_alignment),
             MADV_NOHUGEPAGE);
   const std::scoped_lock lock{mutex_};
   const std::size_t gap = gaps_.extract(address).mapped();
@@ -122,8 +122,8 @@ void Arena::release(Address address, std::size_t size) {
 }
 
 void Arena::discard(Address address, std::size_t size) const {
-  const Address first = round_up(address, arch::page_size);
-  const Address last = (address + size) / arch::page_size * arch::page_size;
+  const Address first = round_up(address, arch::page_size());
+  const Address last = (address + size) / arch::page_size() * arch::page_size();
   if (first < last) madvise(bytes(first), last - first, MADV_DONTNEED);
 }
 
@@ -147,9 +147,9 @@ void Arena::end_oldest_quarantine() {
   add_free(merged);
 
   // Pages shared with neighbours outlive release(); they can go once the neighbours have gone too.
-  const Address first = std::max(merged.address, range.address / arch::page_size * arch::page_size);
+  const Address first = std::max(merged.address, range.address / arch::page_size() * arch::page_size());
   const Address last =
-      std::min(merged.address + merged.size, round_up(range.address + range.size, arch::page_size));
+      std::min(merged.address + merged.size, round_up(range.address + range.size, arch::page_size()));
   discard(first, last - first);
 }
 

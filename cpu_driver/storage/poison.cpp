@@ -9,6 +9,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "base/arch/processor.hpp"
 #include "base/files/file_id.hpp"
@@ -43,8 +44,7 @@ struct Pattern {
     // Past a limit on the size of files, growing one raises a signal.
     rlimit limit{};
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < size) return false;
-    std::array<std::byte, arch::page_size> page;
-    page.fill(poison_byte);
+    const std::vector<std::byte> page(arch::page_size(), poison_byte);
     while (filled < size &&
            pwrite(file, page.data(), page.size(), static_cast<off_t>(filled)) == std::ssize(page))
       filled += page.size();
@@ -58,7 +58,7 @@ Pattern& pattern() {
 }
 
 std::byte* first_page_in(std::byte* bytes) {
-  return as_pointer(round_up(as_address(bytes), arch::page_size));
+  return as_pointer(round_up(as_address(bytes), arch::page_size()));
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ void poison(std::byte* bytes, std::size_t size) {
     return;
   }
   std::byte* const begin = first_page_in(bytes);
-  const std::size_t length = (size - (begin - bytes)) / arch::page_size * arch::page_size;
+  const std::size_t length = (size - (begin - bytes)) / arch::page_size() * arch::page_size();
   std::fill(bytes, begin, poison_byte);
   std::fill(begin + length, bytes + size, poison_byte);
 

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <tuple>
 
+#include "base/arch/processor.hpp"
+
 namespace opencudart::libraries {
 
 // These have the layout of cuComplex and cuDoubleComplex.
@@ -36,10 +38,10 @@ auto for_type(Choices... choices) {
 
 // Both round to the nearest, and ties to even.
 struct Half {
-  _Float16 value;
+  arch::Float16 value;
 
   Half() = default;
-  explicit Half(float wide) : value(static_cast<_Float16>(wide)) {}
+  explicit Half(float wide) : value(static_cast<arch::Float16>(wide)) {}
   explicit operator float() const { return value; }
 };
 

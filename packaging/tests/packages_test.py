@@ -1,8 +1,10 @@
 """For scripts/test-packages: each package, and a build from a git URL, installed away from the checkout."""
 
+import os
 import re
 import shutil
 import sys
+import unittest
 
 from routes import (
     BUILD,
@@ -18,7 +20,9 @@ from routes import (
 )
 
 TOOLCHAIN = BUILD / "portable/toolchain"
-GLIBC = {"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "ld-linux-x86-64.so.2"}
+GLIBC = {"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"}
+IS_ARM64 = "CMAKE_TOOLCHAIN_FILE" in os.environ  # Under scripts/arm64.
+LOADER, GLIBC_MINOR = ("ld-linux-aarch64.so.1", 35) if IS_ARM64 else ("ld-linux-x86-64.so.2", 28)
 
 
 def package(pattern):
@@ -36,7 +40,7 @@ class Portable:
     def test_it_serves_the_newest_release_of_each_major(self):
         self.assertRegex(self.opencudart("doctor", "--cpu").stdout, r"CUDA 13\.5 .*\n +CUDA 12\.9 ")
 
-    def test_it_needs_only_glibc_2_28_and_leads_nowhere(self):
+    def test_it_needs_only_an_old_glibc_and_leads_nowhere(self):
         files = [self.prefix / "bin/opencudart", *self.prefix.glob("lib/opencudart/*/*.so.*")]
         files += self.prefix.glob("lib/opencudart/**/libopencudart_*.so")
         self.assertEqual(len(files), 22)
@@ -44,16 +48,15 @@ class Portable:
             with self.subTest(file.name):
                 dynamic = dynamic_section(file)
                 self.assertLessEqual(
-                    set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)), {*GLIBC, "libcuda.so.1"}
+                    set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)), {*GLIBC, LOADER, "libcuda.so.1"}
                 )
                 self.assertNotRegex(dynamic, "RPATH|RUNPATH")
                 needs = succeed("readelf", "--version-info", file).stdout.partition("Version needs")[2]
                 versions = re.findall(r"Name: (\S+)", needs)
                 self.assertTrue(versions)
-                self.assertEqual(
-                    [name for name in versions if not re.fullmatch(r"GLIBC_2\.(1?\d|2[0-8])(\.\d)?", name)],
-                    [],
-                )
+                for name in versions:
+                    self.assertRegex(name, r"^GLIBC_2\.\d")
+                    self.assertLessEqual(int(name.split(".")[1]), GLIBC_MINOR)
                 last_resorts = re.findall(rb"(/[ -~]*)/lib/opencudart/cpu\0", file.read_bytes())
                 self.assertLessEqual(set(last_resorts), {b"/usr"})
 
@@ -67,6 +70,8 @@ class Deb(Portable, CommonRoutes, Installation):
             (root / "var/lib/dpkg" / folder).mkdir(parents=True)
         shutil.copy("/var/lib/dpkg/status", root / "var/lib/dpkg")
         only_there = [f"--root={root}", f"--log={root}/log", "--force-not-root", "--force-bad-path"]
+        if IS_ARM64:
+            only_there += ["--force-architecture", "--force-depends"]
         succeed("dpkg", *only_there, "--install", package("*.deb"))
         cls.prefix = root / "usr"
 
@@ -77,7 +82,8 @@ class Deb(Portable, CommonRoutes, Installation):
 
     def test_it_depends_on_glibc_alone(self):
         self.assertEqual(
-            succeed("dpkg-deb", "--field", package("*.deb"), "Depends").stdout, "libc6 (>= 2.28)\n"
+            succeed("dpkg-deb", "--field", package("*.deb"), "Depends").stdout,
+            f"libc6 (>= 2.{GLIBC_MINOR})\n",
         )
 
 
@@ -86,6 +92,7 @@ class Archive(Portable, CommonRoutes, LinkRoutes, Installation):
     def setUpClass(cls):
         cls.prefix = unpack_archive(SCRATCH / "archive")
 
+    @unittest.skipIf(IS_ARM64, "those packages need a newer one")
     @for_each_major
     def test_a_kernel_runs_on_glibc_2_28_itself(self, toolkit, folder):
         # The toolchain's sysroot is a whole glibc, with its own loader.
@@ -102,7 +109,7 @@ class Archive(Portable, CommonRoutes, LinkRoutes, Installation):
                 *compiler, f"-cudart={kind}", "-L", self.libraries(toolkit), folder / "app.o", output=program
             )
             path = f"{glibc}:{self.libraries(toolkit)}"
-            loader = [glibc / "ld-linux-x86-64.so.2", "--inhibit-cache", "--library-path", path]
+            loader = [glibc / LOADER, "--inhibit-cache", "--library-path", path]
             self.assertIn(f"libc.so.6 => {glibc}", succeed(*loader, "--list", program).stdout)
             self.check_served(succeed(*loader, program, OPENCUDART_TRACE="stderr", OPENCUDART_DRIVER="cpu"))
 
@@ -111,6 +118,7 @@ class Archive(Portable, CommonRoutes, LinkRoutes, Installation):
         self.check_served(succeed(*run, *loader, folder / "default"))
 
 
+@unittest.skipIf(IS_ARM64, "this Python is the host's")
 class Wheel(Portable, CommonRoutes, Installation):
     @classmethod
     def setUpClass(cls):
@@ -153,6 +161,7 @@ print(short._handle == full._handle, full.cudaFree(None))"""
         self.check_served(result, says="True 0\n", call="cudaFree(")
 
 
+@unittest.skipIf(IS_ARM64, "it is one more build of the same sources")
 class GitUrl(Installation):
     @classmethod
     def setUpClass(cls):

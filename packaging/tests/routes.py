@@ -115,6 +115,13 @@ class CommonRoutes:
         self.assertIn(f"CUDA {toolkit.major}, linked dynamically", report)
 
     @for_each_major
+    def test_a_default_build_is_taken_over_and_checked(self, toolkit, folder):
+        kernel = toolkit.object_of(SAMPLES / "saxpy.cu")
+        program = toolkit.link(kernel, "-Xlinker=--strip-all", output=folder / "app")
+        self.check_served(self.opencudart("run", "--cpu", "--trace", program))
+        self.assertIn(SAXPY_SAYS, self.opencudart("check", program).stdout)
+
+    @for_each_major
     def test_nvcc_relinks_with_one_flag(self, toolkit, folder):
         kernel = toolkit.object_of(SAMPLES / "saxpy.cu")
         program = toolkit.link("-L", self.libraries(toolkit), kernel, output=folder / "app")

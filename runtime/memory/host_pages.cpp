@@ -37,7 +37,7 @@ std::byte* map_pages(size_t bytes) {
 void unmap_pages(void* pages, size_t bytes) { munmap(pages, in_huge_pages(bytes)); }
 
 bool fits_in_free_memory(size_t bytes) {
-  return bytes / arch::page_size < static_cast<size_t>(get_avphys_pages());
+  return bytes / arch::page_size() < static_cast<size_t>(get_avphys_pages());
 }
 
 }  // namespace opencudart::runtime

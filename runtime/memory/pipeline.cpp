@@ -34,7 +34,7 @@ Pipeline::Pipeline(const Driver& cu, const Route& route, CUstream stream, const 
     starting_slot_ = static_cast<int>(ring.next_offset / chunk_bytes_ % slots_);
   }
   const size_t end = staging_of(chunks_ - 1) + chunk_bytes_ - ring.pages;
-  ring.next_offset = end / arch::page_size * arch::page_size % ring.bytes;
+  ring.next_offset = end / arch::page_size() * arch::page_size() % ring.bytes;
 }
 
 Pipeline::~Pipeline() {

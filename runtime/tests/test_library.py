@@ -58,7 +58,8 @@ class Symbols(unittest.TestCase):
         for library in (*EVERY_MAJOR, CPU_DRIVER):
             needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", library)))
             self.assertIn("libc.so.6", needed)
-            self.assertLessEqual(needed, {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2"})
+            loaders = {"ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"}
+            self.assertLessEqual(needed, {"libc.so.6", "libm.so.6", *loaders})
 
     def test_the_archive_defines_the_same_names_hidden_and_no_others(self):
         for shared in EVERY_MAJOR:

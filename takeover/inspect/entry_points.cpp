@@ -71,7 +71,7 @@ std::vector<EntryPoint> entry_points_among(const ElfImage& image, const Elf64_Sh
     const bool is_shared = function != functions.begin() && function[-1].st_value == function->st_value;
     const bool is_short =
         function + 1 != functions.end() && function[1].st_value - function->st_value < arch::jump_size;
-    if (is_shared || is_short) return {};
+    if (is_shared || (is_short && takes_a_jump(name))) return {};
     entry_points.push_back({std::string{name}, function->st_value});
   }
   std::ranges::sort(entry_points, {}, &EntryPoint::name);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/arch/redirection.hpp"
+#include "base/arch/linked_code.hpp"
 #include "base/settings/cuda_names.hpp"
 #include "base/settings/settings.hpp"
 #include "base/text/cuda_version.hpp"

@@ -8,7 +8,7 @@
 #include <charconv>
 #include <iterator>
 
-#include "base/arch/redirection.hpp"
+#include "base/arch/linked_code.hpp"
 
 namespace opencudart::takeover {
 namespace {

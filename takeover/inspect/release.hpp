@@ -9,6 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/arch/linked_code.hpp"
+#include "base/arch/redirection.hpp"
+
 namespace opencudart::takeover {
 
 struct EntryPoint {
@@ -22,7 +25,7 @@ uint64_t checksum_of(std::string_view bytes);
 // A short stretch of the code that no linker changes. Looking for it finds where the code may start.
 struct Landmark {
   static constexpr size_t size = 32;
-  static constexpr size_t alignment = 16;  // That of the section.
+  static constexpr size_t alignment = arch::function_alignment;  // That of the section.
 
   uint64_t offset = 0;
   uint64_t checksum = 0;
@@ -55,5 +58,11 @@ std::optional<int> version_of_release(std::string_view name);
 
 // Whether a function's name has the form of an entry point's: cudaMalloc or __cudaRegisterVar.
 bool is_api_name(std::string_view name);
+
+// On ARM64 one entry point is shorter than a jump, and is left as it is. No header declares it, and a file
+// that calls it is not taken over.
+constexpr bool takes_a_jump(std::string_view name) {
+  return arch::jump_size <= arch::function_alignment || name != "__cudaGetProcAddress";
+}
 
 }  // namespace opencudart::takeover

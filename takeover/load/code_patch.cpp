@@ -19,8 +19,8 @@ namespace {
 }  // namespace
 
 CodePatch::CodePatch(const MappedObject& object, const std::string& path, uint64_t first, uint64_t end)
-    : start_{first - first % arch::page_size},
-      size_{(end - start_ + arch::page_size - 1) / arch::page_size * arch::page_size},
+    : start_{first - first % arch::page_size()},
+      size_{(end - start_ + arch::page_size() - 1) / arch::page_size() * arch::page_size()},
       original_{reinterpret_cast<void*>(object.base + start_)} {  // NOLINT(performance-no-int-to-ptr)
   const auto segment = std::ranges::find_if(object.segments, [&](const Elf64_Phdr& it) {
     return it.p_type == PT_LOAD && (it.p_flags & PF_R) != 0 && first >= it.p_vaddr &&

@@ -50,15 +50,15 @@ const void* DynamicSection::slot(const Elf64_Rela& relocation) const {
 // The loader has made the whole pages of one segment read-only.
 void DynamicSection::write_slot(const Elf64_Rela& relocation, const void* address) const {
   const uint64_t offset = relocation.r_offset;
-  const uint64_t page = offset - offset % arch::page_size;
+  const uint64_t page = offset - offset % arch::page_size();
   const bool is_sealed = std::ranges::any_of(object_.segments, [&](const Elf64_Phdr& it) {
     return it.p_type == PT_GNU_RELRO && offset >= it.p_vaddr &&
-           page + arch::page_size <= it.p_vaddr + it.p_memsz;
+           page + arch::page_size() <= it.p_vaddr + it.p_memsz;
   });
   void* start = reinterpret_cast<void*>(object_.base + page);
-  if (is_sealed && mprotect(start, arch::page_size, PROT_READ | PROT_WRITE) != 0) return;
+  if (is_sealed && mprotect(start, arch::page_size(), PROT_READ | PROT_WRITE) != 0) return;
   *reinterpret_cast<const void**>(object_.base + offset) = address;
-  if (is_sealed) mprotect(start, arch::page_size, PROT_READ);
+  if (is_sealed) mprotect(start, arch::page_size(), PROT_READ);
 }
 // NOLINTEND(performance-no-int-to-ptr)
 

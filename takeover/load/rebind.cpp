@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "base/arch/redirection.hpp"
+#include "base/arch/linked_code.hpp"
 #include "base/files/preload.hpp"
 #include "base/settings/cuda_names.hpp"
 #include "takeover/load/dynamic_section.hpp"

@@ -61,6 +61,7 @@ void redirect(const MappedObject& object, const std::string& path, const Plan& p
   file.runtime.release = plan.runtimes.front().release;
   file.functions.reserve(entry_points.size());
   for (const auto& [name, address] : entry_points) {
+    if (!takes_a_jump(name)) continue;
     void* target = dlsym(ours, name.c_str());
     if (target == nullptr) {
       dlerror();  // Or the program would find it.

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "base/arch/redirection.hpp"
+#include "base/arch/linked_code.hpp"
 #include "base/binaries/elf_file.hpp"
 #include "takeover/load/code_patch.hpp"
 #include "takeover/load/dynamic_section.hpp"

@@ -1,4 +1,5 @@
 // OpenGL and EGL interoperability, on a headless EGL context. These cases need libEGL at run time.
+#include <GL/gl.h>
 #include <cuda_egl_interop.h>
 #include <cuda_gl_interop.h>
 

@@ -92,7 +92,7 @@ bool lift_guard(Address address, const arch::Fault& fault) {
   const bool may_have_been_guarded =
       allocations().find(address) && std::exchange(last_retried, address) != address;
   if (!is_guarded) return may_have_been_guarded && !is_device_address(address);
-  return mprotect(as_pointer(address / arch::page_size * arch::page_size), arch::page_size,
+  return mprotect(as_pointer(address / arch::page_size() * arch::page_size()), arch::page_size(),
                   PROT_READ | PROT_WRITE) == 0;
 }
 
@@ -138,8 +138,8 @@ void trim_to_whole_pages(Guard& guard) {
            unawaited_access(address < inside ? it.address : it.address + it.size - 1, true).has_value();
   };
   const Guard whole = guard;
-  if (!is_used(whole.begin, whole.end)) guard.begin += arch::page_size;
-  if (!is_used(whole.end - 1, whole.begin)) guard.end -= arch::page_size;
+  if (!is_used(whole.begin, whole.end)) guard.begin += arch::page_size();
+  if (!is_used(whole.end - 1, whole.begin)) guard.end -= arch::page_size();
 }
 
 // A registered range may be mapped for reading only, which lifting a guard would undo.
@@ -182,7 +182,7 @@ void guard_host_pages(std::vector<Address> pages, Actor task, bool is_written) {
   std::vector<Guard> runs;
   for (const Address page : pages) {
     if (runs.empty() || page > runs.back().end) runs.push_back({page, page, task, is_written});
-    runs.back().end = page + arch::page_size;
+    runs.back().end = page + arch::page_size();
   }
   runs.resize(std::min(runs.size(), most_guards));
   std::ranges::for_each(runs, trim_to_whole_pages);

@@ -22,8 +22,8 @@ struct Level {
 using Leaf = Level<Page, 10, 7>;
 using Twig = Level<Leaf, Leaf::bits, 10>;
 using Bough = Level<Twig, Twig::bits, 10>;
-using Root = Level<Bough, Bough::bits, 10>;
-static_assert(Leaf::child_span == Page::size && Address{1} << Root::bits == arch::end_of_user_addresses);
+using Root = Level<Bough, Bough::bits, arch::address_bits - Bough::bits>;
+static_assert(Leaf::child_span == Page::size);
 
 struct Shadow {
   Root root;

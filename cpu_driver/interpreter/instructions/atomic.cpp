@@ -51,7 +51,9 @@ Word decrement(Word old, Word b, Word) { return old == 0 || old > b ? b : old - 
 
 template <typename Float>
 Stored<Float> float_sum(Stored<Float> old, Stored<Float> b, Stored<Float>) {
-  return cast_bits<Stored<Float>>(canonical(cast_bits<Float>(old) + cast_bits<Float>(b)));
+  const auto x = cast_bits<Float>(old);
+  const auto y = cast_bits<Float>(b);
+  return cast_bits<Stored<Float>>(canonical(x + y, x, y));
 }
 
 Word flushed_sum(Word old, Word b, Word) {

@@ -15,23 +15,23 @@ double keeping_nan(double a, double result) { return std::isnan(a) ? a + a : res
 
 template <typename T>
 T add(T a, T b) {
-  return canonical(a + b);
+  return canonical(a + b, a, b);
 }
 template <typename T>
 T subtract(T a, T b) {
-  return canonical(a - b);
+  return canonical(a - b, a, b);
 }
 template <typename T>
 T multiply(T a, T b) {
-  return canonical(a * b);
+  return canonical(a * b, a, b);
 }
 template <typename T>
 T divide(T a, T b) {
-  return canonical(a / b);
+  return canonical(a / b, a, b);
 }
 template <typename T>
 T fused(T a, T b, T c) {
-  return canonical(std::fma(a, b, c));
+  return canonical(std::fma(a, b, c), a, b, c);
 }
 template <typename T>
 T reciprocal(T a) {
@@ -39,7 +39,7 @@ T reciprocal(T a) {
 }
 template <typename T>
 T square_root(T a) {
-  return canonical(std::sqrt(a));
+  return canonical(std::sqrt(a), a);
 }
 template <typename T>
 T magnitude(T a) {

@@ -4,17 +4,26 @@
 #include <cmath>
 #include <limits>
 
+#include "base/arch/processor.hpp"
 #include "cpu_driver/interpreter/decode/decoder.hpp"
 #include "cpu_driver/interpreter/numbers/minifloat.hpp"
 
 namespace opencudart::cpu {
 
-// In single precision the GPU gives one NaN, whatever the operands. In double precision it keeps payloads,
-// and makes the same new NaN as the host.
-inline float canonical(float value) {
+// In single precision the GPU gives one NaN, whatever the operands.
+inline float canonical(float value, auto... /*operands*/) {
   return std::isnan(value) ? std::bit_cast<float>(formats::f32.nan()) : value;
 }
-inline double canonical(double value) { return value; }
+
+// In double precision it keeps an operand's payload, and a NaN that it makes is negative.
+inline double canonical(double value, [[maybe_unused]] auto... operands) {
+  if constexpr (!arch::makes_negative_nans && sizeof...(operands) != 0) {
+    if (!std::isnan(value)) return value;
+    value = -std::numeric_limits<double>::quiet_NaN();
+    ((value = std::isnan(operands) ? operands + operands : value), ...);
+  }
+  return value;
+}
 
 inline float flushed(float value) {
   const auto bits = std::bit_cast<Word>(value);

@@ -22,5 +22,5 @@ target_include_directories(opencudart_jit SYSTEM PRIVATE ${headers})
 target_link_libraries(opencudart_jit PRIVATE ${archives} ${OPENCUDART_ZLIB_ARCHIVE} ${OPENCUDART_ZSTD_ARCHIVE}
   Threads::Threads ${CMAKE_DL_LIBS})
 opencudart_guest_library(opencudart_jit ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(opencudart_jit PRIVATE LINKER:--wrap=__cxa_atexit,--strip-all)
+target_link_options(opencudart_jit PRIVATE LINKER:--wrap=__cxa_atexit,--wrap=arc4random,--strip-all)
 set_target_properties(opencudart_jit PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OPENCUDART_LIBRARY_DIR}/cpu)

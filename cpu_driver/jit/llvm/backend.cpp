@@ -10,6 +10,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
+#include <sys/random.h>
 
 #include <atomic>
 
@@ -17,6 +18,14 @@
 extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/,
                                    void* /*library*/) {  // NOLINT
   return 0;
+}
+
+// For the names of temporary files. It is all that Debian's LLVM needs of glibc 2.36, and Ubuntu 22.04
+// has 2.35.
+extern "C" uint32_t __wrap_arc4random() {  // NOLINT
+  uint32_t number = 0;
+  std::ignore = getrandom(&number, sizeof number, 0);
+  return number;
 }
 
 namespace opencudart::cpu::jit {

@@ -24,7 +24,7 @@ class MemoryCap {
     if (is_sanitized) return;
     size_t pages = 0;
     std::ifstream{"/proc/self/statm"} >> pages;
-    const rlimit cap{pages * arch::page_size + (mebibytes << 20), before_.rlim_max};
+    const rlimit cap{pages * arch::page_size() + (mebibytes << 20), before_.rlim_max};
     REQUIRE(setrlimit(RLIMIT_AS, &cap) == 0);
   }
   MemoryCap(const MemoryCap&) = delete;

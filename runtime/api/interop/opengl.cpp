@@ -1,4 +1,6 @@
 // OpenGL interoperability.
+#include <GL/gl.h>  // On ARM64, NVIDIA's header leaves this to us.
+
 #include "runtime/api/gate.hpp"
 #include "runtime/api/interop/graphics.hpp"
 

@@ -3,10 +3,12 @@
 
 #include <numbers>
 
+#include "base/arch/processor.hpp"
 #include "compat_tests/cases/libraries/support/library_case.hpp"
 
 using compat::observe;
 using compat::words;
+using opencudart::arch::Float16;
 
 namespace {
 
@@ -29,7 +31,7 @@ struct Bfloat16 {
 template <typename Real>
 std::pair<cudaDataType, cudaDataType> data_types() {
   if (std::is_same_v<Real, Bfloat16>) return {CUDA_R_16BF, CUDA_C_16BF};
-  if (std::is_same_v<Real, _Float16>) return {CUDA_R_16F, CUDA_C_16F};
+  if (std::is_same_v<Real, Float16>) return {CUDA_R_16F, CUDA_C_16F};
   if (std::is_same_v<Real, float>) return {CUDA_R_32F, CUDA_C_32F};
   return {CUDA_R_64F, CUDA_C_64F};
 }
@@ -211,7 +213,7 @@ COMPAT_CASE("transform/16-bit types take powers of two") {
   for (const Problem& problem : problems) {
     const int sign = problem.kind == to_real ? CUFFT_INVERSE : CUFFT_FORWARD;
     observe(label(problem),
-            words(outcome<_Float16>(problem, sign, 5e-3), "/", outcome<Bfloat16>(problem, sign, 4e-2)));
+            words(outcome<Float16>(problem, sign, 5e-3), "/", outcome<Bfloat16>(problem, sign, 4e-2)));
   }
 }
 

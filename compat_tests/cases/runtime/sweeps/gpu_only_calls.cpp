@@ -1,5 +1,6 @@
 // Calls about what only a GPU has. Where the other party cannot be had (a semaphore, a graphics API, an EGL
 // stream), the call is as good as it can be made, and the trials see its error paths alone.
+#include <GL/gl.h>
 #include <cuda_egl_interop.h>
 #include <cuda_gl_interop.h>
 #include <cuda_vdpau_interop.h>
