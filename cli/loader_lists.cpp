@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/settings/driver_choice.hpp"
 #include "cli/options.hpp"
 #include "cli/preload/protocol.hpp"
 #include "cli/shell.hpp"

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <iostream>
 
+#include "base/settings/driver_choice.hpp"
 #include "base/settings/settings.hpp"
 #include "base/settings/unknown_variables.hpp"
 #include "cli/add_release.hpp"

@@ -164,11 +164,6 @@ bool parse_switch(const std::string& flag, const std::string& value) {
   return *is_on;
 }
 
-bool cpu_driver_is_chosen() {
-  const auto choice = read(settings::driver);
-  return choice && choice->is_keyword;
-}
-
 bool diagnostics_are_on() {
   const auto is_on = [](const auto& setting) { return peek(setting).value_or(0) != 0; };
   const auto goes_somewhere = [](const Setting<Destination>& setting) {

@@ -39,8 +39,6 @@ void apply(const Installation& installation, const Option& option, const std::st
 // For a switch that has no variable of its own. Throws Failure for a bad value.
 bool parse_switch(const std::string& flag, const std::string& value);
 
-bool cpu_driver_is_chosen();
-
 // Whether the settings ask for any diagnostic.
 bool diagnostics_are_on();
 bool queue_layer_is_on();

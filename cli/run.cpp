@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/settings/driver_choice.hpp"
 #include "base/settings/settings.hpp"
 #include "cli/failure.hpp"
 #include "cli/inspect/needs.hpp"

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/settings/driver_choice.hpp"
 #include "base/settings/settings.hpp"
 #include "base/text/cuda_version.hpp"
 #include "base/text/error_texts.hpp"

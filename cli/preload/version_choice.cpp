@@ -14,6 +14,7 @@
 
 #include "base/binaries/nvidias_libraries.hpp"
 #include "base/files/file_id.hpp"
+#include "base/files/path.hpp"
 #include "cli/preload/protocol.hpp"
 #include "cli/preload/start.hpp"
 
@@ -40,11 +41,6 @@ bool restore_loader_lists(std::span<char*> environment) {
   const auto removed = std::ranges::remove_if(environment, is_saved);
   std::ranges::fill(removed, nullptr);
   return !removed.empty();
-}
-
-// With its last slash.
-std::string_view folder_of(std::string_view path) {
-  return {path.begin(), path.begin() + (path.rfind('/') + 1)};
 }
 
 template <typename T>
@@ -107,7 +103,7 @@ LoadedRuntimes survey_process() {
 }
 
 bool may_be_python(std::string_view path) {
-  path.remove_prefix(folder_of(path).size());
+  path = file_name(path);
   return path.starts_with("python") || path.starts_with("pypy");
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/binaries/loaded_objects.hpp"
+#include "base/files/path.hpp"
 #include "base/settings/settings.hpp"
 #include "base/threads/container_limits.hpp"
 
@@ -14,7 +15,7 @@ const Routines& numerics() {
   static const Routines& routines = *[] {
     const auto self = object_holding(reinterpret_cast<const void*>(&numerics));
     const std::string_view own = self ? self->path : "";
-    const std::string path = std::string{own.substr(0, own.rfind('/') + 1)} + "libopencudart_numerics.so";
+    const std::string path = std::string{folder_of(own)} + "libopencudart_numerics.so";
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) throw std::runtime_error{dlerror()};
     const auto table =

@@ -135,18 +135,13 @@ extern "C" {
 
 // A product's three functions take the same arguments but for the last. All check them, and the last one
 // computes.
-#define PRODUCT(Name, problem, ...)                                                                        \
-  cusparseStatus_t cusparse##Name##_bufferSize(cusparseHandle_t handle, __VA_ARGS__, size_t* bufferSize) { \
-    return enter([&] {                                                                                     \
-      problem;                                                                                             \
-      size_buffer(handle, bufferSize);                                                                     \
-    });                                                                                                    \
-  }                                                                                                        \
-  cusparseStatus_t cusparse##Name##_preprocess(cusparseHandle_t handle, __VA_ARGS__, void*) {              \
-    return enter([&] { problem; });                                                                        \
-  }                                                                                                        \
-  cusparseStatus_t cusparse##Name(cusparseHandle_t handle, __VA_ARGS__, void*) {                           \
-    return enter([&] { submit(handle, problem); });                                                        \
+#define PRODUCT(Name, problem, ...)                                                           \
+  BUFFER_SIZE_OF(Name, problem, __VA_ARGS__)                                                  \
+  cusparseStatus_t cusparse##Name##_preprocess(cusparseHandle_t handle, __VA_ARGS__, void*) { \
+    return enter([&] { problem; });                                                           \
+  }                                                                                           \
+  cusparseStatus_t cusparse##Name(cusparseHandle_t handle, __VA_ARGS__, void*) {              \
+    return enter([&] { submit(handle, problem); });                                           \
   }
 
 PRODUCT(SpMV, spmv(handle, opA, alpha, matA, vecX, beta, vecY, computeType), cusparseOperation_t opA,

@@ -159,3 +159,12 @@ cusparseIndexBase_t base_of_general(const cusparseMatDescr* descriptor);
   DEFINE(D, double, CUDA_R_64F)    \
   DEFINE(C, cuComplex, CUDA_C_32F) \
   DEFINE(Z, cuDoubleComplex, CUDA_C_64F)
+
+// Defines cusparseNAME_bufferSize. Stating the problem checks the arguments.
+#define BUFFER_SIZE_OF(Name, problem, ...)                                                                 \
+  cusparseStatus_t cusparse##Name##_bufferSize(cusparseHandle_t handle, __VA_ARGS__, size_t* bufferSize) { \
+    return enter([&] {                                                                                     \
+      problem;                                                                                             \
+      size_buffer(handle, bufferSize);                                                                     \
+    });                                                                                                    \
+  }

@@ -72,24 +72,19 @@ Spsm spsm(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperation_t
 extern "C" {
 
 // A system's three steps take the same arguments but for the last. All check them, and the last one computes.
-#define SYSTEM(Name, problem, ...)                                                                         \
-  cusparseStatus_t cusparse##Name##_createDescr(cusparse##Name##Descr_t* descr) {                          \
-    return enter([&] { create(descr, {}); });                                                              \
-  }                                                                                                        \
-  cusparseStatus_t cusparse##Name##_destroyDescr(cusparse##Name##Descr_t descr) {                          \
-    return enter([&] { delete descr; });                                                                   \
-  }                                                                                                        \
-  cusparseStatus_t cusparse##Name##_bufferSize(cusparseHandle_t handle, __VA_ARGS__, size_t* bufferSize) { \
-    return enter([&] {                                                                                     \
-      problem;                                                                                             \
-      size_buffer(handle, bufferSize);                                                                     \
-    });                                                                                                    \
-  }                                                                                                        \
-  cusparseStatus_t cusparse##Name##_analysis(cusparseHandle_t handle, __VA_ARGS__, void*) {                \
-    return enter([&] { problem; });                                                                        \
-  }                                                                                                        \
-  cusparseStatus_t cusparse##Name##_solve(cusparseHandle_t handle, __VA_ARGS__) {                          \
-    return enter([&] { submit(handle, problem); });                                                        \
+#define SYSTEM(Name, problem, ...)                                                          \
+  cusparseStatus_t cusparse##Name##_createDescr(cusparse##Name##Descr_t* descr) {           \
+    return enter([&] { create(descr, {}); });                                               \
+  }                                                                                         \
+  cusparseStatus_t cusparse##Name##_destroyDescr(cusparse##Name##Descr_t descr) {           \
+    return enter([&] { delete descr; });                                                    \
+  }                                                                                         \
+  BUFFER_SIZE_OF(Name, problem, __VA_ARGS__)                                                \
+  cusparseStatus_t cusparse##Name##_analysis(cusparseHandle_t handle, __VA_ARGS__, void*) { \
+    return enter([&] { problem; });                                                         \
+  }                                                                                         \
+  cusparseStatus_t cusparse##Name##_solve(cusparseHandle_t handle, __VA_ARGS__) {           \
+    return enter([&] { submit(handle, problem); });                                         \
   }
 
 SYSTEM(SpSV,

@@ -6,6 +6,7 @@
 
 #include "base/binaries/loaded_objects.hpp"
 #include "base/binaries/nvidias_libraries.hpp"
+#include "base/files/path.hpp"
 #include "base/threads/published.hpp"
 #include "diagnostics/events/locks.hpp"
 #include "diagnostics/events/text.hpp"
@@ -34,7 +35,7 @@ CallingLibrary library_at(const void* code) {
 
   const std::optional<MappedObject> object = object_holding(code);
   const std::string_view path = object ? object->path : "generated code";
-  const std::string name = quotable(path.substr(path.rfind('/') + 1));
+  const std::string name = quotable(file_name(path));
   lock.lock();
   return known.by_address[code] = {*known.names.insert(name).first, is_nvidias_library(name)};
 }

@@ -10,6 +10,7 @@
 #include <new>
 #include <span>
 
+#include "base/files/path.hpp"
 #include "diagnostics/events/locks.hpp"
 #include "diagnostics/events/text.hpp"
 
@@ -44,9 +45,8 @@ backtrace_state* symbols() {
 }
 
 Frame frame_at(Frame::Kind kind, const char* function, std::string_view path, std::string_view within) {
-  const size_t name_start = path.rfind('/') + 1;
-  return {std::string{function != nullptr ? readable_name(function) : ""},
-          quotable(path.substr(0, name_start)), quotable(path.substr(name_start)).append(within), kind};
+  return {std::string{function != nullptr ? readable_name(function) : ""}, quotable(folder_of(path)),
+          quotable(file_name(path)).append(within), kind};
 }
 
 // One address is several frames where calls were inlined.

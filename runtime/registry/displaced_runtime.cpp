@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/binaries/loaded_objects.hpp"
+#include "base/files/path.hpp"
 #include "base/files/read_file.hpp"
 
 namespace opencudart::runtime {
@@ -35,7 +36,7 @@ int release_of_library(const std::string& path) {
   std::array<char, PATH_MAX> resolved{};
   if (realpath(path.c_str(), resolved.data()) == nullptr) return 0;
   const std::string file = resolved.data();
-  const size_t name = file.rfind('/') + 1;
+  const size_t name = folder_of(file).size();
 
   // A toolkit's is libcudart.so.12.1.105, and one that a wheel has repaired is libcudart-HASH.so.12.1.105.
   const std::string before_minor = ".so." + std::to_string(CUDART_VERSION / 1000) + '.';
@@ -49,7 +50,7 @@ int release_of_library(const std::string& path) {
 // Python packages open theirs by its full path.
 void add_loaded_runtimes(Paths& paths) {
   for (const LoadedObject& object : loaded_objects()) {
-    const std::string_view name = std::string_view{object.path}.substr(object.path.rfind('/') + 1);
+    const std::string_view name = file_name(object.path);
     if (name.starts_with("libcudart.") || name.starts_with("libcudart-")) paths.push_back(object.path);
   }
 }

@@ -7,6 +7,7 @@
 
 #include "base/arch/linked_code.hpp"
 #include "base/settings/cuda_names.hpp"
+#include "base/settings/driver_choice.hpp"
 #include "base/settings/settings.hpp"
 #include "base/text/cuda_version.hpp"
 #include "takeover/inspect/linkage.hpp"
@@ -125,7 +126,7 @@ std::optional<Plan> plan_for(const ElfFile& file, const fs::path& installation, 
 
 std::string_view flag_that_needs_our_runtime(bool has_interposer) {
   using namespace settings;
-  if (const auto choice = peek(driver); choice && choice->is_keyword) return "--cpu";
+  if (cpu_driver_is_chosen()) return "--cpu";
   const auto is_reached = [&](const Failures::Failure& failure) {
     return has_interposer && !folded(manual_name(failure.function)).starts_with("cuda");
   };

@@ -13,6 +13,8 @@
 
 #include "base/arch/redirection.hpp"
 #include "base/binaries/nvidias_libraries.hpp"
+#include "base/files/path.hpp"
+#include "base/settings/driver_choice.hpp"
 #include "base/settings/settings.hpp"
 #include "takeover/load/cpu/compilers.hpp"
 #include "takeover/load/cpu/libraries.hpp"
@@ -46,11 +48,6 @@ void guarded(const Step& step) noexcept {
 
 void look_at(const std::optional<MappedObject>& object, void (*step)(const MappedObject&)) {
   if (object && may_have_nvidias_runtime(*object)) guarded([&] { step(*object); });
-}
-
-bool cpu_driver_is_chosen() {
-  const auto choice = settings::peek(settings::driver);
-  return choice && choice->is_keyword;
 }
 
 void prepare_for_cpu_driver(const MappedObject& library) {

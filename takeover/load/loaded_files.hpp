@@ -8,8 +8,6 @@
 
 namespace opencudart::takeover {
 
-inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 // lib/opencudart, which this library is in.
 std::filesystem::path installation();
 

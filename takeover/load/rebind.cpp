@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/arch/linked_code.hpp"
+#include "base/files/path.hpp"
 #include "base/files/preload.hpp"
 #include "base/settings/cuda_names.hpp"
 #include "takeover/load/dynamic_section.hpp"
@@ -17,7 +18,7 @@ std::string_view our_file_at(const void* address) {
   const auto self = object_holding(reinterpret_cast<const void*>(our_file_at));
   const auto object = object_holding(address);
   if (!self || !object) return {};
-  const std::string_view folder{self->path, std::string_view{self->path}.rfind('/') + 1};
+  const std::string_view folder = folder_of(self->path);
   const std::string_view path = object->path;
   return path.starts_with(folder) ? path.substr(folder.size()) : "";
 }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/binaries/elf_file.hpp"
+#include "base/files/path.hpp"
 #include "base/threads/published.hpp"
 #include "takeover/load/dynamic_section.hpp"
 #include "takeover/load/loaded_files.hpp"
