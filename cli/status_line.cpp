@@ -12,6 +12,7 @@
 #include <csignal>
 #include <tuple>
 
+#include "base/threads/signals.hpp"
 #include "cli/shell.hpp"
 
 namespace opencudart::cli {
@@ -24,7 +25,8 @@ constexpr std::string_view release_after_resize = "\0337\033[r\0338\033D\0337\r\
 // If the cursor is on the last row, this scrolls by one. Elsewhere it does nothing.
 constexpr std::string_view leave_last_row = "\033D\033[A";
 
-constexpr std::array signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGABRT};
+// After a resize, the line must go before the program writes over it.
+constexpr std::array signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGABRT, SIGWINCH};
 
 constinit std::array<struct sigaction, signals.size()> earlier_actions{};
 constinit std::atomic<bool> is_shown = false;
@@ -81,13 +83,16 @@ bool terminal_is_free() {
 
 }  // namespace
 
-StatusLine::~StatusLine() { erase(); }
+StatusLine::~StatusLine() {
+  const DeferredSignals while_erasing;
+  erase();
+}
 
 void StatusLine::update(std::string_view text) {
   const Clock::time_point now = Clock::now();
   if (now < next_) return;
   next_ = now + std::chrono::milliseconds{200};
-  if (is_shown && is_resized()) erase();
+  const DeferredSignals while_drawing;
   if (!terminal_is_free()) return erase();
 
   const bool is_new = !is_shown.exchange(true);
