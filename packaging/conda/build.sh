@@ -4,7 +4,7 @@ set -euo pipefail
 
 # As in the other packages, the libraries get no run path, and no header of GNU libiconv's hides glibc's.
 rm -f "$BUILD_PREFIX"/lib/gcc/*/*/specs "$PREFIX/include/iconv.h"
-unset CPPFLAGS LDFLAGS
+unset CPPFLAGS LDFLAGS LD_RUN_PATH
 
 # What conda-forge lacks goes into a prefix of its own, so that it is not packed.
 extra=$PWD/third_party/prefix

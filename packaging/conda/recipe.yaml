@@ -100,6 +100,10 @@ tests:
   - script:
       - test "$(opencudart --version)" = "opencudart $PKG_VERSION"
       - opencudart doctor --cpu | grep "compiled where they are hot"
+      - test "$(readelf --dynamic "$PREFIX/lib/opencudart/13/libcudart.so.13" | grep -Eo 'SONAME|RPATH|RUNPATH')" = SONAME
+    requirements:
+      run:
+        - binutils
 
 about:
   summary: An open, drop-in CUDA runtime
