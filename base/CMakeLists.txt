@@ -12,7 +12,7 @@ target_link_libraries(opencudart_base PUBLIC ${CMAKE_DL_LIBS})
 
 if(OPENCUDART_BUILD_TESTS AND NOT OPENCUDART_IS_SECOND_BUILD)
   opencudart_unit_test(base_tests
-    SOURCES tests/container_limits_test.cpp tests/elf_test.cpp tests/kept_sources_test.cpp
+    SOURCES tests/arch_test.cpp tests/container_limits_test.cpp tests/elf_test.cpp tests/kept_sources_test.cpp
             tests/printable_test.cpp
             tests/settings_seeded_test.cpp tests/settings_test.cpp
     LIBRARIES opencudart_base Threads::Threads)

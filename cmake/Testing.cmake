@@ -28,6 +28,7 @@ function(opencudart_unit_test name)
   target_link_libraries(${name} PRIVATE opencudart_conventions opencudart_doctest_main ${arg_LIBRARIES})
   opencudart_precompile(${name} doctest/doctest.h)
   add_test(NAME ${name} COMMAND ${name})
+  set_property(TEST ${name} PROPERTY LABELS unit)
 endfunction()
 
 # opencudart_python_test(NAME FOLDER): the folder's test_*.py, which find the build tree in BUILD_DIR, and its

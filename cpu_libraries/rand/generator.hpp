@@ -43,8 +43,9 @@ void fill(std::span<Engine> lanes, Cursor cursor, const Distribution& distributi
     std::array<T, results_per_turn<Engine, Distribution>> turn;
     for (T* place = turn.begin(); place != turn.end();)
       place = std::ranges::copy(distribution(lane), place).out;
-    const size_t count = std::min(turn.size() - cursor.taken, output.size());
-    std::copy_n(turn.begin() + cursor.taken, count, output.begin());
+    const auto rest = std::span<const T>{turn}.subspan(std::min<size_t>(cursor.taken, turn.size()));
+    const size_t count = std::min(rest.size(), output.size());
+    std::copy_n(rest.begin(), count, output.begin());
     output = output.subspan(count);
     if (cursor.taken + count == turn.size()) lanes[cursor.lane] = lane;
     cursor = {cursor.lane + 1 == lanes.size() ? 0 : cursor.lane + 1, 0};

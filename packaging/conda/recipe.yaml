@@ -110,7 +110,7 @@ about:
   description: |
     libcudart for CUDA 12 and 13 programs, with diagnostics, a driver that runs kernels on the CPU, and the
     opencudart command. A program uses it only through `opencudart run`, or after relinking.
-  license: MIT AND BSD-2-Clause AND BSD-3-Clause
+  license: MIT AND BSD-2-Clause AND BSD-3-Clause AND Zlib AND Apache-2.0 WITH LLVM-exception AND GPL-3.0-or-later WITH GCC-exception-3.1
   license_file:
     - LICENSE
     - packaging/NOTICES.txt

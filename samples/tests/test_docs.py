@@ -1,4 +1,4 @@
-"""The guide's sessions give the output that they show, and the docs' links lead somewhere."""
+"""The README's and the guide's examples give the output that they show, and the docs' links lead somewhere."""
 
 import os
 import re
@@ -13,11 +13,11 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")]
 VARYING = re.compile(r"0x[0-9a-f]+|\[[\d:]+\]|^[\d:.]{15}|[\d.]+ us")
 
 
-def sessions_in(page):
+def examples_in(page):
     """Each command of a console block, with the lines that are shown after it."""
-    for block in re.findall(r"(?s)```console\n(.*?)```", (ROOT / f"docs/guide/{page}.md").read_text()):
-        for session in re.split(r"(?m)^\$ ", block)[1:]:
-            command, *shown = session.splitlines()
+    for block in re.findall(r"(?s)```console\n(.*?)```", (ROOT / f"{page}.md").read_text()):
+        for example in re.split(r"(?m)^\$ ", block)[1:]:
+            command, *shown = example.splitlines()
             yield command, shown
 
 
@@ -34,15 +34,12 @@ class Docs(unittest.TestCase):
             os.environ["PATH"],
         ]
         environment = {**os.environ, "PATH": ":".join(map(str, folders))}
-        sessions = [
-            it
-            for page in ("running", "debugging", "checking", "testing", "profiling")
-            for it in sessions_in(page)
-        ]
-        self.assertGreater(len(sessions), 10)
+        guide = [f"docs/guide/{page}" for page in ("running", "debugging", "checking", "testing", "profiling")]
+        examples = [it for page in ("README", *guide) for it in examples_in(page)]
+        self.assertGreater(len(examples), 10)
         with tempfile.TemporaryDirectory() as folder:
             shutil.copytree(ROOT / "samples/guide", folder, dirs_exist_ok=True)
-            for command, shown in sessions:
+            for command, shown in examples:
                 run = subprocess.run(
                     ["sh", "-c", f"exec 2>&1; {command}"],
                     cwd=folder,
