@@ -20,6 +20,8 @@ opencudart_guest_library(opencudart_takeover ${CMAKE_CURRENT_SOURCE_DIR}/load/ex
 set_target_properties(opencudart_takeover PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OPENCUDART_LIBRARY_DIR})
 
 file(GLOB releases CONFIGURE_DEPENDS releases/${CMAKE_SYSTEM_PROCESSOR}/*.txt)
+# A file's symbols are trusted if they have every function of its major version's oldest record, on either processor.
+list(APPEND releases releases/x86_64/12.0.107.txt)
 file(COPY ${releases} DESTINATION ${OPENCUDART_LIBRARY_DIR}/releases)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${releases})
 

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/binaries/fat_binary.hpp"
+#include "base/binaries/kept_sources.hpp"
 #include "cpu_driver/ptx/body.hpp"
 #include "cpu_driver/ptx/images/container.hpp"
 #include "cpu_driver/ptx/limits.hpp"
@@ -106,12 +107,15 @@ bool check_fat_binary(std::string_view bytes) {
 
   return was_accepted(refusal_of([&] {
     const ptx::Unpacked unpacked = ptx::unpack(bytes.data(), bytes.size(), capability);
-    hold(unpacked.modules.size() == 1, "an image is one module");
-    const std::string& text = unpacked.modules.front();
-    hold(text.find('\0') == std::string::npos && text.size() <= ptx::limits::module_bytes,
-         "PTX is bounded text");
-    hold(!was_listed || std::ranges::any_of(listed, &FatBinaryImage::is_ptx),
-         "what is unpacked is also listed");
+    hold(!unpacked.modules.empty(), "an image has a module");
+    for (const std::string& text : unpacked.modules) {
+      hold(text.find('\0') == std::string::npos && text.size() <= ptx::limits::module_bytes,
+           "PTX is bounded text");
+    }
+    // A cubin may keep the PTX of several modules, and no list shows that.
+    if (is_cubin(bytes) || !std::ranges::all_of(listed, &FatBinaryImage::is_ptx)) return;
+    hold(unpacked.modules.size() == 1, "an image without cubins is one module");
+    hold(!was_listed || !listed.empty(), "what is unpacked is also listed");
   }));
 }
 
