@@ -10,7 +10,7 @@ set(CMAKE_CROSSCOMPILING_EMULATOR env)  # The kernel starts qemu.
 
 set(CMAKE_SYSROOT ${CMAKE_CURRENT_LIST_DIR})
 cmake_path(REPLACE_FILENAME CMAKE_SYSROOT toolkit OUTPUT_VARIABLE toolkit)
-set(CMAKE_FIND_ROOT_PATH ${toolkit} /usr/lib/gcc-cross)
+set(CMAKE_FIND_ROOT_PATH ${toolkit} /usr/aarch64-linux-gnu /usr/lib/gcc-cross)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(OPENCUDART_LLVM_CONFIG ${CMAKE_CURRENT_LIST_DIR}/usr/lib/llvm-19/bin/llvm-config CACHE FILEPATH "")

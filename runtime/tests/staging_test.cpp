@@ -1,6 +1,8 @@
 // The parts of a staged copy that need no driver.
 #include <doctest/doctest.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <numeric>
 #include <vector>
@@ -40,6 +42,11 @@ TEST_CASE("staging goes on while it pays, stops when it does not, and returns") 
   CHECK(time_of(10'000, budget, 4) < 4500);
 }
 
+// qemu has not, and there the driver makes such copies.
+bool has_guarded_copies() {
+  return syscall(SYS_process_vm_readv, getpid(), 0L, 0L, 0L, 0L, 0L) == 0 || errno != ENOSYS;
+}
+
 TEST_CASE("every method moves the rows and nothing between them") {
   constexpr size_t pitch = 100;
   constexpr size_t width = 67;
@@ -53,6 +60,7 @@ TEST_CASE("every method moves the rows and nothing between them") {
     return HostRows{reinterpret_cast<std::byte*>(bytes.data()), pitch, width, count};
   };
   for (const CopyMethod method : {CopyMethod::cached, CopyMethod::streamed, CopyMethod::guarded}) {
+    if (method == CopyMethod::guarded && !has_guarded_copies()) continue;
     std::vector<std::byte> packed(width * count);
     std::vector<unsigned char> back(source.size());
     REQUIRE(copy_host_rows(rows_in(source), packed.data(), Direction::pack, method));
@@ -61,8 +69,8 @@ TEST_CASE("every method moves the rows and nothing between them") {
   }
 }
 
-TEST_CASE("a guarded copy reports a bad page") {
-  constexpr size_t page = 4096;
+TEST_CASE("a guarded copy reports a bad page" * doctest::skip(!has_guarded_copies())) {
+  const size_t page = getpagesize();
   auto* pages =
       static_cast<std::byte*>(mmap(nullptr, 2 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   REQUIRE(mprotect(pages + page, page, PROT_NONE) == 0);

@@ -2,8 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <filesystem>
 
+#include "base/arch/processor.hpp"
 #include "base/files/read_file.hpp"
 
 using namespace opencudart;
@@ -33,7 +35,9 @@ TEST_CASE("a record that is cut short is none") {
 
 TEST_CASE("the mask covers what a linker may rewrite, and stays within the code") {
   const Release release{.relocations = {2, 14, 900}};
-  CHECK(release.masked("abcdefghijklmnop") == std::string_view{"\0\0\0\0\0\0\0hij\0\0\0\0\0\0", 16});
+  std::string masked = release.masked("abcdefghijklmnop");
+  std::ranges::replace(masked, '\0', '.');
+  CHECK(masked == (arch::name == "ARM64" ? "ab....ghijklmn.." : ".......hij......"));
 }
 
 TEST_CASE("every record that we ship is whole, and named for its release") {
@@ -44,7 +48,7 @@ TEST_CASE("every record that we ship is whole, and named for its release") {
     CHECK(release.entry_points.size() > 380);
     ++count;
   }
-  CHECK(count > 20);
+  CHECK(count >= (arch::name == "ARM64" ? 15 : 21));
 }
 
 TEST_CASE("releases' names") {

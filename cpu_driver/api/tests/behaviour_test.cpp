@@ -18,9 +18,10 @@ TEST_CASE("the host faults on a device pointer, but not on a managed one") {
       std::cout << *reinterpret_cast<volatile unsigned*>(word);
     });
   };
+  // qemu adds a line of its own before this.
   const std::string fault = "[signal " + std::to_string(SIGSEGV) + "]";
-  CHECK(touch([](CUdeviceptr* word) { return cuMemAlloc(word, 4); }) == fault);
-  CHECK(touch([](CUdeviceptr* word) { return cuMemAllocAsync(word, 4, nullptr); }) == fault);
+  CHECK(touch([](CUdeviceptr* word) { return cuMemAlloc(word, 4); }).ends_with(fault));
+  CHECK(touch([](CUdeviceptr* word) { return cuMemAllocAsync(word, 4, nullptr); }).ends_with(fault));
   CHECK(touch([](CUdeviceptr* word) { return cuMemAllocManaged(word, 4, CU_MEM_ATTACH_GLOBAL); }) == "5");
 }
 
