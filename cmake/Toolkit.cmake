@@ -78,6 +78,8 @@ if(OPENCUDART_TOOLKIT AND OPENCUDART_BUILD_TESTS)
   set(CUDAToolkit_ROOT ${OPENCUDART_TOOLKIT})
 endif()
 if(OPENCUDART_BUILD_TESTS OR NOT OPENCUDART_TOOLKIT)
+  # Debian 12's CMake fails on a toolkit without nvToolsExt, if the project asks for 3.25.
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
   find_package(CUDAToolkit QUIET)
   if(NOT CUDAToolkit_FOUND)
     message(FATAL_ERROR "No CUDA toolkit was found. Install one, or name it in -DCUDAToolkit_ROOT. With "
