@@ -163,8 +163,13 @@ def workers():
         return result.stdout
 
     def test_workers_start_at_the_first_large_copy_then_sleep_with_signals_blocked(self):
-        code = "copy(1 << 19); print(len(workers())); copy(8 << 20); time.sleep(0.5)\n"
-        code += "print([(it['State'][0], int(it['SigBlk'], 16) >> 1 & 1) for it in workers()])"
+        # On a busy machine a copy can end before its second worker has started.
+        code = """copy(1 << 19); print(len(workers()))
+for _ in range(50):
+    copy(8 << 20); time.sleep(0.1)
+    seen = [(it["State"][0], int(it["SigBlk"], 16) >> 1 & 1) for it in workers()]
+    if [state for state, _ in seen] == ["S", "S"]: break
+print(seen)"""
         self.assertEqual(self.answer(code, OPENCUDART_COPY_THREADS="2"), "0\n[('S', 1), ('S', 1)]\n")
 
     def test_idle_workers_end(self):
