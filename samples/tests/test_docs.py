@@ -34,7 +34,9 @@ class Docs(unittest.TestCase):
             os.environ["PATH"],
         ]
         environment = {**os.environ, "PATH": ":".join(map(str, folders))}
-        guide = [f"docs/guide/{page}" for page in ("running", "debugging", "checking", "testing", "profiling")]
+        guide = [
+            f"docs/guide/{page}" for page in ("running", "debugging", "checking", "testing", "profiling")
+        ]
         examples = [it for page in ("README", *guide) for it in examples_in(page)]
         self.assertGreater(len(examples), 10)
         with tempfile.TemporaryDirectory() as folder:
