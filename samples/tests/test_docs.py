@@ -1,4 +1,4 @@
-"""The README's and the guide's examples give the output that they show, and the docs' links lead somewhere."""
+"""The docs' examples give the output that they show, and their links lead somewhere."""
 
 import os
 import re
