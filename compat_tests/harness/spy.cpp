@@ -5,7 +5,6 @@
 //   COMPAT_SKIP="cudaMalloc 4660"  answers the calls from those places with success, and does not make them
 #include <dlfcn.h>
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <cstdio>
@@ -16,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 
 namespace {
 
@@ -30,7 +30,11 @@ namespace {
 
 // cudaCreateChannelDesc alone returns its result in memory, whose address ARM64 passes in a register of its
 // own.
-using ChannelDescription = std::array<int, 5>;
+struct ChannelDescription {
+  int x, y, z, w, kind;
+};
+#define RESULT_OF(function) \
+  std::conditional_t<std::string_view{#function} == "cudaCreateChannelDesc", ChannelDescription, long>
 
 // A return address as an offset into its file, which is the same in every run.
 using Place = std::uintptr_t;
@@ -105,11 +109,9 @@ class Watch {
 }  // namespace
 
 // A watch is never destroyed: cases call the runtime from exit handlers too.
-#define X(function)                                                                           \
-  extern "C" auto function(WORDS(PARAMETER)) {                                                \
-    using Result = std::conditional_t<std::string_view{#function} == "cudaCreateChannelDesc", \
-                                      ChannelDescription, long>;                              \
-    static const Watch& watch = *new Watch{#function};                                        \
-    return watch.call<Result>(__builtin_return_address(0), WORDS(ARGUMENT));                  \
+#define X(function)                                                                       \
+  extern "C" RESULT_OF(function) function(WORDS(PARAMETER)) {                             \
+    static const Watch& watch = *new Watch{#function};                                    \
+    return watch.call<RESULT_OF(function)>(__builtin_return_address(0), WORDS(ARGUMENT)); \
   }
 #include "functions.inc"
