@@ -17,7 +17,7 @@ namespace {
 
 constexpr unsigned all_lanes = ~0U;
 // A time and not a count, since the thread that is waited for may be on a busy host's other core.
-constexpr cuda::std::chrono::seconds patience{4};
+constexpr cuda::std::chrono::seconds patience{60};  // A sanitizer on a busy machine needs many.
 
 template <typename Condition>
 __device__ bool spin_until(Condition condition) {
