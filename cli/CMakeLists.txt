@@ -10,7 +10,7 @@ opencudart_precompile(opencudart_command_parts)
 target_compile_definitions(opencudart_command_parts PUBLIC OPENCUDART_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and optimising it would double the time that it takes to compile.
 target_compile_options(opencudart_command_parts PUBLIC -O0)
-target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer opencudart_inspect)
+target_link_libraries(opencudart_command_parts PUBLIC opencudart_driver_layer opencudart_inspect Threads::Threads)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(opencudart_command_parts PRIVATE nlohmann_json::nlohmann_json)
 
