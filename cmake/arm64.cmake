@@ -6,7 +6,7 @@ set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 set(CMAKE_CUDA_HOST_COMPILER aarch64-linux-gnu-g++)
-set(CMAKE_CROSSCOMPILING_EMULATOR env)  # The kernel starts qemu.
+set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_LIST_DIR}/../qemu/usr/bin/qemu-aarch64)
 
 set(CMAKE_SYSROOT ${CMAKE_CURRENT_LIST_DIR})
 cmake_path(REPLACE_FILENAME CMAKE_SYSROOT toolkit OUTPUT_VARIABLE toolkit)

@@ -6,7 +6,8 @@ if(NOT OPENCUDART_LLVM_CONFIG)
 endif()
 
 function(ask_llvm variable)
-  execute_process(COMMAND ${OPENCUDART_LLVM_CONFIG} --link-static ${ARGN} OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${OPENCUDART_LLVM_CONFIG} --link-static ${ARGN}
+    OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(answer UNIX_COMMAND "${answer}")
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
