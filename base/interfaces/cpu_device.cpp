@@ -9,8 +9,8 @@ namespace opencudart::cpu_device {
 namespace {
 
 constexpr int default_capability = 90;
-constexpr int newest_default =
-    120;  // 12.1 is the same processor in another machine, and PyTorch warns of it.
+// 12.1 is the same processor in another machine, and PyTorch warns of it.
+constexpr int newest_default = 120;
 
 // PTX for one architecture alone does not count, since host code passes over it on other devices.
 std::optional<int> oldest_portable_ptx(const ElfFile& file) try {
@@ -27,7 +27,8 @@ std::optional<int> oldest_portable_ptx(const ElfFile& file) try {
 }  // namespace
 
 int choose_capability() {
-  if (const std::optional<int> chosen = settings::read(settings::cpu_capability)) return *chosen;
+  static const std::optional<int> chosen = settings::read(settings::cpu_capability);
+  if (chosen) return *chosen;
   int capability = default_capability;
   for (const LoadedObject& object : loaded_objects()) {
     if (const auto file = ElfFile::open(object.path.empty() ? "/proc/self/exe" : object.path))
