@@ -12,29 +12,49 @@ constexpr int default_capability = 90;
 // 12.1 is the same processor in another machine, and PyTorch warns of it.
 constexpr int newest_default = 120;
 
-// PTX for one architecture alone does not count, since host code passes over it on other devices.
-std::optional<int> oldest_portable_ptx(const ElfFile& file) try {
+// 0 if it has none. PTX for one architecture alone does not count, since host code passes over it on other
+// devices.
+int oldest_portable_ptx(std::string_view fat_binary) {
   std::optional<int> oldest;
-  for (const FatBinaryImage& image : list_images(file.section(".nv_fatbin"))) {
+  for (const FatBinaryImage& image : list_images(fat_binary)) {
     if (image.is_ptx && image.suffix.empty())
       oldest = std::min(image.architecture, oldest.value_or(image.architecture));
   }
-  return oldest;
+  return oldest.value_or(0);
+}
+
+int capability_needed_by(const ElfFile& file) try {
+  // Of the objects that -rdc has linked the oldest counts, since NVIDIA's device runtime is among them.
+  std::optional<int> linked;
+  for (const std::string_view object : split_fat_binaries(file.section("__nv_relfatbin")))
+    linked = std::min(oldest_portable_ptx(object), linked.value_or(newest_default));
+  int needed = linked.value_or(0);
+  for (const std::string_view fat_binary : split_fat_binaries(file.section(".nv_fatbin")))
+    needed = std::max(needed, oldest_portable_ptx(fat_binary));
+  return needed;
 } catch (const LoadError&) {
-  return std::nullopt;  // Whoever loads it will be told.
+  return 0;  // Whoever loads it will be told.
+}
+
+std::optional<int> chosen_by_user() {
+  static const std::optional<int> chosen = settings::read(settings::cpu_capability);
+  return chosen;
 }
 
 }  // namespace
 
 int choose_capability() {
-  static const std::optional<int> chosen = settings::read(settings::cpu_capability);
-  if (chosen) return *chosen;
+  if (const std::optional<int> chosen = chosen_by_user()) return *chosen;
   int capability = default_capability;
   for (const LoadedObject& object : loaded_objects()) {
     if (const auto file = ElfFile::open(object.path.empty() ? "/proc/self/exe" : object.path))
-      capability = std::max(capability, oldest_portable_ptx(*file).value_or(0));
+      capability = std::max(capability, capability_needed_by(*file));
   }
   return std::min(capability, newest_default);
+}
+
+bool would_have_chosen_newer(int capability, int ptx_target) {
+  return !chosen_by_user() && capability < std::min(ptx_target, newest_default);
 }
 
 }  // namespace opencudart::cpu_device

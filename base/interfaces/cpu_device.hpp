@@ -28,6 +28,8 @@ inline int slots() {
 // chosen one, it is 9.0, or the least that can run the PTX of every file that is loaded. Host code chooses
 // its kernels by the device, and in PTX for a newer one those may do something else, or nothing.
 int choose_capability();
+// Whether the devices would be newer than they are, had that PTX been loaded before the driver started.
+bool would_have_chosen_newer(int capability, int ptx_target);
 
 constexpr int pci_bus(int slot) { return slot + 1; }
 

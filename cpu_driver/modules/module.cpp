@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/findings/finding.hpp"
+#include "base/interfaces/cpu_device.hpp"
 #include "base/text/printable.hpp"
 #include "cpu_driver/interpreter/report.hpp"
 #include "cpu_driver/memory/memory.hpp"
@@ -49,13 +50,16 @@ void KernelCode::require_runnable() const {
   const KernelResources& needs = resources();
   if (!needs.refusal.empty()) refuse_aloud(CUDA_ERROR_NOT_SUPPORTED, needs.refusal);
   const int target = signature().ptx_target;
-  if (needs.is_empty && !signature().parameters.empty() && target > architecture().capability) {
-    refuse_aloud(
-        CUDA_ERROR_NO_BINARY_FOR_GPU,
-        fmt::format("kernel {0} does nothing in the only PTX that it has, which is for a newer device. "
-                    "Use --cpu-capability {1}.{2}",
-                    readable_name(signature().name), target / 10, target % 10));
-  }
+  const int capability = architecture().capability;
+  const auto refuse_ptx = [&](std::string_view reason) {
+    refuse_aloud(CUDA_ERROR_NO_BINARY_FOR_GPU,
+                 fmt::format("kernel {} {}. Use --cpu-capability {}.{}", readable_name(signature().name),
+                             reason, target / 10, target % 10));
+  };
+  if (needs.is_empty && !signature().parameters.empty() && target > capability)
+    refuse_ptx("does nothing in the only PTX that it has, which is for a newer device");
+  if (needs.replaces_machine_code && cpu_device::would_have_chosen_newer(capability, target))
+    refuse_ptx("has PTX only for a newer device than was chosen when CUDA started");
 }
 
 int KernelCode::most_threads() const {

@@ -8,7 +8,7 @@ function(cpu_driver_program name architecture)
   target_compile_options(cpu_program_${name} PRIVATE -Xcompiler=-O0 ${arg_FLAGS})
   target_link_libraries(cpu_program_${name} PRIVATE opencudart_conventions opencudart_cudart)
   add_dependencies(cpu_program_${name} opencudart_cpu_driver)
-  set_target_properties(cpu_program_${name} PROPERTIES OUTPUT_NAME ${name} CUDA_ARCHITECTURES ${architecture})
+  set_target_properties(cpu_program_${name} PROPERTIES OUTPUT_NAME ${name} CUDA_ARCHITECTURES "${architecture}")
   add_dependencies(cpu_driver_programs cpu_program_${name})
 endfunction()
 
@@ -32,11 +32,22 @@ cpu_driver_program(clusters 90-virtual SOURCES clusters.cu)
 cpu_driver_program(tensors 90a-virtual SOURCES tensors.cu)
 cpu_driver_program(newer_target 100-virtual SOURCES newer_target.cu)
 cpu_driver_program(dispatch 120-virtual SOURCES dispatch.cu)
+cpu_driver_program(dispatch_beside_older 120-virtual SOURCES dispatch.cu)
+add_library(cpu_program_older_part OBJECT linked_part.cu)
+set_property(TARGET cpu_program_older_part PROPERTY CUDA_ARCHITECTURES 75-virtual)
+target_link_libraries(cpu_program_dispatch_beside_older PRIVATE cpu_program_older_part)
+cpu_driver_program(dispatch_separate "90-real;120-virtual" SOURCES dispatch.cu)
+set_property(TARGET cpu_program_dispatch_separate PROPERTY CUDA_SEPARABLE_COMPILATION ON)
+add_library(cpu_program_dispatch_plugin MODULE dispatch.cu)
+target_link_libraries(cpu_program_dispatch_plugin PRIVATE opencudart_conventions opencudart_cudart)
+set_target_properties(cpu_program_dispatch_plugin PROPERTIES OUTPUT_NAME dispatch CUDA_ARCHITECTURES "90-real;120-virtual")
+add_dependencies(cpu_driver_programs cpu_program_dispatch_plugin)
 cpu_driver_program(mistakes 90-virtual SOURCES mistakes.cu FLAGS -lineinfo)
 cpu_driver_program(mistakes_without_ptx 90-real SOURCES mistakes.cu FLAGS -Xptxas=--suppress-stack-size-warning)
 
 add_test(NAME cpu_driver_programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
-set_property(TEST cpu_driver_programs PROPERTY ENVIRONMENT DEVICE_RUNTIME=${OPENCUDART_DEVICE_RUNTIME})
+set_property(TEST cpu_driver_programs PROPERTY ENVIRONMENT DEVICE_RUNTIME=${OPENCUDART_DEVICE_RUNTIME}
+  CPU_DRIVER=$<TARGET_FILE:opencudart_cpu_driver>)
 
 # The handlers for CPUs without AVX2 are different code, so they are held to the GPU's results too.
 add_test(NAME kernel_cases_without_avx2

@@ -1,4 +1,4 @@
-// Host code that chooses a kernel by the device, as PyTorch's does. The program has PTX for 12.0 alone.
+// Host code that chooses a kernel by the device, as PyTorch's does. Its only PTX is for 12.0.
 #include "cpu_driver/tests/expect.cuh"
 
 __global__ void on_hopper([[maybe_unused]] int* out) {
@@ -9,13 +9,32 @@ __global__ void on_hopper([[maybe_unused]] int* out) {
 
 __global__ void on_others(int* out) { *out = 1; }
 
-int main() {
-  cudaDeviceProp device{};
-  EXPECT(cudaGetDeviceProperties(&device, 0) == cudaSuccess);
+// On a GPU, host code knows which of these it gets.
+__global__ void items_per_thread(int* out) {
+#if __CUDA_ARCH__ == 900
+  *out = 8;
+#else
+  *out = 4;
+#endif
+}
+
+namespace {
+
+void show(void (*kernel)(int*)) {
   int* out = managed<int>(1);
-  (device.major == 9 ? on_hopper : on_others)<<<1, 1>>>(out);
+  kernel<<<1, 1>>>(out);
   const cudaError_t status = cudaGetLastError();
   EXPECT(cudaDeviceSynchronize() == cudaSuccess);
-  std::printf("%d.%d: %s, wrote %d\n", device.major, device.minor, cudaGetErrorName(status), *out);
+  std::printf(" %s %d", cudaGetErrorName(status), *out);
+}
+
+}  // namespace
+
+[[gnu::visibility("default")]] int main() {
+  cudaDeviceProp device{};
+  EXPECT(cudaGetDeviceProperties(&device, 0) == cudaSuccess);
+  std::printf("%d.%d:", device.major, device.minor);
+  show(device.major == 9 ? on_hopper : on_others);
+  show(items_per_thread);
   return verdict();
 }

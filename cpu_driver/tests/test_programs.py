@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def run(program: str, *arguments: str, **settings: str) -> subprocess.CompletedP
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("OPENCUDART_")}
     environment = inherited | {"OPENCUDART_DRIVER": "cpu"} | settings
     return subprocess.run(
-        [f"./{program}", *arguments], env=environment, capture_output=True, text=True, timeout=120
+        [Path.cwd() / program, *arguments], env=environment, capture_output=True, text=True, timeout=120
     )
 
 
@@ -53,13 +54,25 @@ class RightAnswers(unittest.TestCase):
         self.assert_passes("thrust", "", OPENCUDART_CPU_CAPABILITY="8.0")
 
     def test_a_device_is_as_new_as_the_only_ptx(self) -> None:
-        self.assert_passes("dispatch", "12.0: cudaSuccess, wrote 1\n")
-        self.assert_passes("dispatch", "12.1: cudaSuccess, wrote 1\n", OPENCUDART_CPU_CAPABILITY="12.1")
+        for program in ("dispatch", "dispatch_beside_older", "dispatch_separate"):
+            self.assert_passes(program, "12.0: cudaSuccess 1 cudaSuccess 4")
+        self.assert_passes("dispatch", "12.1: cudaSuccess 1 cudaSuccess 4", OPENCUDART_CPU_CAPABILITY="12.1")
 
     def test_a_kernel_that_newer_ptx_leaves_empty_is_refused(self) -> None:
         result = run("dispatch", OPENCUDART_CPU_CAPABILITY="9.0")
-        self.assertEqual(result.stdout, "9.0: cudaErrorNoKernelImageForDevice, wrote 0\n")
+        self.assertEqual(result.stdout, "9.0: cudaErrorNoKernelImageForDevice 0 cudaSuccess 4")
         self.assertRegex(result.stderr, r"kernel on_hopper.* does nothing .* Use --cpu-capability 12\.0")
+
+    def test_a_late_library_does_not_run_other_code_than_a_gpu_would(self) -> None:
+        script = (
+            "import ctypes, os; ctypes.CDLL(os.environ['CPU_DRIVER']).cuInit(0);"
+            "ctypes.CDLL('./libdispatch.so').main()"
+        )
+        result = run(sys.executable, "-c", script)
+        self.assertEqual(result.stdout, "9.0:" + " cudaErrorNoKernelImageForDevice 0" * 2)
+        self.assertRegex(result.stderr, r"items_per_thread.* when CUDA started. Use --cpu-capability 12")
+        result = run(sys.executable, "-c", script, OPENCUDART_CPU_CAPABILITY="12.0")
+        self.assertEqual((result.stdout, result.stderr), ("12.0: cudaSuccess 1 cudaSuccess 4", ""))
 
     def test_every_way_of_building(self) -> None:
         greeting = "thread 0 002.5 10000000000 z%\nthread 1 002.5 10000000000 z%\n"

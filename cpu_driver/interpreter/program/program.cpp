@@ -51,6 +51,7 @@ void check_bodies(const ptx::Linked& linked) {
 KernelResources with_metadata(KernelResources resources, const ptx::KernelMetadata& metadata) {
   resources.registers = static_cast<int>(metadata.registers);
   resources.registers_are_exact = metadata.is_native;
+  resources.replaces_machine_code = metadata.is_replaced;
   if (metadata.is_native) {
     resources.static_shared_bytes = metadata.shared_bytes;
     resources.local_bytes = metadata.stack_bytes;

@@ -58,7 +58,8 @@ struct KernelResources {
   bool registers_are_exact = false;
   bool may_use_heap = false;
   bool may_print = false;
-  bool is_empty = false;  // It returns at once.
+  bool is_empty = false;               // It returns at once.
+  bool replaces_machine_code = false;  // A GPU would run code that was compiled for another capability.
   // Why no launch can work, if that is certain. Anything else that cannot run fails the thread that reaches
   // it.
   std::string refusal;

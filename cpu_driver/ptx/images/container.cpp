@@ -148,8 +148,8 @@ class Unpacker {
     for (auto& [text, options] : code.sources) add_text(std::move(text), options);
     if (unpacked_.modules.size() == modules_before) return;
     all_assembled_ &= ptx == nullptr || (code.cubin && code.cubin->source == ptx->target);
-    const bool is_native = has_native_code && (ptx == nullptr || ptx->target.ptx_runs_on(capability_));
-    if (code.cubin) take_metadata(std::move(*code.cubin), is_native);
+    const bool is_replaced = has_native_code && ptx != nullptr && !ptx->target.ptx_runs_on(capability_);
+    if (code.cubin) take_metadata(std::move(*code.cubin), has_native_code && !is_replaced, is_replaced);
   }
 
   void add_cubin(std::string_view image) {
@@ -199,8 +199,9 @@ class Unpacker {
     unpacked_.modules.push_back(std::move(text));
   }
 
-  void take_metadata(Cubin cubin, bool is_native) {
+  void take_metadata(Cubin cubin, bool is_native, bool is_replaced = false) {
     for (auto& [name, metadata] : cubin.kernels) {
+      metadata.is_replaced = is_replaced || unpacked_.kernels[name].is_replaced;  // Linked code comes last.
       metadata.is_native = is_native;
       unpacked_.kernels.insert_or_assign(name, metadata);
     }

@@ -17,7 +17,8 @@ struct KernelMetadata {
   uint32_t registers = 0;
   uint32_t stack_bytes = 0;
   uint32_t shared_bytes = 0;
-  bool is_native = false;  // The device could run this very code. Otherwise the figures are another GPU's.
+  bool is_native = false;    // The device could run this very code. Otherwise the figures are another GPU's.
+  bool is_replaced = false;  // The device could run it, and PTX for another device runs in its place.
 };
 using KernelsMetadata = std::unordered_map<std::string, KernelMetadata>;
 
