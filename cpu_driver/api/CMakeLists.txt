@@ -1,8 +1,10 @@
 add_library(opencudart_cpu_driver SHARED
-  arrays.cpp context.cpp copies.cpp device.cpp entry_points.cpp errors.cpp events.cpp execution.cpp gate.cpp
-  graph_execution.cpp graph_nodes.cpp graphs.cpp green_contexts.cpp initialization.cpp interprocess.cpp memory.cpp
-  module.cpp older_forms.cpp pool_sharing.cpp pools.cpp
-  spare_memory.cpp staged_launches.cpp streams.cpp tensor_maps.cpp unified_addressing.cpp virtual_memory.cpp)
+  context.cpp device.cpp entry_points.cpp errors.cpp events.cpp execution.cpp gate.cpp green_contexts.cpp
+  initialization.cpp interprocess.cpp module.cpp older_forms.cpp staged_launches.cpp streams.cpp
+  graph/executable.cpp graph/nodes.cpp graph/structure.cpp
+  memory/arrays.cpp memory/batch_copies.cpp memory/copies.cpp memory/linear.cpp memory/pool_sharing.cpp memory/pools.cpp
+  memory/sets.cpp memory/spare_memory.cpp memory/tensor_maps.cpp memory/transfers.cpp memory/unified_addressing.cpp
+  memory/virtual_memory.cpp)
 opencudart_precompile(opencudart_cpu_driver)
 target_link_libraries(opencudart_cpu_driver PRIVATE cpu_objects)
 opencudart_guest_library(opencudart_cpu_driver ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

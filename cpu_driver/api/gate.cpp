@@ -2,7 +2,7 @@
 #include "cpu_driver/api/gate.hpp"
 
 #include "base/binaries/load_error.hpp"
-#include "cpu_driver/api/spare_memory.hpp"
+#include "cpu_driver/api/memory/spare_memory.hpp"
 #include "cpu_driver/context/process.hpp"
 #include "cpu_driver/context/thread_state.hpp"
 #include "cpu_driver/core/log.hpp"

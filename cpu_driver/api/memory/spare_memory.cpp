@@ -1,5 +1,5 @@
 // The library has a C++ runtime of its own, so its new and delete serve nobody else.
-#include "cpu_driver/api/spare_memory.hpp"
+#include "cpu_driver/api/memory/spare_memory.hpp"
 
 #include <atomic>
 #include <cstddef>
