@@ -5,7 +5,7 @@ set(OPENCUDART_LIBRARY_HEADERS "" CACHE PATH
 set(search_path ${OPENCUDART_LIBRARY_HEADERS} ${OPENCUDART_CPU_DRIVER_INCLUDE_DIRS})
 add_custom_target(cpu_libraries)
 
-opencudart_part(cpu_library_common common/call.cpp common/work.cpp)
+opencudart_part(cpu_library_common common/call.cpp common/elements.cpp common/work.cpp)
 target_include_directories(cpu_library_common SYSTEM BEFORE PUBLIC ${search_path})
 target_link_libraries(cpu_library_common PUBLIC opencudart_base opencudart_cpu_driver)
 

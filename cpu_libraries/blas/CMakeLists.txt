@@ -8,7 +8,7 @@ if(NOT TARGET cpu_cublas)
 endif()
 
 # What cuBLAS shares with cuBLASLt.
-opencudart_part(cpu_blas_core core/dense.cpp core/elements.cpp core/identity.cpp core/operands.cpp core/product_types.cpp)
+opencudart_part(cpu_blas_core core/dense.cpp core/identity.cpp core/operands.cpp core/product_types.cpp)
 target_link_libraries(cpu_blas_core PUBLIC cpu_library_numerics)
 target_link_libraries(cpu_cublas_objects PUBLIC cpu_blas_core)
 

@@ -20,9 +20,9 @@ struct cublasContext {
 
   [[nodiscard]] bool has_scalars_on_device() const { return pointer_mode == CUBLAS_POINTER_MODE_DEVICE; }
 
-  [[nodiscard]] opencudart::libraries::blas::Factor factor(const char* name,
-                                                           opencudart::libraries::blas::Pointer place) const {
-    return {name, place, has_scalars_on_device()};
+  [[nodiscard]] opencudart::libraries::Scalar factor(const char* name,
+                                                     opencudart::libraries::blas::Pointer place) const {
+    return {name, place.address, place.type, has_scalars_on_device()};
   }
 };
 

@@ -57,9 +57,9 @@ void Matmul::launch_in(CUstream stream, const void* alpha, const void* beta) {
   if (pointer_mode_ == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST) {
     row_alphas_ = {"alpha", {alpha, scale_type_, alpha_stride_}, d_.rows(), 1, 0};
   } else {
-    alpha_ = {"alpha", {alpha, scale_type_}, is_on_device};
+    alpha_ = {"alpha", alpha, scale_type_, is_on_device};
   }
-  beta_ = {"beta", {beta, scale_type_}, is_on_device};
+  beta_ = {"beta", beta, scale_type_, is_on_device};
   epilogue_.require_pointers();
   require(d_.rows() != 0 && d_.columns() != 0, CUBLAS_STATUS_EXECUTION_FAILED, "D is empty");
   require(c_.stored.first.address != nullptr || beta_.is_known_zero() || is_on_device,

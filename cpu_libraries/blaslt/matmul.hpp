@@ -36,9 +36,9 @@ class Matmul {
   int pointer_mode_;
   int64_t alpha_stride_;
   int64_t problems_;
-  Factor alpha_{1};
+  Scalar alpha_{1};
   Matrix row_alphas_{};  // Empty, unless alpha is a vector.
-  Factor beta_{0};
+  Scalar beta_{0};
 };
 
 struct ProductTypes {

@@ -5,7 +5,7 @@ namespace opencudart::libraries::blas {
 namespace {
 
 struct Term {
-  Factor factor;
+  Scalar factor;
   Operand matrix;
 
   template <typename T>
@@ -30,9 +30,9 @@ void transform(const TransformDescriptor& descriptor, const void* alpha, const v
   const auto term = [&](const char* factor_name, const void* factor, const char* name, const void* matrix,
                         cublasLtMatrixLayout_t its_layout, int operation) {
     // A program leaves a term out by giving it no matrix.
-    if (matrix == nullptr || its_layout == nullptr) return Term{Factor{0}, c};
+    if (matrix == nullptr || its_layout == nullptr) return Term{Scalar{0}, c};
     const Term made{
-        {factor_name, {factor, scale_type}, descriptor.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE},
+        {factor_name, factor, scale_type, descriptor.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE},
         {name, matrix, unpack<Layout>(name, its_layout), operation}};
     const cudaDataType type = made.matrix.type();
     require(made.matrix.rows() == c.rows() && made.matrix.columns() == c.columns(),

@@ -18,6 +18,7 @@ struct Statuses {
   int not_initialized;
   int out_of_memory;
   int execution_failed;
+  int null_pointer;
 };
 extern const Statuses this_library;
 
@@ -36,6 +37,12 @@ template <typename... Values>
 template <typename... Values>
 void require(bool holds, int status, fmt::format_string<const Values&...> reason, const Values&... values) {
   if (!holds) throw_refusal(status, reason, fmt::make_format_args(values...));
+}
+
+template <typename T>
+T& required(T* pointer) {
+  require(pointer != nullptr, this_library.null_pointer, "a pointer is null");
+  return *pointer;
 }
 
 // For what NVIDIA's library does and ours does not. It is said once, on stderr: "FUNCTION: `what` is not

@@ -48,6 +48,17 @@ void Device::fail(const std::string& why) const {
   throw Faulted{};
 }
 
+Scalar::Scalar(const char* name, const void* place, cudaDataType type, bool is_on_device)
+    : name_(name), on_device_(is_on_device ? place : nullptr), type_(type) {
+  require(place != nullptr, this_library.null_pointer, "{} is null", name);
+  if (!is_on_device) value_ = read_number(type, static_cast<const std::byte*>(place));
+}
+
+DoubleComplex Scalar::read(const Device& device) const {
+  if (on_device_ == nullptr) return value_;
+  return read_number(type_, device.locate(name_, Use::read, on_device_, size_of(type_), 1));
+}
+
 void run_guarded(LibraryDevice& driver, void (*run)(const void* work, const Device& device),
                  const void* work) noexcept {
   try {

@@ -7,8 +7,17 @@
 
 #include "base/interfaces/library_call.hpp"
 #include "cpu_libraries/common/call.hpp"
+#include "cpu_libraries/common/elements.hpp"
 
 namespace opencudart::libraries {
+
+using Use = LibraryOperand::Use;
+
+// With a beta of zero the output is not read, so it may hold anything.
+template <typename T>
+Use output_use(T beta) {
+  return beta == T{} ? Use::write : Use::update;
+}
 
 // Device memory, as work that is running sees it. A pointer that the program gave must never be followed
 // except through this. A bad operand is reported as a kernel's would be, faults the context, and ends the
@@ -18,8 +27,6 @@ namespace opencudart::libraries {
 // count elements. `name` is the manual's, and lasts.
 class Device {
  public:
-  using Use = LibraryOperand::Use;
-
   explicit Device(LibraryDevice& driver) : driver_(driver) {}
 
   // Columns of `rows` elements, `pitch` apart. A vector with an increment is one row.
@@ -58,20 +65,25 @@ class Device {
 };
 
 // An input such as alpha. On the host it is read at once, and on the device when the work runs.
-template <typename T>
 class Scalar {
  public:
-  Scalar(const T* place, bool is_on_device) : on_device_(is_on_device ? place : nullptr) {
-    if (!is_on_device) std::memcpy(static_cast<void*>(&value_), place, sizeof value_);
+  Scalar(const char* name, const void* place, cudaDataType type, bool is_on_device);
+  explicit Scalar(double value) : value_(value) {}
+
+  template <typename T>
+  [[nodiscard]] T get(const Device& device) const {
+    return number_as<T>(read(device));
   }
 
-  [[nodiscard]] T get(const Device& device, const char* name) const {
-    return on_device_ != nullptr ? device.load(name, on_device_) : value_;
-  }
+  [[nodiscard]] bool is_known_zero() const { return on_device_ == nullptr && value_ == 0.0; }
 
  private:
-  const T* on_device_;
-  T value_{};
+  [[nodiscard]] DoubleComplex read(const Device& device) const;
+
+  const char* name_ = nullptr;
+  const void* on_device_ = nullptr;
+  cudaDataType type_ = CUDA_R_64F;
+  DoubleComplex value_;
 };
 
 void launch_call(CUstream stream, const LibraryCall& call);
@@ -92,6 +104,20 @@ void launch(CUstream stream, const Work& work) {
   }};
   new (call.arguments.data()) Work{work};
   launch_call(stream, call);
+}
+
+// Launches `work.operator()<T>(device)`, for the working type of `type`.
+template <typename Work>
+void launch_as(CUstream stream, cudaDataType type, const Work& work) {
+  launch(stream, [=](const Device& device) {
+    with_working_type(type, [&]<typename T>() { work.template operator()<T>(device); });
+  });
+}
+
+// Launches `problem.solve<T>(device)` in the same way.
+template <typename Problem>
+void launch_problem(CUstream stream, cudaDataType type, const Problem& problem) {
+  launch_as(stream, type, [problem]<typename T>(const Device& device) { problem.template solve<T>(device); });
 }
 
 // Refuses if the work has faulted, or is being captured.

@@ -27,18 +27,12 @@ struct cudnnContext {
 
 const Statuses opencudart::libraries::this_library{CUDNN_STATUS_NOT_SUPPORTED, CUDNN_STATUS_NOT_INITIALIZED,
                                                    CUDNN_STATUS_INTERNAL_ERROR_HOST_ALLOCATION_FAILED,
-                                                   CUDNN_STATUS_EXECUTION_FAILED};
+                                                   CUDNN_STATUS_EXECUTION_FAILED, CUDNN_STATUS_BAD_PARAM};
 
 namespace {
 
 constexpr int major_version = 9;
 constexpr int minor_version = 29;
-
-template <typename T>
-T& required(T* pointer) {
-  require(pointer != nullptr, CUDNN_STATUS_BAD_PARAM, "a pointer is null");
-  return *pointer;
-}
 
 }  // namespace
 

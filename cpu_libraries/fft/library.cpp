@@ -6,8 +6,8 @@
 using namespace opencudart::libraries;
 using namespace opencudart::libraries::fft;
 
-const Statuses opencudart::libraries::this_library{CUFFT_NOT_SUPPORTED, CUFFT_SETUP_FAILED,
-                                                   CUFFT_ALLOC_FAILED, CUFFT_EXEC_FAILED};
+const Statuses opencudart::libraries::this_library{
+    CUFFT_NOT_SUPPORTED, CUFFT_SETUP_FAILED, CUFFT_ALLOC_FAILED, CUFFT_EXEC_FAILED, CUFFT_INVALID_VALUE};
 
 namespace {
 

@@ -21,10 +21,4 @@ void remove_plan(cufftHandle handle);
 Plan& plan_of(cufftHandle handle);
 const Problem& problem_of(const Plan& plan);
 
-template <typename T>
-T& required(T* pointer) {
-  require(pointer != nullptr, CUFFT_INVALID_VALUE, "a pointer is null");
-  return *pointer;
-}
-
 }  // namespace opencudart::libraries::fft

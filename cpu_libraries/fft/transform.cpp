@@ -38,7 +38,7 @@ class Signals {
 
   void read(int64_t row, std::span<DoubleComplex> values) const {
     with_real_type(problem_.type.precision, [&]<typename Real>(Real) {
-      const Real* element = locate<Real>("idata", Device::Use::read, row, std::ssize(values));
+      const Real* element = locate<Real>("idata", Use::read, row, std::ssize(values));
       for (size_t index = 0; index < values.size(); ++index) {
         const Real* parts = element + index * step();
         values[index] = {widen(parts[0]), parts_ == 2 ? widen(parts[1]) : 0};
@@ -48,7 +48,7 @@ class Signals {
 
   void write(int64_t row, std::span<const DoubleComplex> values) const {
     with_real_type(problem_.type.precision, [&]<typename Real>(Real) {
-      Real* element = locate<Real>("odata", Device::Use::write, row, std::ssize(values));
+      Real* element = locate<Real>("odata", Use::write, row, std::ssize(values));
       for (size_t index = 0; index < values.size(); ++index) {
         Real* parts = element + index * step();
         assign(parts[0], values[index].real());
@@ -62,7 +62,7 @@ class Signals {
 
   // A row at a time, so that the checkers do not take the gaps of a layout for accesses.
   template <typename Real>
-  Real* locate(const char* name, Device::Use use, int64_t row, int64_t length) const {
+  Real* locate(const char* name, Use use, int64_t row, int64_t length) const {
     const int64_t plane = row / problem_.lengths[1];
     const int64_t offset = plane / problem_.lengths[0] * layout_.distance +
                            plane % problem_.lengths[0] * layout_.strides[0] +

@@ -25,7 +25,7 @@ struct ncclTeam {
 
 // NCCL has no status for "not supported".
 const Statuses opencudart::libraries::this_library{ncclInvalidUsage, ncclUnhandledCudaError, ncclSystemError,
-                                                   ncclUnhandledCudaError};
+                                                   ncclUnhandledCudaError, ncclInvalidArgument};
 
 namespace {
 

@@ -12,7 +12,8 @@
 struct nvmlDevice_st {};
 
 const opencudart::libraries::Statuses opencudart::libraries::this_library{
-    NVML_ERROR_NOT_SUPPORTED, NVML_ERROR_UNINITIALIZED, NVML_ERROR_MEMORY, NVML_ERROR_UNKNOWN};
+    NVML_ERROR_NOT_SUPPORTED, NVML_ERROR_UNINITIALIZED, NVML_ERROR_MEMORY, NVML_ERROR_UNKNOWN,
+    NVML_ERROR_INVALID_ARGUMENT};
 
 namespace opencudart::libraries::nvml {
 namespace {

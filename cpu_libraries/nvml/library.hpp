@@ -17,12 +17,6 @@ void require_initialized();
 nvmlDevice_t handle_at(unsigned slot);
 int slot_of(nvmlDevice_t device);
 
-template <typename T>
-T& required(T* pointer) {
-  require(pointer != nullptr, NVML_ERROR_INVALID_ARGUMENT, "a pointer is null");
-  return *pointer;
-}
-
 // Refuses a buffer that is too short, and never cuts the text.
 void write_text(std::string_view text, char* buffer, unsigned length);
 

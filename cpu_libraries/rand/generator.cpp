@@ -69,8 +69,7 @@ void Generator::start() {
       start_lanes(lanes, seed_, turns);
     } else {
       launch(stream_, [=, seed = seed_](const Device& device) {
-        start_lanes(device.array("generator", Device::Use::write, lanes.data(), std::ssize(lanes)), seed,
-                    turns);
+        start_lanes(device.array("generator", Use::write, lanes.data(), std::ssize(lanes)), seed, turns);
       });
     }
     // With no offset to skip to, NVIDIA's Philox stays as far into a turn as it was.

@@ -16,12 +16,6 @@ namespace opencudart::libraries::rand {
 
 enum class Algorithm { xorwow, mrg32k3a, philox };
 
-template <typename T>
-T& required(T* pointer) {
-  require(pointer != nullptr, CURAND_STATUS_OUT_OF_RANGE, "a pointer is null");
-  return *pointer;
-}
-
 // Where the next result comes from.
 struct Cursor {
   size_t lane = 0;
@@ -85,8 +79,8 @@ class Generator {
               reinterpret_cast<uintptr_t>(output) % (2 * sizeof(T)) != 0)
             device.fail("outputPtr is not aligned to a pair of results");
           const auto extent = static_cast<int64_t>(std::min<size_t>(count, INT64_MAX));
-          const std::span<T> results = device.array("outputPtr", Device::Use::write, output, extent);
-          fill(device.array("generator", Device::Use::update, lanes.data(), std::ssize(lanes)), cursor,
+          const std::span<T> results = device.array("outputPtr", Use::write, output, extent);
+          fill(device.array("generator", Use::update, lanes.data(), std::ssize(lanes)), cursor,
                Distribution{parameters...}, results);
         });
       }

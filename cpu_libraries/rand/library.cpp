@@ -7,7 +7,7 @@ using namespace opencudart::libraries::rand;
 // cuRAND has no status for "not supported".
 const Statuses opencudart::libraries::this_library{
     CURAND_STATUS_TYPE_ERROR, CURAND_STATUS_INITIALIZATION_FAILED, CURAND_STATUS_ALLOCATION_FAILED,
-    CURAND_STATUS_LAUNCH_FAILURE};
+    CURAND_STATUS_LAUNCH_FAILURE, CURAND_STATUS_OUT_OF_RANGE};
 
 namespace {
 

@@ -62,7 +62,7 @@ Geev geev(cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, cudaDataType type, c
   if (wants_vectors(jobvl)) unsupported("a left eigenvector");
   const bool has_vectors = wants_vectors(jobvr);
   if (has_vectors) common_type(type, {type_of_vr});
-  const cudaDataType real = real_type_of(type);
+  const cudaDataType real = real_type(type);
   const bool has_parts_apart = type == real && type_of_w == real;
   require(has_parts_apart || type_of_w == (real == CUDA_R_32F ? CUDA_C_32F : CUDA_C_64F), invalid_value,
           "W's type does not suit A's");

@@ -3,7 +3,6 @@
 
 #include <cusolverDn.h>
 
-#include "cpu_libraries/common/numbers.hpp"
 #include "cpu_libraries/common/work.hpp"
 
 struct cusolverDnContext {
@@ -16,8 +15,6 @@ struct cusolverDnContext {
 
 namespace opencudart::libraries::solver {
 
-using Use = Device::Use;
-
 inline constexpr int invalid_value = CUSOLVER_STATUS_INVALID_VALUE;
 
 template <typename Context>
@@ -26,36 +23,22 @@ Context& handle_of(Context* handle) {
   return *handle;
 }
 
-template <typename T>
-T& output(T* place) {
-  require(place != nullptr, invalid_value, "the place for a result is null");
-  return *place;
-}
-
-// Runs a problem's `solve<T>(device)` in the handle's stream, for the T that its `type` names.
 template <typename Problem>
 void submit(cusolverDnHandle_t handle, const Problem& problem) {
-  launch(handle_of(handle).stream, [problem](const Device& device) {
-    switch (problem.type) {
-      case CUDA_R_32F: return problem.template solve<float>(device);
-      case CUDA_R_64F: return problem.template solve<double>(device);
-      case CUDA_C_32F: return problem.template solve<Complex>(device);
-      default: return problem.template solve<DoubleComplex>(device);
-    }
-  });
+  launch_problem(handle_of(handle).stream, problem.type, problem);
 }
 
 // Answer a _bufferSize call. Like NVIDIA's, they leave the checking of the problem to the call that solves
 // it. The work allocates its own memory, but programs take a null buffer for a failed allocation.
 inline void size_workspace(cusolverDnHandle_t handle, int* elements) {
   handle_of(handle);
-  output(elements) = 4;
+  required(elements) = 4;
 }
 
 inline void size_workspace(cusolverDnHandle_t handle, size_t* on_device, size_t* on_host) {
   handle_of(handle);
-  output(on_device) = 16;
-  output(on_host) = 0;
+  required(on_device) = 16;
+  required(on_host) = 0;
 }
 
 }  // namespace opencudart::libraries::solver

@@ -48,7 +48,7 @@ struct Sytrs {
 };
 
 template <typename Index>
-Pivots required(const Index* pivots, int64_t rows) {
+Pivots pivots_for(const Index* pivots, int64_t rows) {
   if (pivots == nullptr && rows > 0) unsupported("a symmetric factorisation without pivots");
   return Pivots{pivots};
 }
@@ -58,15 +58,15 @@ Pivots required(const Index* pivots, int64_t rows) {
 extern "C" {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define LDL(X, T, type, ...)                                                                              \
-  cusolverStatus_t cusolverDn##X##sytrf_bufferSize(cusolverDnHandle_t handle, int, T*, int, int* lwork) { \
-    return enter([&] { size_workspace(handle, lwork); });                                                 \
-  }                                                                                                       \
-  cusolverStatus_t cusolverDn##X##sytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, T* A,    \
-                                        int lda, int* ipiv, T*, int, int* info) {                         \
-    return enter_problem(handle, info, "uplo n A lda", [&] {                                              \
-      submit(handle, Sytrf{type, triangle_letter(uplo), MATRIX(A, n, n, lda), required(ipiv, n), info});  \
-    });                                                                                                   \
+#define LDL(X, T, type, ...)                                                                               \
+  cusolverStatus_t cusolverDn##X##sytrf_bufferSize(cusolverDnHandle_t handle, int, T*, int, int* lwork) {  \
+    return enter([&] { size_workspace(handle, lwork); });                                                  \
+  }                                                                                                        \
+  cusolverStatus_t cusolverDn##X##sytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, T* A,     \
+                                        int lda, int* ipiv, T*, int, int* info) {                          \
+    return enter_problem(handle, info, "uplo n A lda", [&] {                                               \
+      submit(handle, Sytrf{type, triangle_letter(uplo), MATRIX(A, n, n, lda), pivots_for(ipiv, n), info}); \
+    });                                                                                                    \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 FOR_EACH_TYPE(LDL)
@@ -83,7 +83,7 @@ cusolverStatus_t cusolverDnXsytrs(cusolverDnHandle_t handle, cublasFillMode_t up
                                   int* info) {
   return enter_problem(handle, info, "uplo n nrhs dataTypeA A lda ipiv dataTypeB B ldb", [&] {
     submit(handle, Sytrs{common_type(dataTypeA, {dataTypeB}), triangle_letter(uplo), MATRIX(A, n, n, lda),
-                         required(ipiv, n), MATRIX(B, n, nrhs, ldb), info});
+                         pivots_for(ipiv, n), MATRIX(B, n, nrhs, ldb), info});
   });
 }
 

@@ -8,7 +8,7 @@ using namespace opencudart::libraries::solver;
 
 const Statuses opencudart::libraries::this_library{
     CUSOLVER_STATUS_NOT_SUPPORTED, CUSOLVER_STATUS_NOT_INITIALIZED, CUSOLVER_STATUS_ALLOC_FAILED,
-    CUSOLVER_STATUS_EXECUTION_FAILED};
+    CUSOLVER_STATUS_EXECUTION_FAILED, CUSOLVER_STATUS_INVALID_VALUE};
 
 struct cusolverSpContext {
   CUstream stream = nullptr;
@@ -29,14 +29,14 @@ std::array<int, 3> version() {
 
 template <typename Context>
 void create_handle(Context** handle) {
-  Context*& made = output(handle);
+  Context*& made = required(handle);
   use_context();
   made = new Context;
 }
 
 template <typename Options>
 void create_options(Options** options) {
-  Options*& made = output(options);
+  Options*& made = required(options);
   made = new Options;
 }
 
@@ -49,7 +49,7 @@ template <typename T>
 void report_no_sweeps(cusolverDnHandle_t handle, const void* options, T* figure) {
   handle_of(handle);
   check_options(options);
-  output(figure) = 0;
+  required(figure) = 0;
 }
 
 }  // namespace
@@ -59,14 +59,14 @@ extern "C" {
 cusolverStatus_t cusolverGetProperty(libraryPropertyType type, int* value) {
   return enter([&] {
     require(static_cast<unsigned>(type) <= PATCH_LEVEL, invalid_value, "there is no such property");
-    output(value) = version()[type];
+    required(value) = version()[type];
   });
 }
 
 cusolverStatus_t cusolverGetVersion(int* number) {
   return enter([&] {
     const auto [major, minor, patch] = version();
-    output(number) = major * 1000 + minor * 100 + patch;
+    required(number) = major * 1000 + minor * 100 + patch;
   });
 }
 
@@ -81,7 +81,7 @@ cusolverStatus_t cusolverGetVersion(int* number) {
     return enter([&] { handle_of(handle).stream = streamId; });                                         \
   }                                                                                                     \
   cusolverStatus_t cusolver##Kind##GetStream(cusolver##Kind##Handle_t handle, cudaStream_t* streamId) { \
-    return enter([&] { output(streamId) = handle_of(handle).stream; });                                 \
+    return enter([&] { required(streamId) = handle_of(handle).stream; });                               \
   }
 HANDLE(Dn)
 HANDLE(Sp)
@@ -96,7 +96,7 @@ HANDLE(Sp)
     });                                                                                                    \
   }                                                                                                        \
   cusolverStatus_t cusolverDnGet##Name(cusolverDnHandle_t handle, Type* mode) {                            \
-    return enter([&] { output(mode) = handle_of(handle).member; });                                        \
+    return enter([&] { required(mode) = handle_of(handle).member; });                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 MODE(DeterministicMode, cusolverDeterministicMode_t, determinism, CUSOLVER_DETERMINISTIC_RESULTS,

@@ -8,16 +8,6 @@ using namespace opencudart::libraries::solver;
 
 namespace {
 
-// CBLAS takes a real factor by value, and a complex one by address.
-template <typename T>
-auto factor(const T& value) {
-  if constexpr (is_complex<T>) {
-    return &value;
-  } else {
-    return value;
-  }
-}
-
 // LAPACK has no LU without pivots. This one halves the columns, so that BLAS does nearly all of the work.
 // Gives the first zero on the diagonal, from 1.
 template <typename T>
@@ -30,16 +20,16 @@ int factor_in_order(const View<T>& a) {
   }
   const Routines& blas = numerics();
   const int split = std::min(a.rows, a.columns) / 2;
-  const View<T> rest = a.block(split, split, a.rows - split, a.columns - split);
+  const View<T> rest = a.part(split, split, a.rows - split, a.columns - split);
   const T one = 1;
   const T minus_one = -1;
-  const int first = factor_in_order(a.block(0, 0, a.rows, split));
+  const int first = factor_in_order(a.part(0, 0, a.rows, split));
   for_type<T>(blas.cblas_strsm, blas.cblas_dtrsm, blas.cblas_ctrsm, blas.cblas_ztrsm)(
-      CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, split, rest.columns, factor(one), a.data,
-      a.ld, &a(0, split), a.ld);
+      CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, split, rest.columns, cblas_scalar(one),
+      a.data, a.ld, &a(0, split), a.ld);
   for_type<T>(blas.cblas_sgemm, blas.cblas_dgemm, blas.cblas_cgemm, blas.cblas_zgemm)(
-      CblasColMajor, CblasNoTrans, CblasNoTrans, rest.rows, rest.columns, split, factor(minus_one),
-      &a(split, 0), a.ld, &a(0, split), a.ld, factor(one), rest.data, a.ld);
+      CblasColMajor, CblasNoTrans, CblasNoTrans, rest.rows, rest.columns, split, cblas_scalar(minus_one),
+      &a(split, 0), a.ld, &a(0, split), a.ld, cblas_scalar(one), rest.data, a.ld);
   const int second = factor_in_order(rest);
   return first != 0 || second == 0 ? first : split + second;
 }

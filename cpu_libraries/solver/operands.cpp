@@ -10,18 +10,14 @@ void check_workspace(double elements) {
 }
 
 cudaDataType common_type(cudaDataType type, std::initializer_list<cudaDataType> others) {
-  require(type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_32F || type == CUDA_C_64F, invalid_value,
-          "type {} is not float, double or their complex forms", static_cast<int>(type));
+  require(is_working_type(type), invalid_value, "type {} is not float, double or their complex forms",
+          static_cast<int>(type));
   for (const cudaDataType other : others) require(other == type, invalid_value, "the operands' types differ");
   return type;
 }
 
-cudaDataType real_type_of(cudaDataType type) {
-  return type == CUDA_R_32F || type == CUDA_C_32F ? CUDA_R_32F : CUDA_R_64F;
-}
-
 void check_real_type(cudaDataType type, cudaDataType real) {
-  require(real == real_type_of(type), invalid_value, "the values are not of A's real type");
+  require(real == real_type(type), invalid_value, "the values are not of A's real type");
 }
 
 char triangle_letter(cublasFillMode_t uplo) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "cpu_libraries/common/matrices.hpp"
 #include "cpu_libraries/solver/arguments.hpp"
 
 namespace opencudart::libraries::solver {
@@ -16,50 +17,17 @@ inline constexpr double block_workspace = 256;
 // Gives the first type, once it is known to be one of the four and the others to be the same.
 cudaDataType common_type(cudaDataType type, std::initializer_list<cudaDataType> others);
 void check_real_type(cudaDataType type, cudaDataType real);
-cudaDataType real_type_of(cudaDataType type);
 
 // LAPACK's letters.
 char triangle_letter(cublasFillMode_t uplo);
 char operation_letter(cublasOperation_t trans);
 bool wants_vectors(cusolverEigMode_t jobz);
 
-// A matrix by columns, at an address of the host.
+// LAPACK's sizes have 32 bits.
 template <typename T>
-struct View {
-  T* data;
-  int rows;
-  int columns;
-  int ld;
-
-  T& operator()(int row, int column) const { return data[row + int64_t{column} * ld]; }
-  [[nodiscard]] View block(int row, int column, int height, int width) const {
-    return {&(*this)(row, column), height, width, ld};
-  }
-
-  template <typename Element>
-  void assign(const Element& element) const {
-    for (int j = 0; j < columns; ++j)
-      for (int i = 0; i < rows; ++i) (*this)(i, j) = element(i, j);
-  }
-};
-
-// A matrix in the work's own memory.
+using View = MatrixView<T, int>;
 template <typename T>
-class Scratch : public View<T> {
- public:
-  Scratch(int height, int width)
-      : View<T>{nullptr, height, width, std::max(height, 1)}, elements_(static_cast<size_t>(height) * width) {
-    this->data = elements_.data();
-  }
-  explicit Scratch(const View<T>& original) : Scratch{original.rows, original.columns} {
-    this->assign(original);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
- private:
-  std::vector<T> elements_;
-};
+using Scratch = OwnedMatrix<T, int>;
 
 // A matrix on the device, or the first of a batch. By default it is one that was not asked for.
 struct Matrix {

@@ -79,7 +79,7 @@ Ormqr ormqr(cudaDataType type, cublasSideMode_t side, cublasOperation_t trans, i
             const void* tau, const Matrix& c, int* info) {
   require_of("side", static_cast<unsigned>(side) <= CUBLAS_SIDE_RIGHT, "is neither left nor right");
   const char operation = operation_letter(trans);
-  require_of("trans", operation != (type == real_type_of(type) ? 'C' : 'T'),
+  require_of("trans", operation != (type == real_type(type) ? 'C' : 'T'),
              "must transpose a real Q, and also conjugate a complex one");
   const bool is_left = side == CUBLAS_SIDE_LEFT;
   const int order = is_left ? c.rows : c.columns;

@@ -36,7 +36,7 @@ void count_nonzeros(cusparseHandle_t handle, cusparseDirection_t direction, cons
   check_sizes({a.rows, a.columns});
   require(a.ld >= a.rows, invalid_value, "lda, {}, is less than m", a.ld);
   const bool by_columns = named(direction, CUSPARSE_DIRECTION_COLUMN) == CUSPARSE_DIRECTION_COLUMN;
-  const cusparseContext& it = given(handle);
+  const cusparseContext& it = required(handle);
   launch_count(it.stream, total, it.has_scalars_on_device, [=](const Device& device) {
     const Nonzeros found{device, a, by_columns};
     int64_t line = 0;
@@ -54,7 +54,7 @@ cusparseStatus_t cusparseSparseToDense_bufferSize(cusparseHandle_t handle, cuspa
                                                   cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t,
                                                   size_t* bufferSize) {
   return enter([&] {
-    check_alike(given(matA), given(matB));
+    check_alike(required(matA), required(matB));
     size_buffer(handle, bufferSize);
   });
 }
@@ -62,10 +62,10 @@ cusparseStatus_t cusparseSparseToDense_bufferSize(cusparseHandle_t handle, cuspa
 cusparseStatus_t cusparseSparseToDense(cusparseHandle_t handle, cusparseConstSpMatDescr_t matA,
                                        cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t, void*) {
   return enter([&] {
-    check_alike(given(matA), given(matB));
+    check_alike(required(matA), required(matB));
     const bool is_turned = matB->order == CUSPARSE_ORDER_COL;
-    launch(given(handle).stream, [a = is_turned ? transposed(*matA) : *matA,
-                                  b = is_turned ? transposed(*matB) : *matB](const Device& device) {
+    launch(required(handle).stream, [a = is_turned ? transposed(*matA) : *matA,
+                                     b = is_turned ? transposed(*matB) : *matB](const Device& device) {
       const Elements values{device, "A's values", Use::read, a.values, a.nnz};
       const DenseElements result{device, "B", Use::write, b};
       for (int64_t i = 0; i < b.rows && b.columns > 0; ++i) result.clear(result.position(i, 0), b.columns);
@@ -80,7 +80,7 @@ cusparseStatus_t cusparseDenseToSparse_bufferSize(cusparseHandle_t handle, cuspa
                                                   cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t,
                                                   size_t* bufferSize) {
   return enter([&] {
-    check_alike(given(matB), given(matA));
+    check_alike(required(matB), required(matA));
     size_buffer(handle, bufferSize);
   });
 }
@@ -89,8 +89,8 @@ cusparseStatus_t cusparseDenseToSparse_analysis(cusparseHandle_t handle, cuspars
                                                 cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t,
                                                 void*) {
   return enter([&] {
-    check_alike(given(matB), given(matA));
-    launch_count(given(handle).stream, &matB->nnz, false, [a = *matA, b = *matB](const Device& device) {
+    check_alike(required(matB), required(matA));
+    launch_count(required(handle).stream, &matB->nnz, false, [a = *matA, b = *matB](const Device& device) {
       const Nonzeros found{device, a, b.format == CUSPARSE_FORMAT_CSC};
       if (b.format != CUSPARSE_FORMAT_COO && b.outer.first != nullptr) found.store_offsets(device, b);
       return std::ssize(found.columns);
@@ -101,8 +101,8 @@ cusparseStatus_t cusparseDenseToSparse_analysis(cusparseHandle_t handle, cuspars
 cusparseStatus_t cusparseDenseToSparse_convert(cusparseHandle_t handle, cusparseConstDnMatDescr_t matA,
                                                cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t, void*) {
   return enter([&] {
-    check_alike(given(matB), given(matA));
-    launch(given(handle).stream, [a = *matA, b = *matB](const Device& device) {
+    check_alike(required(matB), required(matA));
+    launch(required(handle).stream, [a = *matA, b = *matB](const Device& device) {
       const Nonzeros found{device, a, b.format == CUSPARSE_FORMAT_CSC};
       found.store(device, b);
       const Elements values{device, "B's values", Use::write, b.values, std::ssize(found.columns)};
@@ -144,7 +144,7 @@ cusparseStatus_t cusparseCsr2cscEx2(cusparseHandle_t handle, int m, int n, int n
     const SparseMatrix from = legacy_csr(m, n, nnz, csrRowPtr, csrColInd, idxBase, {csrVal, valType});
     const SparseMatrix to = legacy_csr(n, m, nnz, cscColPtr, cscRowInd, idxBase, {cscVal, valType});
     if (has_values) check_readable(from.inner, from.values);
-    launch(given(handle).stream, [=](const Device& device) {
+    launch(required(handle).stream, [=](const Device& device) {
       const Rows columns{device, transposed(from)};
       columns.store(device, to);
       if (!has_values) return;
@@ -159,7 +159,7 @@ cusparseStatus_t cusparseCsr2cscEx2(cusparseHandle_t handle, int m, int n, int n
 cusparseStatus_t cusparseXcoo2csr(cusparseHandle_t handle, const int* cooRowInd, int nnz, int m,
                                   int* csrRowPtr, cusparseIndexBase_t idxBase) {
   return enter([&] {
-    launch(given(handle).stream,
+    launch(required(handle).stream,
            [=, to = legacy_csr(m, 0, nnz, csrRowPtr, nullptr, idxBase)](const Device& device) {
              const Indices rows{device, "cooRowInd", Use::read, {cooRowInd}, nnz, idxBase};
              Pattern counted{std::vector<int64_t>(to.rows + 1)};
@@ -173,7 +173,7 @@ cusparseStatus_t cusparseXcoo2csr(cusparseHandle_t handle, const int* cooRowInd,
 cusparseStatus_t cusparseXcsr2coo(cusparseHandle_t handle, const int* csrRowPtr, int nnz, int m,
                                   int* cooRowInd, cusparseIndexBase_t idxBase) {
   return enter([&] {
-    launch(given(handle).stream,
+    launch(required(handle).stream,
            [=, from = legacy_csr(m, 0, nnz, csrRowPtr, nullptr, idxBase)](const Device& device) {
              const Indices rows{device, "cooRowInd", Use::write, {cooRowInd}, nnz, idxBase};
              for_each_line(device, from, [&](int64_t row, int64_t begin, int64_t end) {

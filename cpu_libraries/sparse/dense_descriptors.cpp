@@ -35,13 +35,13 @@ extern "C" {
   cusparseStatus_t cusparse##Const##DnVecGet(cusparse##Const##DnVecDescr_t descr, int64_t* size,            \
                                              Void** values, cudaDataType* valueType) {                      \
     return enter([&] {                                                                                      \
-      given(size) = given(descr).size;                                                                      \
+      required(size) = required(descr).size;                                                                \
       give(values, descr->values.first);                                                                    \
-      given(valueType) = descr->values.type;                                                                \
+      required(valueType) = descr->values.type;                                                             \
     });                                                                                                     \
   }                                                                                                         \
   cusparseStatus_t cusparse##Const##DnVecGetValues(cusparse##Const##DnVecDescr_t descr, Void** values) {    \
-    return enter([&] { give(values, given(descr).values.first); });                                         \
+    return enter([&] { give(values, required(descr).values.first); });                                      \
   }                                                                                                         \
   cusparseStatus_t cusparseCreate##Const##DnMat(cusparse##Const##DnMatDescr_t* descr, int64_t rows,         \
                                                 int64_t cols, int64_t ld, Void* values,                     \
@@ -52,16 +52,16 @@ extern "C" {
                                              int64_t* cols, int64_t* ld, Void** values, cudaDataType* type, \
                                              cusparseOrder_t* order) {                                      \
     return enter([&] {                                                                                      \
-      given(rows) = given(descr).rows;                                                                      \
-      given(cols) = descr->columns;                                                                         \
-      given(ld) = descr->ld;                                                                                \
+      required(rows) = required(descr).rows;                                                                \
+      required(cols) = descr->columns;                                                                      \
+      required(ld) = descr->ld;                                                                             \
       give(values, descr->values.first);                                                                    \
-      given(type) = descr->values.type;                                                                     \
-      given(order) = descr->order;                                                                          \
+      required(type) = descr->values.type;                                                                  \
+      required(order) = descr->order;                                                                       \
     });                                                                                                     \
   }                                                                                                         \
   cusparseStatus_t cusparse##Const##DnMatGetValues(cusparse##Const##DnMatDescr_t descr, Void** values) {    \
-    return enter([&] { give(values, given(descr).values.first); });                                         \
+    return enter([&] { give(values, required(descr).values.first); });                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 DENSE(, void)
@@ -72,7 +72,7 @@ cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t descr) {
 }
 
 cusparseStatus_t cusparseDnVecSetValues(cusparseDnVecDescr_t descr, void* values) {
-  return enter([&] { given(descr).values.first = values; });
+  return enter([&] { required(descr).values.first = values; });
 }
 
 cusparseStatus_t cusparseDestroyDnMat(cusparseConstDnMatDescr_t descr) {
@@ -80,7 +80,7 @@ cusparseStatus_t cusparseDestroyDnMat(cusparseConstDnMatDescr_t descr) {
 }
 
 cusparseStatus_t cusparseDnMatSetValues(cusparseDnMatDescr_t descr, void* values) {
-  return enter([&] { given(descr).values.first = values; });
+  return enter([&] { required(descr).values.first = values; });
 }
 
 cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t descr, int batchCount,
@@ -88,7 +88,7 @@ cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t descr, int ba
   return enter([&] {
     require(batchCount > 0, invalid_value, "the batch has {} matrices", batchCount);
     check_sizes({batchStride});
-    given(descr).batch = batchCount;
+    required(descr).batch = batchCount;
     descr->values.stride = batchStride;
   });
 }
@@ -96,8 +96,8 @@ cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t descr, int ba
 cusparseStatus_t cusparseDnMatGetStridedBatch(cusparseConstDnMatDescr_t descr, int* batchCount,
                                               int64_t* batchStride) {
   return enter([&] {
-    given(batchCount) = given(descr).batch;
-    given(batchStride) = descr->values.stride;
+    required(batchCount) = required(descr).batch;
+    required(batchStride) = descr->values.stride;
   });
 }
 

@@ -18,8 +18,8 @@ struct Spmm {
   DenseMatrix b;
   bool conjugates_b;
   DenseMatrix c;
-  Factor alpha;
-  Factor beta;
+  Scalar alpha;
+  Scalar beta;
 
   template <typename T>
   void solve(const Device& device) const {
@@ -27,7 +27,7 @@ struct Spmm {
     const T kept = beta.get<T>(device);
     for (int index = 0; index < c.batch; ++index) {
       const DenseElements right{device, "the dense factor", Use::read, member(b, index)};
-      const DenseElements result{device, "the result", use_with(kept), member(c, index)};
+      const DenseElements result{device, "the result", output_use(kept), member(c, index)};
       for (int64_t first = 0; first < c.columns; first += panel_width) {
         const int64_t width = std::min(panel_width, c.columns - first);
         const std::vector<T> sums =
@@ -71,14 +71,14 @@ Spmm spmm(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperation_t
           applied(op_b, b),
           conjugates(op_b, compute),
           c,
-          {"alpha", handle, alpha, compute},
-          {"beta", handle, beta, compute}};
+          scalar("alpha", handle, alpha, compute),
+          scalar("beta", handle, beta, compute)};
 }
 
 Spmm spmv(cusparseHandle_t handle, cusparseOperation_t op, const void* alpha, cusparseConstSpMatDescr_t a,
           cusparseConstDnVecDescr_t x, const void* beta, cusparseConstDnVecDescr_t y, cudaDataType compute) {
-  return spmm(handle, op, CUSPARSE_OPERATION_NON_TRANSPOSE, alpha, given(a), as_column(x), beta, as_column(y),
-              compute);
+  return spmm(handle, op, CUSPARSE_OPERATION_NON_TRANSPOSE, alpha, required(a), as_column(x), beta,
+              as_column(y), compute);
 }
 
 // C = alpha A B + beta C, only where the sparse C has elements.
@@ -89,8 +89,8 @@ struct Sddmm {
   DenseMatrix b;
   bool conjugates_b;
   SparseMatrix c;
-  Factor alpha;
-  Factor beta;
+  Scalar alpha;
+  Scalar beta;
 
   template <typename T>
   void solve(const Device& device) const {
@@ -104,7 +104,7 @@ struct Sddmm {
           DenseElements{device, "B", Use::read, transposed(member(b, index))}.panel<T>(0, depth,
                                                                                        conjugates_b);
       const SparseMatrix result = member(c, index);
-      const Elements values{device, "C's values", use_with(kept), result.values, result.nnz};
+      const Elements values{device, "C's values", output_use(kept), result.values, result.nnz};
       for_each_element(device, result, [&](int64_t i, int64_t j, int64_t at) {
         T sum{};
         for (int64_t k = 0; k < depth; ++k) sum += rows[i * depth + k] * columns[j * depth + k];
@@ -125,8 +125,8 @@ Sddmm sddmm(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperation
           applied(op_b, b),
           conjugates(op_b, compute),
           c,
-          {"alpha", handle, alpha, compute},
-          {"beta", handle, beta, compute}};
+          scalar("alpha", handle, alpha, compute),
+          scalar("beta", handle, beta, compute)};
 }
 
 }  // namespace
@@ -148,12 +148,14 @@ PRODUCT(SpMV, spmv(handle, opA, alpha, matA, vecX, beta, vecY, computeType), cus
         const void* alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX, const void* beta,
         cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpMVAlg_t)
 
-PRODUCT(SpMM, spmm(handle, opA, opB, alpha, given(matA), given(matB), beta, given(matC), computeType),
+PRODUCT(SpMM,
+        spmm(handle, opA, opB, alpha, required(matA), required(matB), beta, required(matC), computeType),
         cusparseOperation_t opA, cusparseOperation_t opB, const void* alpha, cusparseConstSpMatDescr_t matA,
         cusparseConstDnMatDescr_t matB, const void* beta, cusparseDnMatDescr_t matC, cudaDataType computeType,
         cusparseSpMMAlg_t)
 
-PRODUCT(SDDMM, sddmm(handle, opA, opB, alpha, given(matA), given(matB), beta, given(matC), computeType),
+PRODUCT(SDDMM,
+        sddmm(handle, opA, opB, alpha, required(matA), required(matB), beta, required(matC), computeType),
         cusparseOperation_t opA, cusparseOperation_t opB, const void* alpha, cusparseConstDnMatDescr_t matA,
         cusparseConstDnMatDescr_t matB, const void* beta, cusparseSpMatDescr_t matC, cudaDataType computeType,
         cusparseSDDMMAlg_t)

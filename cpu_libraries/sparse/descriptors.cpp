@@ -57,7 +57,7 @@ DenseMatrix member(DenseMatrix a, int index) {
 }
 
 DenseMatrix as_column(cusparseConstDnVecDescr_t vector) {
-  const auto& [size, values] = given(vector);
+  const auto& [size, values] = required(vector);
   return {size, 1, size, values, CUSPARSE_ORDER_COL};
 }
 
@@ -69,8 +69,8 @@ SparseMatrix legacy_csr(int rows, int columns, int nnz, const int* offsets, cons
 }
 
 cusparseIndexBase_t base_of_general(const cusparseMatDescr* descriptor) {
-  require(given(descriptor).kind == CUSPARSE_MATRIX_TYPE_GENERAL, CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED,
-          "the matrix's type is not general");
+  require(required(descriptor).kind == CUSPARSE_MATRIX_TYPE_GENERAL,
+          CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED, "the matrix's type is not general");
   return descriptor->base;
 }
 

@@ -73,7 +73,6 @@ struct cusparseSpMatDescr {
 
 namespace opencudart::libraries::sparse {
 
-using Use = Device::Use;
 using DenseMatrix = cusparseDnMatDescr;
 using SparseMatrix = cusparseSpMatDescr;
 
@@ -81,22 +80,16 @@ inline constexpr int invalid_value = CUSPARSE_STATUS_INVALID_VALUE;
 inline constexpr int not_supported = CUSPARSE_STATUS_NOT_SUPPORTED;
 
 // Follows a pointer to the host's memory: a handle, a descriptor or the place for a result.
-template <typename T>
-T& given(T* pointer) {
-  require(pointer != nullptr, invalid_value, "a pointer is null");
-  return *pointer;
-}
-
 template <typename Descriptor>
 void create(Descriptor** place, const std::remove_const_t<Descriptor>& value) {
-  Descriptor*& made = given(place);
+  Descriptor*& made = required(place);
   made = new Descriptor{value};
 }
 
 // Gives a descriptor's pointer back, as constant as the getter's caller has it.
 template <typename Void>
 void give(Void** place, const void* pointer) {
-  given(place) = const_cast<Void*>(pointer);
+  required(place) = const_cast<Void*>(pointer);
 }
 
 // Refuses a value outside an enumeration that counts from 0 to `last`.
@@ -114,8 +107,8 @@ void check_fits(const IndexArray& indices, int64_t largest);
 // Answers a _bufferSize call. The work allocates its own memory. It still asks for a little, since programs
 // take a null buffer for a failed allocation, and SpGEMM takes one for a question.
 inline void size_buffer(cusparseHandle_t handle, size_t* bytes) {
-  given(handle);
-  given(bytes) = 16;
+  required(handle);
+  required(bytes) = 16;
 }
 
 // The same arrays, described as the transpose.

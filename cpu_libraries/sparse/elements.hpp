@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "cpu_libraries/common/numbers.hpp"
 #include "cpu_libraries/sparse/descriptors.hpp"
 
 namespace opencudart::libraries::sparse {
@@ -12,7 +11,7 @@ namespace opencudart::libraries::sparse {
 void check_readable(const IndexArray& indices, const ValueArray& values);
 
 // Zero for those types.
-size_t size_of(cudaDataType type);
+using libraries::size_of;
 inline size_t size_of(cusparseIndexType_t type) {
   return type == CUSPARSE_INDEX_64I ? 8 : type == CUSPARSE_INDEX_32I ? 4 : 0;
 }
@@ -24,38 +23,15 @@ void check_types(cudaDataType compute, std::initializer_list<SparseMatrix> spars
 // Whether the operation conjugates. It is refused for a real type.
 bool conjugates(cusparseOperation_t operation, cudaDataType compute);
 
-// Runs a problem's `solve<T>(device)` in the handle's stream, for the T that its `compute` names.
 template <typename Problem>
 void submit(cusparseHandle_t handle, const Problem& problem) {
-  launch(given(handle).stream, [problem](const Device& device) {
-    switch (problem.compute) {
-      case CUDA_R_32F: return problem.template solve<float>(device);
-      case CUDA_R_64F: return problem.template solve<double>(device);
-      case CUDA_C_32F: return problem.template solve<Complex>(device);
-      default: return problem.template solve<DoubleComplex>(device);
-    }
-  });
+  launch_problem(required(handle).stream, problem.compute, problem);
 }
 
 // Alpha or beta, wherever the handle's pointer mode says that it is.
-class Factor {
- public:
-  Factor(const char* name, cusparseHandle_t handle, const void* place, cudaDataType type);
-
-  template <typename T>
-  [[nodiscard]] T get(const Device& device) const {
-    T value;
-    const std::byte* const bytes =
-        on_device_ != nullptr ? device.locate(name_, Use::read, on_device_, sizeof value, 1) : bytes_.data();
-    std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
-    return value;
-  }
-
- private:
-  const char* name_;
-  const void* on_device_ = nullptr;
-  std::array<std::byte, sizeof(DoubleComplex)> bytes_{};
-};
+inline Scalar scalar(const char* name, cusparseHandle_t handle, const void* place, cudaDataType type) {
+  return {name, place, type, required(handle).has_scalars_on_device};
+}
 
 // An array that has been located.
 class Elements {
@@ -69,19 +45,17 @@ class Elements {
   template <typename T>
   [[nodiscard]] T get(int64_t position, bool is_conjugated = false) const {
     T value;
-    if (holds<T>()) {
+    if (type_ == type_of<T>) {
       std::memcpy(static_cast<void*>(&value), at(position), sizeof value);
-    } else if constexpr (is_complex<T>) {
-      value = static_cast<T>(widened(position));
     } else {
-      value = static_cast<T>(widened(position).real());
+      value = number_as<T>(read_number(type_, at(position)));
     }
     return is_conjugated ? conjugated(value) : value;
   }
 
   template <typename T>
   void set(int64_t position, T value) const {
-    if (!holds<T>()) return narrow(position, static_cast<float>(std::real(value)));
+    if (type_ != type_of<T>) return write_number(type_, DoubleComplex(value), at(position));
     std::memcpy(at(position), &value, sizeof value);
   }
 
@@ -97,16 +71,10 @@ class Elements {
   }
   void clear(int64_t position, int64_t count) const { std::fill_n(at(position), count * size_, std::byte{}); }
 
-  [[nodiscard]] bool is_zero(int64_t position) const { return widened(position) == 0.0; }
+  [[nodiscard]] bool is_zero(int64_t position) const { return read_number(type_, at(position)) == 0.0; }
 
  private:
-  template <typename T>
-  [[nodiscard]] bool holds() const {
-    return type_ == for_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
-  }
   [[nodiscard]] std::byte* at(int64_t position) const { return bytes_ + position * size_; }
-  [[nodiscard]] DoubleComplex widened(int64_t position) const;
-  void narrow(int64_t position, float value) const;
 
   cudaDataType type_;
   size_t size_;
@@ -137,11 +105,5 @@ class DenseElements : public Elements {
   int64_t row_step_;
   int64_t column_step_;
 };
-
-// How a result is used, which `blend` reads only if beta is not zero.
-template <typename T>
-Use use_with(T beta) {
-  return beta == T{} ? Use::write : Use::update;
-}
 
 }  // namespace opencudart::libraries::sparse

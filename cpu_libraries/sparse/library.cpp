@@ -6,7 +6,7 @@ using namespace opencudart::libraries::sparse;
 
 const Statuses opencudart::libraries::this_library{
     CUSPARSE_STATUS_NOT_SUPPORTED, CUSPARSE_STATUS_NOT_INITIALIZED, CUSPARSE_STATUS_ALLOC_FAILED,
-    CUSPARSE_STATUS_EXECUTION_FAILED};
+    CUSPARSE_STATUS_EXECUTION_FAILED, CUSPARSE_STATUS_INVALID_VALUE};
 
 namespace {
 
@@ -47,16 +47,16 @@ const char* cusparseGetErrorName(cusparseStatus_t status) { return text_of(statu
 const char* cusparseGetErrorString(cusparseStatus_t status) { return text_of(status).description; }
 
 cusparseStatus_t cusparseGetProperty(libraryPropertyType type, int* value) {
-  return enter([&] { given(value) = version[named(type, PATCH_LEVEL)]; });
+  return enter([&] { required(value) = version[named(type, PATCH_LEVEL)]; });
 }
 
 cusparseStatus_t cusparseGetVersion(cusparseHandle_t, int* number) {
-  return enter([&] { given(number) = version[0] * 1000 + version[1] * 100 + version[2]; });
+  return enter([&] { required(number) = version[0] * 1000 + version[1] * 100 + version[2]; });
 }
 
 cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
   return enter([&] {
-    cusparseHandle_t& made = given(handle);
+    cusparseHandle_t& made = required(handle);
     use_context();
     made = new cusparseContext;
   });
@@ -67,24 +67,24 @@ cusparseStatus_t cusparseDestroy(cusparseHandle_t handle) {
 }
 
 cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t streamId) {
-  return enter([&] { given(handle).stream = streamId; });
+  return enter([&] { required(handle).stream = streamId; });
 }
 
 cusparseStatus_t cusparseGetStream(cusparseHandle_t handle, cudaStream_t* streamId) {
-  return enter([&] { given(streamId) = given(handle).stream; });
+  return enter([&] { required(streamId) = required(handle).stream; });
 }
 
 cusparseStatus_t cusparseSetPointerMode(cusparseHandle_t handle, cusparsePointerMode_t mode) {
   return enter([&] {
-    given(handle).has_scalars_on_device =
+    required(handle).has_scalars_on_device =
         named(mode, CUSPARSE_POINTER_MODE_DEVICE) == CUSPARSE_POINTER_MODE_DEVICE;
   });
 }
 
 cusparseStatus_t cusparseGetPointerMode(cusparseHandle_t handle, cusparsePointerMode_t* mode) {
   return enter([&] {
-    given(mode) =
-        given(handle).has_scalars_on_device ? CUSPARSE_POINTER_MODE_DEVICE : CUSPARSE_POINTER_MODE_HOST;
+    required(mode) =
+        required(handle).has_scalars_on_device ? CUSPARSE_POINTER_MODE_DEVICE : CUSPARSE_POINTER_MODE_HOST;
   });
 }
 
@@ -98,7 +98,7 @@ cusparseStatus_t cusparseDestroyMatDescr(cusparseMatDescr_t descrA) {
 
 #define PROPERTY(Name, Type, member, last)                                       \
   cusparseStatus_t cusparseSetMat##Name(cusparseMatDescr_t descrA, Type value) { \
-    return enter([&] { given(descrA).member = named(value, last); });            \
+    return enter([&] { required(descrA).member = named(value, last); });         \
   }                                                                              \
   Type cusparseGetMat##Name(cusparseMatDescr_t descrA) {                         \
     return (descrA == nullptr ? cusparseMatDescr{} : *descrA).member;            \

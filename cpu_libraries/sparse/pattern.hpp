@@ -99,7 +99,7 @@ struct Rows : Pattern {
 // Runs `count(device)` in the stream. Its result goes to the device or, after a wait, to the host.
 template <typename Total, typename Count>
 void launch_count(CUstream stream, Total* total, bool is_on_device, const Count& count) {
-  given(total);
+  required(total);
   launch(stream, [=](const Device& device) {
     const int64_t found = count(device);
     if (!std::in_range<Total>(found))

@@ -29,7 +29,7 @@ std::span<int> permutation(const Device& device, int* first, int count) {
 
 void sort_coordinates(cusparseHandle_t handle, int m, int n, int nnz, int* major, int* minor, int* p) {
   check_sizes({m, n, nnz});
-  launch(given(handle).stream, [=](const Device& device) {
+  launch(required(handle).stream, [=](const Device& device) {
     sort_together(device.array("the indices", Use::update, major, nnz),
                   device.array("the indices", Use::update, minor, nnz), permutation(device, p, nnz));
   });
@@ -37,8 +37,8 @@ void sort_coordinates(cusparseHandle_t handle, int m, int n, int nnz, int* major
 
 void sort_lines(cusparseHandle_t handle, int lines, int length, int nnz, cusparseMatDescr_t descriptor,
                 const int* offsets, int* indices, int* p) {
-  const SparseMatrix a = legacy_csr(lines, length, nnz, offsets, indices, given(descriptor).base);
-  launch(given(handle).stream, [=](const Device& device) {
+  const SparseMatrix a = legacy_csr(lines, length, nnz, offsets, indices, required(descriptor).base);
+  launch(required(handle).stream, [=](const Device& device) {
     const std::span<int> keys = device.array("the indices", Use::update, indices, nnz);
     const std::span<int> carried = permutation(device, p, nnz);
     for_each_line(device, a, [&](int64_t, int64_t begin, int64_t end) {
@@ -55,7 +55,7 @@ extern "C" {
 cusparseStatus_t cusparseCreateIdentityPermutation(cusparseHandle_t handle, int n, int* p) {
   return enter([&] {
     check_sizes({n});
-    launch(given(handle).stream, [=](const Device& device) {
+    launch(required(handle).stream, [=](const Device& device) {
       const std::span<int> places = device.array("p", Use::write, p, n);
       std::iota(places.begin(), places.end(), 0);
     });

@@ -23,7 +23,7 @@ SparseMatrix checked_matrix(const SparseMatrix& a) {
 
 template <typename Matrix>
 Matrix& in_format(cusparseFormat_t format, Matrix* descriptor) {
-  require(given(descriptor).format == format, invalid_value, "the matrix has another format");
+  require(required(descriptor).format == format, invalid_value, "the matrix has another format");
   return *descriptor;
 }
 
@@ -31,16 +31,16 @@ template <typename Void>
 void describe(const SparseMatrix& a, int64_t* rows, int64_t* columns, int64_t* nnz, Void** outer,
               Void** inner, Void** values, cusparseIndexType_t* outer_type, cusparseIndexType_t* inner_type,
               cusparseIndexBase_t* base, cudaDataType* type) {
-  given(rows) = a.rows;
-  given(columns) = a.columns;
-  given(nnz) = a.nnz;
+  required(rows) = a.rows;
+  required(columns) = a.columns;
+  required(nnz) = a.nnz;
   give(outer, a.outer.first);
   give(inner, a.inner.first);
   give(values, a.values.first);
-  given(outer_type) = a.outer.type;
-  given(inner_type) = a.inner.type;
-  given(base) = a.base;
-  given(type) = a.values.type;
+  required(outer_type) = a.outer.type;
+  required(inner_type) = a.inner.type;
+  required(base) = a.base;
+  required(type) = a.values.type;
 }
 
 void set_pointers(SparseMatrix& a, const void* outer, const void* inner, const void* values) {
@@ -119,7 +119,7 @@ extern "C" {
     });                                                                                                     \
   }                                                                                                         \
   cusparseStatus_t cusparse##Const##SpMatGetValues(cusparse##Const##SpMatDescr_t descr, Void** values) {    \
-    return enter([&] { give(values, given(descr).values.first); });                                         \
+    return enter([&] { give(values, required(descr).values.first); });                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 SPARSE(, void)
@@ -145,28 +145,28 @@ cusparseStatus_t cusparseCooSetPointers(cusparseSpMatDescr_t descr, void* rowInd
 }
 
 cusparseStatus_t cusparseSpMatSetValues(cusparseSpMatDescr_t descr, void* values) {
-  return enter([&] { given(descr).values.first = values; });
+  return enter([&] { required(descr).values.first = values; });
 }
 
 cusparseStatus_t cusparseSpMatGetFormat(cusparseConstSpMatDescr_t descr, cusparseFormat_t* format) {
-  return enter([&] { given(format) = given(descr).format; });
+  return enter([&] { required(format) = required(descr).format; });
 }
 
 cusparseStatus_t cusparseSpMatGetIndexBase(cusparseConstSpMatDescr_t descr, cusparseIndexBase_t* idxBase) {
-  return enter([&] { given(idxBase) = given(descr).base; });
+  return enter([&] { required(idxBase) = required(descr).base; });
 }
 
 cusparseStatus_t cusparseSpMatGetSize(cusparseConstSpMatDescr_t descr, int64_t* rows, int64_t* cols,
                                       int64_t* nnz) {
   return enter([&] {
-    given(rows) = given(descr).rows;
-    given(cols) = descr->columns;
-    given(nnz) = descr->nnz;
+    required(rows) = required(descr).rows;
+    required(cols) = descr->columns;
+    required(nnz) = descr->nnz;
   });
 }
 
 cusparseStatus_t cusparseSpMatGetStridedBatch(cusparseConstSpMatDescr_t descr, int* batchCount) {
-  return enter([&] { given(batchCount) = given(descr).batch; });
+  return enter([&] { required(batchCount) = required(descr).batch; });
 }
 
 cusparseStatus_t cusparseCooSetStridedBatch(cusparseSpMatDescr_t descr, int batchCount, int64_t batchStride) {
@@ -183,9 +183,9 @@ cusparseStatus_t cusparseSpMatGetAttribute(cusparseConstSpMatDescr_t descr,
                                            cusparseSpMatAttribute_t attribute, void* data, size_t dataSize) {
   return enter([&] {
     if (is_fill_mode(attribute, dataSize)) {
-      given(static_cast<cusparseFillMode_t*>(data)) = given(descr).fill;
+      required(static_cast<cusparseFillMode_t*>(data)) = required(descr).fill;
     } else {
-      given(static_cast<cusparseDiagType_t*>(data)) = given(descr).diagonal;
+      required(static_cast<cusparseDiagType_t*>(data)) = required(descr).diagonal;
     }
   });
 }
@@ -194,9 +194,11 @@ cusparseStatus_t cusparseSpMatSetAttribute(cusparseSpMatDescr_t descr, cusparseS
                                            void* data, size_t dataSize) {
   return enter([&] {
     if (is_fill_mode(attribute, dataSize)) {
-      given(descr).fill = named(given(static_cast<cusparseFillMode_t*>(data)), CUSPARSE_FILL_MODE_UPPER);
+      required(descr).fill =
+          named(required(static_cast<cusparseFillMode_t*>(data)), CUSPARSE_FILL_MODE_UPPER);
     } else {
-      given(descr).diagonal = named(given(static_cast<cusparseDiagType_t*>(data)), CUSPARSE_DIAG_TYPE_UNIT);
+      required(descr).diagonal =
+          named(required(static_cast<cusparseDiagType_t*>(data)), CUSPARSE_DIAG_TYPE_UNIT);
     }
   });
 }

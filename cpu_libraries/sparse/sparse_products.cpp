@@ -30,8 +30,8 @@ struct Spgemm {
   SparseMatrix a;
   SparseMatrix b;
   SparseMatrix c;
-  Factor alpha;
-  Factor beta;
+  Scalar alpha;
+  Scalar beta;
   SparseMatrix addend = c;
 
   template <typename T>
@@ -80,7 +80,7 @@ Spgemm spgemm(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperati
   require(c.format == CUSPARSE_FORMAT_CSR && c.batch == 1, not_supported, "C is not one CSR matrix");
   check_product(a, b, c);
   check_types(compute, {a, b, c});
-  return {compute, a, b, c, {"alpha", handle, alpha, compute}, {"beta", handle, beta, compute}};
+  return {compute, a, b, c, scalar("alpha", handle, alpha, compute), scalar("beta", handle, beta, compute)};
 }
 
 }  // namespace
@@ -90,7 +90,8 @@ Spgemm spgemm(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperati
       cusparseConstSpMatDescr_t matA, cusparseConstSpMatDescr_t matB, const void *beta,         \
       cusparseSpMatDescr_t matC, cudaDataType computeType, cusparseSpGEMMAlg_t,                 \
       cusparseSpGEMMDescr_t spgemmDescr
-#define PROBLEM spgemm(handle, opA, opB, alpha, given(matA), given(matB), beta, given(matC), computeType)
+#define PROBLEM \
+  spgemm(handle, opA, opB, alpha, required(matA), required(matB), beta, required(matC), computeType)
 
 extern "C" {
 
@@ -106,7 +107,7 @@ cusparseStatus_t cusparseSpGEMM_workEstimation(PARAMETERS, size_t* bufferSize1, 
   return enter([&] {
     const Spgemm problem = PROBLEM;
     if (externalBuffer1 == nullptr) return size_buffer(handle, bufferSize1);
-    launch_count(handle->stream, &given(spgemmDescr).products, false, [problem](const Device& device) {
+    launch_count(handle->stream, &required(spgemmDescr).products, false, [problem](const Device& device) {
       const Rows right{device, problem.b};
       int64_t products = 0;
       for_each_element(device, problem.a,
@@ -117,14 +118,14 @@ cusparseStatus_t cusparseSpGEMM_workEstimation(PARAMETERS, size_t* bufferSize1, 
 }
 
 cusparseStatus_t cusparseSpGEMM_getNumProducts(cusparseSpGEMMDescr_t spgemmDescr, int64_t* num_prods) {
-  return enter([&] { given(num_prods) = given(spgemmDescr).products; });
+  return enter([&] { required(num_prods) = required(spgemmDescr).products; });
 }
 
 cusparseStatus_t cusparseSpGEMM_estimateMemory(PARAMETERS, float, size_t* bufferSize3, void* externalBuffer3,
                                                size_t* bufferSize2) {
   return enter([&] {
     PROBLEM;
-    given(spgemmDescr);
+    required(spgemmDescr);
     size_buffer(handle, externalBuffer3 == nullptr ? bufferSize3 : bufferSize2);
   });
 }
@@ -133,7 +134,7 @@ cusparseStatus_t cusparseSpGEMM_compute(PARAMETERS, size_t* bufferSize2, void* e
   return enter([&] {
     const Spgemm problem = PROBLEM;
     if (externalBuffer2 == nullptr) return size_buffer(handle, bufferSize2);
-    given(spgemmDescr).addend = *matC;
+    required(spgemmDescr).addend = *matC;
     launch_count(handle->stream, &matC->nnz, false, [problem](const Device& device) {
       return std::ssize(pattern_of_product({device, problem.a}, {device, problem.b}).columns);
     });
@@ -143,7 +144,7 @@ cusparseStatus_t cusparseSpGEMM_compute(PARAMETERS, size_t* bufferSize2, void* e
 cusparseStatus_t cusparseSpGEMM_copy(PARAMETERS) {
   return enter([&] {
     Spgemm problem = PROBLEM;
-    const std::optional<SparseMatrix>& addend = given(spgemmDescr).addend;
+    const std::optional<SparseMatrix>& addend = required(spgemmDescr).addend;
     if (!addend) refuse(invalid_value, "cusparseSpGEMM_compute has not been called");
     check_product(problem.a, problem.b, *addend);
     check_types(computeType, {*addend});

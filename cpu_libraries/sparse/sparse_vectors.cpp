@@ -20,7 +20,7 @@ void move_elements(cusparseHandle_t handle, const cusparseSpVecDescr& x, const c
   require(x.size == y.size, invalid_value, "X has {} elements and Y has {}", x.size, y.size);
   require(x.values.type == y.values.type, not_supported, "the types of X and Y differ");
   check_readable(x.indices, x.values);
-  launch(given(handle).stream, [=](const Device& device) {
+  launch(required(handle).stream, [=](const Device& device) {
     const Indices indices{device, "X's indices", Use::read, x.indices, x.nnz, x.base};
     const Elements packed{device, "X's values", gathers ? Use::write : Use::read, x.values, x.nnz};
     const Elements spread{device, "Y", gathers ? Use::read : Use::update, y.values, y.size};
@@ -48,17 +48,17 @@ extern "C" {
       cusparse##Const##SpVecDescr_t descr, int64_t* size, int64_t* nnz, Void** indices, Void** values,       \
       cusparseIndexType_t* idxType, cusparseIndexBase_t* idxBase, cudaDataType* valueType) {                 \
     return enter([&] {                                                                                       \
-      given(size) = given(descr).size;                                                                       \
-      given(nnz) = descr->nnz;                                                                               \
+      required(size) = required(descr).size;                                                                 \
+      required(nnz) = descr->nnz;                                                                            \
       give(indices, descr->indices.first);                                                                   \
       give(values, descr->values.first);                                                                     \
-      given(idxType) = descr->indices.type;                                                                  \
-      given(idxBase) = descr->base;                                                                          \
-      given(valueType) = descr->values.type;                                                                 \
+      required(idxType) = descr->indices.type;                                                               \
+      required(idxBase) = descr->base;                                                                       \
+      required(valueType) = descr->values.type;                                                              \
     });                                                                                                      \
   }                                                                                                          \
   cusparseStatus_t cusparse##Const##SpVecGetValues(cusparse##Const##SpVecDescr_t descr, Void** values) {     \
-    return enter([&] { give(values, given(descr).values.first); });                                          \
+    return enter([&] { give(values, required(descr).values.first); });                                       \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 VECTOR(, void)
@@ -69,21 +69,21 @@ cusparseStatus_t cusparseDestroySpVec(cusparseConstSpVecDescr_t descr) {
 }
 
 cusparseStatus_t cusparseSpVecGetIndexBase(cusparseConstSpVecDescr_t descr, cusparseIndexBase_t* idxBase) {
-  return enter([&] { given(idxBase) = given(descr).base; });
+  return enter([&] { required(idxBase) = required(descr).base; });
 }
 
 cusparseStatus_t cusparseSpVecSetValues(cusparseSpVecDescr_t descr, void* values) {
-  return enter([&] { given(descr).values.first = values; });
+  return enter([&] { required(descr).values.first = values; });
 }
 
 cusparseStatus_t cusparseGather(cusparseHandle_t handle, cusparseConstDnVecDescr_t vecY,
                                 cusparseSpVecDescr_t vecX) {
-  return enter([&] { move_elements(handle, given(vecX), given(vecY), true); });
+  return enter([&] { move_elements(handle, required(vecX), required(vecY), true); });
 }
 
 cusparseStatus_t cusparseScatter(cusparseHandle_t handle, cusparseConstSpVecDescr_t vecX,
                                  cusparseDnVecDescr_t vecY) {
-  return enter([&] { move_elements(handle, given(vecX), given(vecY), false); });
+  return enter([&] { move_elements(handle, required(vecX), required(vecY), false); });
 }
 
 }  // extern "C"

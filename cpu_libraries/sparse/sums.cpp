@@ -29,7 +29,7 @@ Pattern pattern_of_sum(const Rows& first, const Rows& second) {
 template <typename Total>
 void count_sum(cusparseHandle_t handle, const SparseMatrix& a, const SparseMatrix& b, const SparseMatrix& c,
                Total* total, bool is_on_device) {
-  launch_count(given(handle).stream, total, is_on_device, [=](const Device& device) {
+  launch_count(required(handle).stream, total, is_on_device, [=](const Device& device) {
     const Pattern pattern = pattern_of_sum({device, a}, {device, b});
     if (c.outer.first != nullptr) pattern.store_offsets(device, c);
     return std::ssize(pattern.columns);
@@ -42,8 +42,8 @@ struct Geam {
   SparseMatrix a;
   SparseMatrix b;
   SparseMatrix c;
-  Factor alpha;
-  Factor beta;
+  Scalar alpha;
+  Scalar beta;
 
   template <typename T>
   void solve(const Device& device) const {
@@ -72,14 +72,14 @@ Geam geam(cusparseHandle_t handle, const void* alpha, const SparseMatrix& a, con
             "an operand is not one CSR matrix");
   }
   check_types(compute, {a, b, c});
-  return {compute, a, b, c, {"alpha", handle, alpha, compute}, {"beta", handle, beta, compute}};
+  return {compute, a, b, c, scalar("alpha", handle, alpha, compute), scalar("beta", handle, beta, compute)};
 }
 
 Geam spgeam(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperation_t op_b, const void* alpha,
             cusparseSpMatDescr_t a, const void* beta, cusparseSpMatDescr_t b, cusparseSpMatDescr_t c,
             cudaDataType compute) {
   if (op_a != CUSPARSE_OPERATION_NON_TRANSPOSE || op_b != op_a) unsupported("a transposed term");
-  return geam(handle, alpha, given(a), beta, given(b), given(c), compute);
+  return geam(handle, alpha, required(a), beta, required(b), required(c), compute);
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ cusparseStatus_t cusparseXcsrgeam2Nnz(cusparseHandle_t handle, int m, int n, cus
     count_sum(handle, legacy_csr(m, n, nnzA, rowPtrA, colIndA, base_of_general(descrA)),
               legacy_csr(m, n, nnzB, rowPtrB, colIndB, base_of_general(descrB)),
               legacy_csr(m, n, 0, rowPtrC, nullptr, base_of_general(descrC)), nnzTotal,
-              given(handle).has_scalars_on_device);
+              required(handle).has_scalars_on_device);
   });
 }
 

@@ -19,7 +19,7 @@ struct Spsm {
   DenseMatrix b;
   bool conjugates_b;
   DenseMatrix c;
-  Factor alpha;
+  Scalar alpha;
 
   template <typename T>
   void solve(const Device& device) const {
@@ -64,7 +64,7 @@ Spsm spsm(cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperation_t
           applied(op_b, b),
           conjugates(op_b, compute),
           c,
-          {"alpha", handle, alpha, compute}};
+          scalar("alpha", handle, alpha, compute)};
 }
 
 }  // namespace
@@ -88,13 +88,13 @@ extern "C" {
   }
 
 SYSTEM(SpSV,
-       spsm(handle, opA, CUSPARSE_OPERATION_NON_TRANSPOSE, alpha, given(matA), as_column(vecX),
+       spsm(handle, opA, CUSPARSE_OPERATION_NON_TRANSPOSE, alpha, required(matA), as_column(vecX),
             as_column(vecY), computeType),
        cusparseOperation_t opA, const void* alpha, cusparseConstSpMatDescr_t matA,
        cusparseConstDnVecDescr_t vecX, cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpSVAlg_t,
        cusparseSpSVDescr_t)
 
-SYSTEM(SpSM, spsm(handle, opA, opB, alpha, given(matA), given(matB), given(matC), computeType),
+SYSTEM(SpSM, spsm(handle, opA, opB, alpha, required(matA), required(matB), required(matC), computeType),
        cusparseOperation_t opA, cusparseOperation_t opB, const void* alpha, cusparseConstSpMatDescr_t matA,
        cusparseConstDnMatDescr_t matB, cusparseDnMatDescr_t matC, cudaDataType computeType, cusparseSpSMAlg_t,
        cusparseSpSMDescr_t)

@@ -11,16 +11,6 @@ namespace {
   for_type<T>(numerics().cblas_s##name, numerics().cblas_d##name, numerics().cblas_c##name, \
               numerics().cblas_z##name)
 
-// CBLAS takes a complex scalar by its address.
-template <typename T>
-auto scalar(const T& value) {
-  if constexpr (is_complex<T>) {
-    return &value;
-  } else {
-    return value;
-  }
-}
-
 int size(int64_t checked) { return static_cast<int>(checked); }
 
 CBLAS_TRANSPOSE operation(cublasOperation_t trans) {
@@ -40,7 +30,7 @@ void triangular(Routine routine, T alpha, cublasSideMode_t side, Triangle triang
   routine(CblasColMajor, side == CUBLAS_SIDE_LEFT ? CblasLeft : CblasRight,
           triangle.uplo == CUBLAS_FILL_MODE_LOWER ? CblasLower : CblasUpper, operation(triangle.trans),
           triangle.diag == CUBLAS_DIAG_UNIT ? CblasUnit : CblasNonUnit, size(b.rows), size(b.columns),
-          scalar(alpha), a.data, size(a.ld), b.data, size(b.ld));
+          cblas_scalar(alpha), a.data, size(a.ld), b.data, size(b.ld));
 }
 
 }  // namespace
@@ -57,7 +47,8 @@ void Dense<T>::gemm(T alpha, cublasOperation_t transa, const View<T>& a, cublasO
   const int64_t k = transa == CUBLAS_OP_N || transa == CUBLAS_OP_CONJG ? a.columns : a.rows;
   const auto routine = FOR_TYPE(gemm);
   routine(CblasColMajor, operation(transa), operation(transb), size(c.rows), size(c.columns), size(k),
-          scalar(alpha), a.data, size(a.ld), b.data, size(b.ld), scalar(beta), c.data, size(c.ld));
+          cblas_scalar(alpha), a.data, size(a.ld), b.data, size(b.ld), cblas_scalar(beta), c.data,
+          size(c.ld));
 }
 
 template <typename T>
@@ -73,8 +64,8 @@ void Dense<T>::gemv(T alpha, cublasOperation_t trans, const View<T>& a, const Vi
   }
   const T one{1};
   const auto routine = FOR_TYPE(gemv);
-  routine(CblasColMajor, operation(trans), size(a.rows), size(a.columns), scalar(alpha), a.data, size(a.ld),
-          lowest(x), size(x.ld), scalar(one), lowest(y), size(y.ld));
+  routine(CblasColMajor, operation(trans), size(a.rows), size(a.columns), cblas_scalar(alpha), a.data,
+          size(a.ld), lowest(x), size(x.ld), cblas_scalar(one), lowest(y), size(y.ld));
 }
 
 template <typename T>

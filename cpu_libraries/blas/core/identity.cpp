@@ -4,7 +4,7 @@
 
 const opencudart::libraries::Statuses opencudart::libraries::this_library{
     CUBLAS_STATUS_NOT_SUPPORTED, CUBLAS_STATUS_NOT_INITIALIZED, CUBLAS_STATUS_ALLOC_FAILED,
-    CUBLAS_STATUS_EXECUTION_FAILED};
+    CUBLAS_STATUS_EXECUTION_FAILED, CUBLAS_STATUS_INVALID_VALUE};
 
 namespace opencudart::libraries::blas {
 namespace {

@@ -10,50 +10,12 @@ RealOf<T>* parts_of(T* elements) {
   return reinterpret_cast<RealOf<T>*>(elements);
 }
 
-size_t element_count(int64_t rows, int64_t columns) {
-  size_t count = 0;
-  if (__builtin_mul_overflow(rows, columns, &count)) throw std::bad_alloc{};
-  return count;
-}
-
 }  // namespace
 
 const void* Pointer::in_problem(const Device& device, const char* name, int64_t problem) const {
   if (!is_list) return advanced(address, stride, problem * size_of(type));
   return device.array(name, Use::read,
                       static_cast<const void* const*>(advanced(address, problem, sizeof address)), 1)[0];
-}
-
-DoubleComplex read_number(cudaDataType type, const std::byte* from) {
-  std::array<double, 2> parts{};
-  widen(type, from, parts.data(), 1);
-  return {parts[0], parts[1]};
-}
-
-void write_number(cudaDataType type, DoubleComplex value, std::byte* to) {
-  narrow(type, parts_of(&value), to, 1);
-}
-
-Factor::Factor(const char* name, Pointer place, bool is_on_device) : name_(name) {
-  require(place.address != nullptr, CUBLAS_STATUS_INVALID_VALUE, "{} is null", name);
-  if (is_on_device) {
-    on_device_ = place;
-  } else {
-    value_ = read_number(place.type, static_cast<const std::byte*>(place.address));
-  }
-}
-
-DoubleComplex Factor::read(const Device& device) const {
-  if (on_device_.address == nullptr) return value_;
-  return read_number(on_device_.type,
-                     device.locate(name_, Use::read, on_device_.address, size_of(on_device_.type), 1));
-}
-
-template <typename T>
-Scratch<T>::Scratch(int64_t height, int64_t width)
-    : View<T>{nullptr, height, width, std::max<int64_t>(height, 1)},
-      elements_(std::make_unique<T[]>(element_count(height, width))) {
-  this->data = elements_.get();
 }
 
 template <typename T>
@@ -91,10 +53,6 @@ void Mapped<T>::store() const {
     narrow(type_, parts_of(&(*this)[column]), stored_ + column * pitch_, this->rows);
 }
 
-template class Scratch<float>;
-template class Scratch<double>;
-template class Scratch<Complex>;
-template class Scratch<DoubleComplex>;
 template class Mapped<float>;
 template class Mapped<double>;
 template class Mapped<Complex>;

@@ -9,12 +9,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "cpu_libraries/blas/core/elements.hpp"
+#include "cpu_libraries/common/matrices.hpp"
 #include "cpu_libraries/common/work.hpp"
 
 namespace opencudart::libraries::blas {
-
-using Use = Device::Use;
 
 // A pointer that the program gave, with the type of its elements. In a batch it stands for one in each
 // problem.
@@ -66,69 +64,17 @@ inline Matrix operand_of(cublasOperation_t operation, Matrix result) {
   return result;
 }
 
-// A scalar such as alpha. On the host it is read at once, and on the device when the work runs.
-class Factor {
- public:
-  Factor(const char* name, Pointer place, bool is_on_device);
-  explicit Factor(double value) : value_(value) {}
-
-  template <typename T>
-  [[nodiscard]] T get(const Device& device) const {
-    return number_as<T>(read(device));
-  }
-
-  [[nodiscard]] bool is_known_zero() const { return on_device_.address == nullptr && value_ == 0.0; }
-
- private:
-  [[nodiscard]] DoubleComplex read(const Device& device) const;
-
-  const char* name_ = nullptr;
-  Pointer on_device_;
-  DoubleComplex value_;
-};
-
-DoubleComplex read_number(cudaDataType type, const std::byte* from);
-void write_number(cudaDataType type, DoubleComplex value, std::byte* to);
-
-// Elements in the host's address space.
 template <typename T>
-struct View {
-  T* data = nullptr;
-  int64_t rows = 0;
-  int64_t columns = 0;
-  int64_t ld = 0;
+using View = MatrixView<T, int64_t>;
+template <typename T>
+using Scratch = OwnedMatrix<T, int64_t>;
 
-  T& operator()(int64_t row, int64_t column) const { return data[row + column * ld]; }
-  T& operator[](int64_t index) const { return data[index * ld]; }
-
-  [[nodiscard]] View part(int64_t row, int64_t column, int64_t height, int64_t width) const {
-    return {data + row + column * ld, height, width, ld};
-  }
-
-  // An element of the matrix that `operation` makes of this one.
-  [[nodiscard]] T at(cublasOperation_t operation, int64_t row, int64_t column) const {
-    if (operation == CUBLAS_OP_N) return (*this)(row, column);
-    return operation == CUBLAS_OP_C ? conjugated((*this)(column, row)) : (*this)(column, row);
-  }
-};
-
-// Calls `body(row, column)` for each element, in the order of memory.
-template <typename T, typename Body>
-void for_each_element(const View<T>& matrix, const Body& body) {
-  for (int64_t column = 0; column < matrix.columns; ++column) {
-    for (int64_t row = 0; row < matrix.rows; ++row) body(row, column);
-  }
+// An element of the matrix that `operation` makes of `a`.
+template <typename T>
+T element_of(cublasOperation_t operation, const View<T>& a, int64_t row, int64_t column) {
+  if (operation == CUBLAS_OP_N) return a(row, column);
+  return operation == CUBLAS_OP_C ? conjugated(a(column, row)) : a(column, row);
 }
-
-// A matrix of its own, which starts as zeros.
-template <typename T>
-class Scratch : public View<T> {
- public:
-  Scratch(int64_t height, int64_t width);
-
- private:
-  std::unique_ptr<T[]> elements_;
-};
 
 // An operand that Device has checked. If it is stored as T this is the operand itself, and otherwise a
 // converted copy, so whoever writes to it ends with `store`.
@@ -146,12 +92,6 @@ class Mapped : public View<T> {
   std::unique_ptr<T[]> copy_;
 };
 
-// With a beta of zero the output is not read, so it may hold anything.
-template <typename T>
-Use output_use(T beta) {
-  return beta == T{} ? Use::write : Use::update;
-}
-
 template <typename T>
 T scaled(T beta, const T& output) {
   if (beta == T{1}) return output;
@@ -162,14 +102,6 @@ template <typename T>
 void scale(T beta, const View<T>& output) {
   if (beta != T{1})
     for_each_element(output, [&](int64_t i, int64_t j) { output(i, j) = scaled(beta, output(i, j)); });
-}
-
-// Launches `work.operator()<T>(device)`, for the working type of `type`.
-template <typename Work>
-void launch_as(CUstream stream, cudaDataType type, const Work& work) {
-  launch(stream, [=](const Device& device) {
-    with_working_type(type, [&]<typename T>() { work.template operator()<T>(device); });
-  });
 }
 
 }  // namespace opencudart::libraries::blas

@@ -41,8 +41,8 @@ void geam(const Handle& it, Term a, Term b, const Matrix& c) {
               const Mapped<T> second{device, by_b == T{} ? Matrix{} : b.matrix, Use::read};
               const Mapped<T> out{device, c, Use::write};
               for_each_by_tiles(c.rows, c.columns, [&](int64_t i, int64_t j) {
-                T sum = by_a == T{} ? T{} : scaled(by_a, first.at(a.trans, i, j));
-                if (by_b != T{}) sum += scaled(by_b, second.at(b.trans, i, j));
+                T sum = by_a == T{} ? T{} : scaled(by_a, element_of(a.trans, first, i, j));
+                if (by_b != T{}) sum += scaled(by_b, element_of(b.trans, second, i, j));
                 out(i, j) = sum;
               });
             });

@@ -48,7 +48,7 @@ class Products {
     problems_ = problems;
     alpha_ = it.factor("alpha", alpha);
     beta_ = it.factor("beta", beta);
-    if (shape.k == 0) alpha_ = Factor{0};
+    if (shape.k == 0) alpha_ = Scalar{0};
     if (c.first.type == CUDA_R_32I && !alpha_.is_known_zero()) check_integer_shape(shape, a.ld, b.ld, c.ld);
   }
 
@@ -78,8 +78,8 @@ class Products {
   Matrix a_;
   Matrix b_;
   Matrix c_;
-  Factor alpha_{0};
-  Factor beta_{0};
+  Scalar alpha_{0};
+  Scalar beta_{0};
   int64_t problems_ = 0;
 };
 

@@ -47,7 +47,7 @@ void solve(cublasOperation_t trans, const View<T>& lu, Pivots pivots, const View
 // A singular matrix gives infinities and NaNs.
 template <typename T>
 void invert(const View<T>& lu, Pivots pivots, const View<T>& inverse) {
-  for_each_element(inverse, [&](int64_t i, int64_t j) { inverse(i, j) = i == j ? 1 : 0; });
+  inverse.assign([](int64_t i, int64_t j) { return T(i == j ? 1 : 0); });
   solve(CUBLAS_OP_N, lu, pivots, inverse);
 }
 
@@ -119,8 +119,7 @@ void matinv(const Handle& it, const Matrix& a, const Matrix& inverse, int* infos
     const Scratch<T> lu{a.rows, a.rows};
     std::vector<int> pivots(a.rows);
     for (int problem = 0; problem < problems; ++problem) {
-      const Mapped<T> original{device, a, Use::read, problem};
-      for_each_element(lu, [&](int64_t i, int64_t j) { lu(i, j) = original(i, j); });
+      lu.assign(Mapped<T>{device, a, Use::read, problem});
       factor<T>(lu, pivots);
       report_singularity<T>(device, lu, infos, problem);
       invert<T>(lu, pivots, Mapped<T>{device, inverse, Use::write, problem});

@@ -5,7 +5,7 @@
 
 #include "cpu_libraries/common/numbers.hpp"
 
-namespace opencudart::libraries::blas {
+namespace opencudart::libraries {
 
 // Zero for a type that we cannot convert.
 size_t size_of(cudaDataType type);
@@ -16,6 +16,7 @@ bool is_floating(cudaDataType type);
 cudaDataType real_type(cudaDataType type);
 // The one of BLAS's four types that holds each of its values.
 cudaDataType working_type(cudaDataType type);
+inline bool is_working_type(cudaDataType type) { return type == working_type(type); }
 
 template <typename T>
 inline constexpr cudaDataType type_of = std::is_same_v<T, float>     ? CUDA_R_32F
@@ -42,6 +43,9 @@ void widen(cudaDataType type, const std::byte* from, Real* to, int64_t count);
 template <typename Real>
 void narrow(cudaDataType type, const Real* from, std::byte* to, int64_t count);
 
+DoubleComplex read_number(cudaDataType type, const std::byte* from);
+void write_number(cudaDataType type, DoubleComplex value, std::byte* to);
+
 // BLAS's measure for sums, extremes and pivots.
 template <typename T>
 RealOf<T> magnitude(T value) {
@@ -58,4 +62,4 @@ T number_as(DoubleComplex value) {
   }
 }
 
-}  // namespace opencudart::libraries::blas
+}  // namespace opencudart::libraries

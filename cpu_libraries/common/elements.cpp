@@ -1,9 +1,10 @@
-#include "cpu_libraries/blas/core/elements.hpp"
+#include "cpu_libraries/common/elements.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
-namespace opencudart::libraries::blas {
+namespace opencudart::libraries {
 namespace {
 
 template <typename Body>
@@ -68,7 +69,7 @@ cudaDataType real_type(cudaDataType type) {
 bool has_two_parts(cudaDataType type) { return real_type(type) != type; }
 
 bool is_floating(cudaDataType type) {
-  return type == working_type(type) || type == CUDA_R_16F || type == CUDA_R_16BF;
+  return is_working_type(type) || type == CUDA_R_16F || type == CUDA_R_16BF;
 }
 
 size_t size_of(cudaDataType type) {
@@ -108,4 +109,14 @@ template void widen(cudaDataType, const std::byte*, double*, int64_t);
 template void narrow(cudaDataType, const float*, std::byte*, int64_t);
 template void narrow(cudaDataType, const double*, std::byte*, int64_t);
 
-}  // namespace opencudart::libraries::blas
+DoubleComplex read_number(cudaDataType type, const std::byte* from) {
+  std::array<double, 2> parts{};
+  widen(type, from, parts.data(), 1);
+  return {parts[0], parts[1]};
+}
+
+void write_number(cudaDataType type, DoubleComplex value, std::byte* to) {
+  narrow(type, std::array{value.real(), value.imag()}.data(), to, 1);
+}
+
+}  // namespace opencudart::libraries
