@@ -5,7 +5,7 @@ set(descriptions arrays contexts copies cuda13 deprecated devices graph_nodes gr
 list(TRANSFORM descriptions REPLACE ".+" "functions/\\0.cpp")
 target_sources(opencudart_interposer PRIVATE ${descriptions})
 # The tools take far longer than these, which would compile in twice the time if they were fully optimised.
-set_property(SOURCE ${descriptions} PROPERTY COMPILE_OPTIONS -Og)
+set_source_files_properties(${descriptions} PROPERTIES COMPILE_OPTIONS -Og SKIP_PRECOMPILE_HEADERS ON)
 opencudart_hide_symbols(opencudart_interposer)
 opencudart_precompile(opencudart_interposer cudaTypedefs.h fmt/core.h)
 target_link_libraries(opencudart_interposer PRIVATE opencudart_queue opencudart_diagnostics)

@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "base/files/path.hpp"
+
 namespace opencudart::driver {
 namespace {
 
@@ -18,8 +20,7 @@ std::optional<std::string> real_path(const std::string& path) {
 std::string own_folder() {
   Dl_info self{};
   if (dladdr(reinterpret_cast<void*>(&locate_cpu_driver), &self) == 0) return "";
-  const std::string file = real_path(self.dli_fname).value_or("");
-  return file.substr(0, file.rfind('/'));
+  return std::string{folder_of(real_path(self.dli_fname).value_or(""))};
 }
 
 // LD_LIBRARY_PATH, the program's run path and the system's folders.
@@ -39,7 +40,7 @@ std::vector<std::string> loader_path() {
 }  // namespace
 
 std::optional<std::string> locate_cpu_driver() {
-  if (auto beside = real_path(own_folder() + "/../cpu/" + driver_name)) return beside;
+  if (auto beside = real_path(own_folder() + "../cpu/" + driver_name)) return beside;
 
   // Elsewhere, only its place in a tree of ours tells the CPU driver from another.
   std::vector<std::string> folders = loader_path();
