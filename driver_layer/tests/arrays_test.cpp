@@ -150,7 +150,7 @@ TEST_CASE("a tensor that does not fit its memory, or its own rank, is refused") 
 }
 
 TEST_CASE("the bulk copy engine loads tiles and columns through tensor maps") {
-  SKIP_UNLESS(on_gpu() && *primary().device()->get(attribute::has_tensor_maps), "a GPU with tensor maps");
+  SKIP_UNLESS(*primary().device()->get(attribute::has_tensor_maps), "tensor maps");
   constexpr auto type = CU_TENSOR_MAP_DATA_TYPE_INT32;
   const auto out = counting_buffer(8);
   const TensorMap map = *TensorMap::tiled(counting_buffer(64), {type, {8, 8}}, {4, 2});

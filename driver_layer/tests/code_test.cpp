@@ -256,7 +256,7 @@ TEST_CASE("the blocks of a cooperative launch wait for each other") {
 }
 
 TEST_CASE("blocks are launched in clusters, from a stream and from a graph") {
-  SKIP_UNLESS(on_gpu() && *primary().device()->get(attribute::has_clusters), "a GPU with clusters");
+  SKIP_UNLESS(*primary().device()->get(attribute::has_clusters), "clusters");
   const Kernel ranks = kernel("cluster_ranks");
   const auto out = counting_buffer(6);
   OK(launch(ranks, {.grid = 6, .cluster = 3}, out));

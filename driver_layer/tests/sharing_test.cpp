@@ -147,7 +147,6 @@ CHILD_CASE("open tickets") {
 }
 
 TEST_CASE("another process writes to a buffer, to pool memory and to physical memory, and records an event") {
-  SKIP_UNLESS_GPU();
   const MemoryPool pool = *MemoryPool::create(primary(), {.shareable = true});
   const auto physical = *PhysicalMemory::allocate(primary(), *PhysicalMemory::granularity(primary()), true);
   const Event event = *Event::create(primary(), CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING);
