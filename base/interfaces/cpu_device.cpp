@@ -1,5 +1,7 @@
 #include "base/interfaces/cpu_device.hpp"
 
+#include <dlfcn.h>
+
 #include "base/binaries/elf_file.hpp"
 #include "base/binaries/fat_binary.hpp"
 #include "base/binaries/load_error.hpp"
@@ -45,12 +47,14 @@ std::optional<int> chosen_by_user() {
 
 int choose_capability() {
   if (const std::optional<int> chosen = chosen_by_user()) return *chosen;
-  int capability = default_capability;
+  int needed = 0;
   for (const LoadedObject& object : loaded_objects()) {
     if (const auto file = ElfFile::open(object.path.empty() ? "/proc/self/exe" : object.path))
-      capability = std::max(capability, capability_needed_by(*file));
+      needed = std::max(needed, capability_needed_by(*file));
   }
-  return std::min(capability, newest_default);
+  // Python may import a package with only the newest PTX at any time.
+  if (needed == 0 && dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr) return newest_default;
+  return std::clamp(needed, default_capability, newest_default);
 }
 
 bool would_have_chosen_newer(int capability, int ptx_target) {

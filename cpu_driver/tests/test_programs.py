@@ -10,6 +10,11 @@ from pathlib import Path
 
 BASELINE_CPU = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2"}
 TRAP_NAN = {"OPENCUDART_CPU_TRAP_NAN": "1"}
+LOAD_LATE = """
+import ctypes, os
+ctypes.CDLL(os.environ["CPU_DRIVER"]).cuInit(0)
+ctypes.CDLL("./libdispatch.so").main()
+"""
 
 
 def run(program: str, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
@@ -63,16 +68,14 @@ class RightAnswers(unittest.TestCase):
         self.assertEqual(result.stdout, "9.0: cudaErrorNoKernelImageForDevice 0 cudaSuccess 4")
         self.assertRegex(result.stderr, r"kernel on_hopper.* does nothing .* Use --cpu-capability 12\.0")
 
+    def test_python_is_ready_for_a_library_that_it_loads_late(self) -> None:
+        result = run(sys.executable, "-c", LOAD_LATE)
+        self.assertEqual((result.stdout, result.stderr), ("12.0: cudaSuccess 1 cudaSuccess 4", ""))
+
     def test_a_late_library_does_not_run_other_code_than_a_gpu_would(self) -> None:
-        script = (
-            "import ctypes, os; ctypes.CDLL(os.environ['CPU_DRIVER']).cuInit(0);"
-            "ctypes.CDLL('./libdispatch.so').main()"
-        )
-        result = run(sys.executable, "-c", script)
+        result = run(sys.executable, "-c", LOAD_LATE, LD_PRELOAD="./libolder.so")
         self.assertEqual(result.stdout, "9.0:" + " cudaErrorNoKernelImageForDevice 0" * 2)
         self.assertRegex(result.stderr, r"items_per_thread.* when CUDA started. Use --cpu-capability 12")
-        result = run(sys.executable, "-c", script, OPENCUDART_CPU_CAPABILITY="12.0")
-        self.assertEqual((result.stdout, result.stderr), ("12.0: cudaSuccess 1 cudaSuccess 4", ""))
 
     def test_every_way_of_building(self) -> None:
         greeting = "thread 0 002.5 10000000000 z%\nthread 1 002.5 10000000000 z%\n"
