@@ -11,6 +11,7 @@ opencudart_part(cpu_interpreter
   instructions/approximate.cpp instructions/async_copy.cpp instructions/atomic.cpp instructions/barrier.cpp
   instructions/bit.cpp instructions/call.cpp instructions/cluster.cpp instructions/comparison.cpp instructions/control.cpp
   instructions/conversion.cpp instructions/floating.cpp instructions/half.cpp instructions/integer.cpp
+  instructions/scale_conversion.cpp
   instructions/load_store.cpp instructions/matrix.cpp instructions/matrix_moves.cpp instructions/move.cpp
   instructions/surface.cpp instructions/tensor_copy.cpp instructions/tensor_map.cpp instructions/texture.cpp instructions/video.cpp
   instructions/warp.cpp instructions/warpgroup.cpp

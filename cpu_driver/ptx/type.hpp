@@ -49,6 +49,10 @@ constexpr std::optional<Type> find_type(std::string_view name) {
       {"tf32", floating, 4},
       {"e4m3x2", floating, 2, 2},
       {"e5m2x2", floating, 2, 2},
+      {"e3m2x2", floating, 2, 2},
+      {"e2m3x2", floating, 2, 2},
+      {"e2m1x2", floating, 1, 2},
+      {"ue8m0x2", floating, 2, 2},
       {"pred", predicate, 1},
   };
   for (const Type& type : types) {

@@ -42,7 +42,7 @@ class RightAnswers(unittest.TestCase):
             self.assert_passes("thrust", "", **settings)
 
     def test_newer_instructions_on_each_engine(self) -> None:
-        for program in ("children", "clusters", "tensors", "newer_target"):
+        for program in ("children", "clusters", "tensors", "newer_target", "small_floats"):
             for settings in (
                 {},
                 {"OPENCUDART_CPU_ENGINE": "compiler"},

@@ -111,13 +111,30 @@ std::map<std::string, std::vector<bool>> FormTable::records() const {
 const FormTable& form_table() {
   static const FormTable& table = *[] {
     auto* built = new FormTable;
-    for (const auto add :
-         {add_approximate_forms, add_async_copy_forms,  add_atomic_forms,     add_barrier_forms,
-          add_bit_forms,         add_call_forms,        add_cluster_forms,    add_comparison_forms,
-          add_control_forms,     add_conversion_forms,  add_floating_forms,   add_half_forms,
-          add_integer_forms,     add_load_store_forms,  add_matrix_forms,     add_move_forms,
-          add_surface_forms,     add_tensor_copy_forms, add_tensor_map_forms, add_texture_forms,
-          add_video_forms,       add_warp_forms,        add_warpgroup_forms}) {
+    for (const auto add : {add_approximate_forms,
+                           add_async_copy_forms,
+                           add_atomic_forms,
+                           add_barrier_forms,
+                           add_bit_forms,
+                           add_call_forms,
+                           add_cluster_forms,
+                           add_comparison_forms,
+                           add_control_forms,
+                           add_conversion_forms,
+                           add_scale_conversion_forms,
+                           add_floating_forms,
+                           add_half_forms,
+                           add_integer_forms,
+                           add_load_store_forms,
+                           add_matrix_forms,
+                           add_move_forms,
+                           add_surface_forms,
+                           add_tensor_copy_forms,
+                           add_tensor_map_forms,
+                           add_texture_forms,
+                           add_video_forms,
+                           add_warp_forms,
+                           add_warpgroup_forms}) {
       add(*built);
     }
     return built;

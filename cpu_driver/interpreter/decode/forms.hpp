@@ -71,6 +71,7 @@ void add_cluster_forms(FormTable& table);
 void add_comparison_forms(FormTable& table);
 void add_control_forms(FormTable& table);
 void add_conversion_forms(FormTable& table);
+void add_scale_conversion_forms(FormTable& table);
 void add_floating_forms(FormTable& table);
 void add_half_forms(FormTable& table);
 void add_integer_forms(FormTable& table);

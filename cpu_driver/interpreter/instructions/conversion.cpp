@@ -138,11 +138,12 @@ struct Narrowing {
 
 Word narrow(Narrowing how, double value) {
   if (how.keeps_payload && std::isnan(value)) return narrowed_nan(how.format, value);
-  Word bits = how.format.encode(how.rectifies && value <= 0 ? 0 : value, how.rounding);
-  if (how.stays_finite && !std::isnan(value) && how.format.magnitude(bits) > how.format.largest()) {
-    bits = (bits & how.format.sign()) | how.format.largest();
+  if (how.rectifies && value <= 0) value = 0;
+  if (how.stays_finite) {
+    const double most = how.format.decode(how.format.largest());
+    value = std::clamp(value, -most, most);
   }
-  return bits << how.shift;
+  return how.format.encode(value, how.rounding) << how.shift;
 }
 
 float widen_half(Word bits) { return canonical(widened_half(bits)); }
@@ -324,6 +325,10 @@ void add_conversion_forms(FormTable& table) {
   table.add("cvt rn|rz relu? satfinite? f16x2|bf16x2 f32", decode_pair);
   table.add("cvt rn relu? satfinite e4m3x2|e5m2x2 f32|f16x2", decode_pair);
   table.add("cvt rn relu? f16x2 e4m3x2|e5m2x2", decode_pair);
+  table.add_unrecorded("cvt rn|rz relu? satfinite tf32 f32", decode_between_floats);
+  const std::string small_pairs = " e4m3x2|e5m2x2|e3m2x2|e2m3x2|e2m1x2";
+  table.add_unrecorded("cvt rn|rz relu? satfinite" + small_pairs + " f32|f16x2|bf16x2", decode_pair);
+  table.add_unrecorded("cvt rn relu? satfinite? f16x2|bf16x2" + small_pairs, decode_pair);
   table.add("cvt pack sat u16|s16 s32", decode_pack);
   table.add("cvt pack sat u2|s2|u4|s4|u8|s8 s32 b32", decode_pack);
 }

@@ -205,6 +205,9 @@ FloatFormat format_of(const Type& type) {
   if (type.name.starts_with("bf16")) return formats::bf16;
   if (type.name.starts_with("e4m3")) return formats::e4m3;
   if (type.name.starts_with("e5m2")) return formats::e5m2;
+  if (type == "e3m2x2") return formats::e3m2;
+  if (type == "e2m3x2") return formats::e2m3;
+  if (type == "e2m1x2") return formats::e2m1;
   return type == "tf32" ? formats::tf32 : formats::f32;
 }
 

@@ -39,7 +39,7 @@ inline float flushed_result(float result, float doubled) {
   return std::abs(result) <= least_normal ? flushed(small) : result;
 }
 
-// For any floating-point type but f64. A packed type gives that of its elements.
+// For any floating-point type but f64 and ue8m0. A packed type gives that of its elements.
 [[nodiscard]] FloatFormat format_of(const Type& type);
 [[nodiscard]] Rounding rounding_of(const Decoder& d);
 

@@ -36,7 +36,7 @@ double FloatFormat::decode(uint32_t bits) const {
     const int exponent = std::max(static_cast<int>(size >> fraction_bits), 1);
     const uint32_t significand = size - (exponent - 1) * least_normal();
     value = significand * power_of_two(exponent - bias() - fraction_bits);
-  } else if (has_infinity && size == largest() + 1) {
+  } else if (specials == Specials::infinity_and_nan && size == largest() + 1) {
     value = std::numeric_limits<double>::infinity();
   }
   return (bits & sign()) != 0 ? -value : value;
