@@ -46,11 +46,10 @@ class StatusLine(Case):
 
     def test_it_gives_way_to_the_shell_and_to_a_program_that_reads_keys(self):
         program = "sh -c 'read _; stty -icanon; read _'"
-        terminal = self.shell(f"set -m; $0 check {program}; echo stopped; read _; fg")
+        terminal = self.shell(f"set -m; $0 check {program}; echo stopped; fg")
         terminal.expect(status())
         terminal.type("\x1a")
         terminal.expect(re.escape(ERASE) + r"[^\x1b]*stopped")
-        terminal.type("\n")
         terminal.expect(re.escape(LEAVE_LAST_ROW) + status())
         terminal.type("\n")
         terminal.expect(re.escape(ERASE))
