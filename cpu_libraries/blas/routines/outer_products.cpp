@@ -52,10 +52,10 @@ FOR_REAL(WITH_64, GER, ger_v2, false)
 FOR_COMPLEX(WITH_64, GER, geru_v2, false)
 FOR_COMPLEX(WITH_64, GER, gerc_v2, true)
 
-#define SYR(name, Int, T, Scalar, symmetry)                                                              \
+#define SYR(name, Int, T, Factor, symmetry)                                                              \
   ENTRY_POINT(                                                                                           \
       name,                                                                                              \
-      (cublasFillMode_t uplo, Int n, const Scalar<T>* alpha, const T* x, Int incx, Same<T>* A, Int lda), \
+      (cublasFillMode_t uplo, Int n, const Factor<T>* alpha, const T* x, Int incx, Same<T>* A, Int lda), \
       update(it, rank_1(symmetry), alpha, vector("x", x, n, incx), vector("x", x, n, incx),              \
              triangle("A", uplo, n, A, lda)))
 FOR_ALL(WITH_64, SYR, syr_v2, Same, symmetric)

@@ -131,21 +131,21 @@ void triangular(const Handle& it, Action action, cublasSideMode_t side, cublasOp
 FOR_ALL(WITH_64, SYMM, symm_v2, symmetric)
 FOR_COMPLEX(WITH_64, SYMM, hemm_v2, hermitian)
 
-#define SYRK(name, Int, T, Scalar, symmetry)                                                             \
+#define SYRK(name, Int, T, Factor, symmetry)                                                             \
   ENTRY_POINT(                                                                                           \
       name,                                                                                              \
-      (cublasFillMode_t uplo, cublasOperation_t trans, Int n, Int k, const Scalar<T>* alpha, const T* A, \
-       Int lda, const Scalar<T>* beta, Same<T>* C, Int ldc),                                             \
+      (cublasFillMode_t uplo, cublasOperation_t trans, Int n, Int k, const Factor<T>* alpha, const T* A, \
+       Int lda, const Factor<T>* beta, Same<T>* C, Int ldc),                                             \
       rank_k(it, {symmetry, false, trans}, k, alpha, A, lda, A, lda, beta, triangle("C", uplo, n, C, ldc)))
 FOR_ALL(WITH_64, SYRK, syrk_v2, Same, symmetric)
 FOR_COMPLEX(WITH_64, SYRK, herk_v2, Real, hermitian)
 
 // NVIDIA's takes only these types, whatever Ctype says.
-#define SYRK_EX(name, Int, Scalar, symmetry)                                                             \
+#define SYRK_EX(name, Int, Factor, symmetry)                                                             \
   ENTRY_POINT(                                                                                           \
       name,                                                                                              \
-      (cublasFillMode_t uplo, cublasOperation_t trans, Int n, Int k, const Scalar* alpha, const void* A, \
-       cudaDataType Atype, Int lda, const Scalar* beta, void* C, cudaDataType /*Ctype*/, Int ldc),       \
+      (cublasFillMode_t uplo, cublasOperation_t trans, Int n, Int k, const Factor* alpha, const void* A, \
+       cudaDataType Atype, Int lda, const Factor* beta, void* C, cudaDataType /*Ctype*/, Int ldc),       \
       require_types(Atype == CUDA_C_32F);                                                                \
       rank_k(it, {symmetry, false, trans}, k, alpha, {A, Atype}, lda, {A, Atype}, lda, beta,             \
              triangle("C", uplo, n, {C, CUDA_C_32F}, ldc)))
@@ -154,10 +154,10 @@ WITH_64(SYRK_EX, cublasCsyrk3mEx, cuComplex, symmetric)
 WITH_64(SYRK_EX, cublasCherkEx, float, hermitian)
 WITH_64(SYRK_EX, cublasCherk3mEx, float, hermitian)
 
-#define SYR2K(name, Int, T, Scalar, symmetry, adds_mirror_image)                                         \
+#define SYR2K(name, Int, T, Factor, symmetry, adds_mirror_image)                                         \
   ENTRY_POINT(name,                                                                                      \
               (cublasFillMode_t uplo, cublasOperation_t trans, Int n, Int k, const T* alpha, const T* A, \
-               Int lda, const T* B, Int ldb, const Scalar<T>* beta, Same<T>* C, Int ldc),                \
+               Int lda, const T* B, Int ldb, const Factor<T>* beta, Same<T>* C, Int ldc),                \
               rank_k(it, {symmetry, adds_mirror_image, trans}, k, alpha, A, lda, B, ldb, beta,           \
                      triangle("C", uplo, n, C, ldc)))
 FOR_ALL(WITH_64, SYR2K, syr2k_v2, Same, symmetric, true)

@@ -64,8 +64,8 @@ void require_scaling_types(cudaDataType alpha, cudaDataType x, cudaDataType exec
 
 }  // namespace
 
-#define SCAL(name, Int, T, Scalar)                                         \
-  ENTRY_POINT(name, (Int n, const Scalar<T>* alpha, Same<T>* x, Int incx), \
+#define SCAL(name, Int, T, Factor)                                         \
+  ENTRY_POINT(name, (Int n, const Factor<T>* alpha, Same<T>* x, Int incx), \
               scal(it, alpha, vector("x", x, n, incx)))
 FOR_ALL(WITH_64, SCAL, scal_v2, Same)
 WITH_64(SCAL, cublasCsscal_v2, cuComplex, Real)
