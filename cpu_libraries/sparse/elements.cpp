@@ -3,7 +3,8 @@
 namespace opencudart::libraries::sparse {
 void check_readable(const IndexArray& indices, const ValueArray& values) {
   require(size_of(indices.type) != 0, not_supported, "an index has neither 32 nor 64 bits");
-  if (size_of(values.type) == 0) unsupported(fmt::format("data type {}", static_cast<int>(values.type)));
+  if (size_of(values.type) == 0 || values.type == CUDA_C_8I)
+    unsupported(fmt::format("data type {}", static_cast<int>(values.type)));
 }
 
 void check_types(cudaDataType compute, std::initializer_list<SparseMatrix> sparse,

@@ -94,3 +94,14 @@ TEST_CASE("a result needs room for all of its elements") {
   });
   CHECK(is_fault(outcome, "the result has 6 elements, and its descriptor has 2"));
 }
+
+TEST_CASE("complex bytes are refused, though cuBLAS can convert them") {
+  const std::string outcome = outcome_of([](cusparseHandle_t handle) {
+    cusparseSpVecDescr_t x = nullptr;
+    cusparseDnVecDescr_t y = nullptr;
+    cusparseCreateSpVec(&x, 2, 1, on_device({0}), ones(1), CUSPARSE_INDEX_32I, zero, CUDA_C_8I);
+    cusparseCreateDnVec(&y, 2, ones(1), CUDA_C_8I);
+    std::cout << cusparseGetErrorName(cusparseGather(handle, y, x)) << ' ';
+  });
+  CHECK(outcome.ends_with("CUSPARSE_STATUS_NOT_SUPPORTED result 0"));
+}
