@@ -131,19 +131,15 @@ struct Narrowing {
   FloatFormat format;
   Rounding rounding;
   bool rectifies;
-  bool stays_finite;
   bool keeps_payload;
   uint8_t shift;
+  float most;  // The largest magnitude that it gives.
 };
 
 Word narrow(Narrowing how, double value) {
   if (how.keeps_payload && std::isnan(value)) return narrowed_nan(how.format, value);
   if (how.rectifies && value <= 0) value = 0;
-  if (how.stays_finite) {
-    const double most = how.format.decode(how.format.largest());
-    value = std::clamp(value, -most, most);
-  }
-  return how.format.encode(value, how.rounding) << how.shift;
+  return how.format.encode(std::clamp<double>(value, -how.most, how.most), how.rounding) << how.shift;
 }
 
 float widen_half(Word bits) { return canonical(widened_half(bits)); }
@@ -239,9 +235,10 @@ Value narrowed(Decoder& d, Value value, unsigned element = 0) {
     return d.compute(operations[(to.name.starts_with("bf16") ? 2 : 0) + element],
                      {saturate_if_asked(d, value)});
   }
+  const FloatFormat format = format_of(to);
+  const auto most = static_cast<float>(d.has("satfinite") ? format.decode(format.largest()) : HUGE_VAL);
   return d.compute(per_lane<narrow>(), {as_double(d, saturate_if_asked(d, value))},
-                   Narrowing{format_of(to), rounding_of(d), d.has("relu"), d.has("satfinite"),
-                             d.last_type() == "f64", shift});
+                   Narrowing{format, rounding_of(d), d.has("relu"), d.last_type() == "f64", shift, most});
 }
 
 void decode_from_integer(Decoder& d) {
