@@ -138,7 +138,7 @@ void check_shape(KernelCall& call, bool starts_now) {
           "{} bytes of dynamic shared memory exceed the kernel's limit of {}", call.dynamic_shared_bytes,
           dynamic_limit);
   if (!starts_now) check_residency(call);
-  function.code.require_runnable();
+  function.code.require_runnable(*function.context);
 }
 
 std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra) {

@@ -46,12 +46,13 @@ const KernelResources& KernelCode::resources() const {
   }
 }
 
-void KernelCode::require_runnable() const {
+void KernelCode::require_runnable(Context& context) const {
   const KernelResources& needs = resources();
   if (!needs.refusal.empty()) refuse_aloud(CUDA_ERROR_NOT_SUPPORTED, needs.refusal);
   const int target = signature().ptx_target;
   const int capability = architecture().capability;
   const auto refuse_ptx = [&](std::string_view reason) {
+    record_fault(context, CUDA_ERROR_LAUNCH_FAILED);
     refuse_aloud(CUDA_ERROR_NO_BINARY_FOR_GPU,
                  fmt::format("kernel {} {}. Use --cpu-capability {}.{}", readable_name(signature().name),
                              reason, target / 10, target % 10));

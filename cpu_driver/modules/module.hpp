@@ -20,7 +20,8 @@ struct KernelCode {
   [[nodiscard]] const KernelResources& resources() const;
   // Likewise refuses a kernel in which every thread would reach an instruction that we lack, and one that the
   // host has chosen for this device although `#if __CUDA_ARCH__` has emptied it in a newer device's PTX.
-  void require_runnable() const;
+  // PTX for the wrong device also faults the context: CuPy, for one, goes on after a failed launch.
+  void require_runnable(Context& context) const;
   // The most in a block: by the kernel's launch bounds alone, and by its registers too.
   [[nodiscard]] int declared_threads() const;
   [[nodiscard]] int most_threads() const;

@@ -1,4 +1,6 @@
 // Host code that chooses a kernel by the device, as PyTorch's does. Its only PTX is for 12.0.
+#include <cstdlib>
+
 #include "cpu_driver/tests/expect.cuh"
 
 __global__ void on_hopper([[maybe_unused]] int* out) {
@@ -20,12 +22,13 @@ __global__ void items_per_thread(int* out) {
 
 namespace {
 
-void show(void (*kernel)(int*)) {
+bool show(void (*kernel)(int*)) {
   int* out = managed<int>(1);
   kernel<<<1, 1>>>(out);
-  const cudaError_t status = cudaGetLastError();
-  EXPECT(cudaDeviceSynchronize() == cudaSuccess);
-  std::printf(" %s %d", cudaGetErrorName(status), *out);
+  std::printf(" %s", cudaGetErrorName(cudaGetLastError()));
+  const cudaError_t status = cudaDeviceSynchronize();
+  status == cudaSuccess ? std::printf(" %d", *out) : std::printf(" %s", cudaGetErrorName(status));
+  return status == cudaSuccess;
 }
 
 }  // namespace
@@ -34,7 +37,6 @@ void show(void (*kernel)(int*)) {
   cudaDeviceProp device{};
   EXPECT(cudaGetDeviceProperties(&device, 0) == cudaSuccess);
   std::printf("%d.%d:", device.major, device.minor);
-  show(device.major == 9 ? on_hopper : on_others);
-  show(items_per_thread);
-  return verdict();
+  if (std::getenv("SKIP_DISPATCH") == nullptr && !show(device.major == 9 ? on_hopper : on_others)) return 1;
+  return show(items_per_thread) ? verdict() : 1;
 }

@@ -15,6 +15,8 @@ import ctypes, os
 ctypes.CDLL(os.environ["CPU_DRIVER"]).cuInit(0)
 ctypes.CDLL("./libdispatch.so").main()
 """
+# The wait fails too, so a program that ignores the launch's status cannot go on with a wrong result.
+REFUSED = "9.0: cudaErrorNoKernelImageForDevice cudaErrorLaunchFailure"
 
 
 def run(program: str, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
@@ -65,16 +67,19 @@ class RightAnswers(unittest.TestCase):
 
     def test_a_kernel_that_newer_ptx_leaves_empty_is_refused(self) -> None:
         result = run("dispatch", OPENCUDART_CPU_CAPABILITY="9.0")
-        self.assertEqual(result.stdout, "9.0: cudaErrorNoKernelImageForDevice 0 cudaSuccess 4")
+        self.assertEqual(result.stdout, REFUSED)
         self.assertRegex(result.stderr, r"kernel on_hopper.* does nothing .* Use --cpu-capability 12\.0")
+        self.assert_passes(
+            "dispatch", "9.0: cudaSuccess 4", OPENCUDART_CPU_CAPABILITY="9.0", SKIP_DISPATCH="1"
+        )
 
     def test_python_is_ready_for_a_library_that_it_loads_late(self) -> None:
         result = run(sys.executable, "-c", LOAD_LATE)
         self.assertEqual((result.stdout, result.stderr), ("12.0: cudaSuccess 1 cudaSuccess 4", ""))
 
     def test_a_late_library_does_not_run_other_code_than_a_gpu_would(self) -> None:
-        result = run(sys.executable, "-c", LOAD_LATE, LD_PRELOAD="./libolder.so")
-        self.assertEqual(result.stdout, "9.0:" + " cudaErrorNoKernelImageForDevice 0" * 2)
+        result = run(sys.executable, "-c", LOAD_LATE, LD_PRELOAD="./libolder.so", SKIP_DISPATCH="1")
+        self.assertEqual(result.stdout, REFUSED)
         self.assertRegex(result.stderr, r"items_per_thread.* when CUDA started. Use --cpu-capability 12")
 
     def test_every_way_of_building(self) -> None:
