@@ -1,7 +1,9 @@
 // NVML's answers, as relations to the driver's, and its refusals.
 #include <nvml.h>
 
+#include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "compat_tests/cases/libraries/support/library_case.hpp"
 #include "compat_tests/harness/children.hpp"
@@ -197,4 +199,23 @@ COMPAT_CASE("device/bad arguments") {
   OBSERVE(nvmlDeviceGetUUID(device, text, 41));
   OBSERVE(nvmlDeviceGetMemoryInfo(device, nullptr));
   OBSERVE(nvmlDeviceGetPciInfo(device, nullptr));
+}
+
+COMPAT_CASE("device/some cores and some memory are near it") {
+  nvmlDevice_t device = start();
+  std::array<unsigned long, 16> set{};
+  const auto has_members = [&] { return std::exchange(set, {}) != decltype(set){}; };
+  OBSERVE(nvmlDeviceGetCpuAffinity(device, set.size(), set.data()));
+  OBSERVE(has_members());
+  for (const nvmlAffinityScope_t scope : {NVML_AFFINITY_SCOPE_NODE, NVML_AFFINITY_SCOPE_SOCKET}) {
+    OBSERVE(nvmlDeviceGetCpuAffinityWithinScope(device, set.size(), set.data(), scope));
+    OBSERVE(has_members());
+    OBSERVE(nvmlDeviceGetMemoryAffinity(device, set.size(), set.data(), scope));
+    OBSERVE(has_members());
+  }
+  OBSERVE(nvmlDeviceGetCpuAffinity(device, 0, set.data()));
+  OBSERVE(nvmlDeviceGetCpuAffinity(device, set.size(), nullptr));
+  OBSERVE(nvmlDeviceGetCpuAffinityWithinScope(device, set.size(), set.data(), 7));
+  OBSERVE(nvmlDeviceGetMemoryAffinity(device, 0, set.data(), NVML_AFFINITY_SCOPE_NODE));
+  OBSERVE(nvmlDeviceGetMemoryAffinity(device, set.size(), set.data(), 7));
 }
