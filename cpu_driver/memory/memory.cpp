@@ -104,9 +104,9 @@ ContextPtr owner_of(const Allocation& allocation) {
 
 MemoryAttributes& notes_on(const Allocation& allocation) { return all_notes()[allocation.id]; }
 
-bool has_synchronous_operations(const Allocation& allocation) {
+std::optional<bool> synchronous_operations(const Allocation& allocation) {
   const auto notes = all_notes().find(allocation.id);
-  return notes != all_notes().end() && notes->second.synchronous_operations;
+  return notes != all_notes().end() ? notes->second.synchronous_operations : std::nullopt;
 }
 
 void forget_notes_on(const Allocation& allocation) { all_notes().erase(allocation.id); }

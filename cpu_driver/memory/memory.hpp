@@ -51,14 +51,14 @@ class SharedPages;
 
 // What the program has said about an allocation.
 struct MemoryAttributes {
-  bool synchronous_operations = false;                            // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
+  std::optional<bool> synchronous_operations;                     // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
   CUmemAccess_flags host_access = CU_MEM_ACCESS_FLAGS_PROT_NONE;  // Of a mapping. It is only given back.
   std::vector<PageAdvice> pages;
   std::shared_ptr<SharedPages> shared;  // If it is exported or imported.
 };
 
 MemoryAttributes& notes_on(const Allocation& allocation);
-bool has_synchronous_operations(const Allocation& allocation);
+std::optional<bool> synchronous_operations(const Allocation& allocation);
 void forget_notes_on(const Allocation& allocation);
 // The advice for the pages that a range touches. Refuses a range that is not managed memory.
 std::span<PageAdvice> advice_for(Address address, std::size_t size);

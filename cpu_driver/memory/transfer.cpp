@@ -47,7 +47,7 @@ Operand linear_operand(Address address, std::size_t span, bool may_be_pageable) 
           .device = allocation->device,
           .owner = residence_of(*allocation) == OperandMemory::pinned ? 0 : allocation->owner,
           .is_pooled = allocation->kind == MemoryKind::pool,
-          .wants_synchrony = has_synchronous_operations(*allocation),
+          .wants_synchrony = synchronous_operations(*allocation).value_or(false),
           .address = address};
 }
 

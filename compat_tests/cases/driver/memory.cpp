@@ -165,6 +165,34 @@ COMPAT_CASE("memory/pointer attributes of every kind of memory") {
   OBSERVE(value);
 }
 
+COMPAT_CASE("memory/managed memory's operations can be made asynchronous") {
+  start();
+  CUdeviceptr block = 0;
+  PREPARE(cuMemAllocManaged(&block, 100, CU_MEM_ATTACH_GLOBAL));
+  for (const unsigned wanted : {0U, 1U, 0U}) {
+    unsigned value = 9;
+    OBSERVE(cuPointerSetAttribute(&wanted, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, block));
+    OBSERVE(cuPointerGetAttribute(&value, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, block));
+    OBSERVE(value);
+  }
+}
+
+COMPAT_CASE("memory/the order in which a range lists its users") {
+  start();
+  const CUmemLocation device{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  const CUmemLocation host{CU_MEM_LOCATION_TYPE_HOST, 0};
+  for (const auto& order : {std::array{device, host}, std::array{host, device}}) {
+    CUdeviceptr block = 0;
+    int users[3] = {};
+    PREPARE(cuMemAllocManaged(&block, 100, CU_MEM_ATTACH_GLOBAL));
+    for (const CUmemLocation& user : order)
+      PREPARE(cuMemAdvise(block, 100, CU_MEM_ADVISE_SET_ACCESSED_BY, user));
+    OBSERVE(cuMemRangeGetAttribute(users, sizeof users, CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY, block, 100));
+    compat::observe("users", compat::words(users[0], users[1], users[2]));
+    OBSERVE(range_attribute(CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY, block, 100));
+  }
+}
+
 COMPAT_CASE("memory/managed memory remembers advice and prefetches by page") {
   start();
   constexpr size_t page = 4096;

@@ -40,7 +40,7 @@ bool read_attribute(void* data, CUpointer_attribute attribute, Address address,
       store<Address>(data, on_host || !found ? address : 0);
       return on_host;
     case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
-      flag(memory.is_managed() || has_synchronous_operations(memory));
+      flag(synchronous_operations(memory).value_or(memory.is_managed()));
       return true;
     case CU_POINTER_ATTRIBUTE_BUFFER_ID:
     case CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID: store(data, memory.id); return true;
@@ -157,10 +157,10 @@ void read_range_attribute(void* data, size_t size, CUmem_range_attribute attribu
     return;
   }
   std::vector<int> users;
-  if (advice.accessed_by_host) users.push_back(CU_DEVICE_CPU);
   for (CUdevice device = 0; device < device_count(); ++device) {
     if ((advice.accessed_by & device_bit(device)) != 0) users.push_back(device);
   }
+  if (advice.accessed_by_host) users.push_back(CU_DEVICE_CPU);
   users.resize(slots.size(), CU_DEVICE_INVALID);
   std::ranges::copy(users, slots.begin());
 }
