@@ -1,6 +1,9 @@
 #include "base/interfaces/cpu_device.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
+
+#include <set>
 
 #include "base/binaries/elf_file.hpp"
 #include "base/binaries/fat_binary.hpp"
@@ -38,6 +41,24 @@ int capability_needed_by(const ElfFile& file) try {
   return 0;  // Whoever loads it will be told.
 }
 
+// A Python may yet import a package that has only the newest PTX. Where it is seen to have none, an older
+// device is better, since compilers from before CUDA 12.8 do not know the newest.
+bool may_import_newest_ptx(std::span<const LoadedObject> objects) {
+  if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") == nullptr) return false;
+  constexpr std::string_view folder_end = "-packages/";  // site-packages, or Debian's dist-packages.
+  std::set<std::string> folders;
+  for (const LoadedObject& object : objects) {
+    if (const size_t at = object.path.rfind(folder_end); at != std::string::npos)
+      folders.insert(object.path.substr(0, at + folder_end.size()));
+  }
+  for (const std::string& folder : folders) {
+    for (const char* package : {"cupy", "jaxlib", "torch"}) {
+      if (access((folder + package).c_str(), F_OK) == 0) return true;
+    }
+  }
+  return folders.empty();
+}
+
 std::optional<int> chosen_by_user() {
   static const std::optional<int> chosen = settings::read(settings::cpu_capability);
   return chosen;
@@ -48,12 +69,12 @@ std::optional<int> chosen_by_user() {
 int choose_capability() {
   if (const std::optional<int> chosen = chosen_by_user()) return *chosen;
   int needed = 0;
-  for (const LoadedObject& object : loaded_objects()) {
+  const std::vector<LoadedObject> objects = loaded_objects();
+  for (const LoadedObject& object : objects) {
     if (const auto file = ElfFile::open(object.path.empty() ? "/proc/self/exe" : object.path))
       needed = std::max(needed, capability_needed_by(*file));
   }
-  // Python may import a package with only the newest PTX at any time.
-  if (needed == 0 && dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr) return newest_default;
+  if (needed == 0 && may_import_newest_ptx(objects)) return newest_default;
   return std::clamp(needed, default_capability, newest_default);
 }
 

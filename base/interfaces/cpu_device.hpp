@@ -27,7 +27,7 @@ inline int slots() {
 // The capability, as major * 10 + minor, that the devices get if the driver starts now. Unless the user has
 // chosen one, it is 9.0, or the least that can run the PTX of every file that is loaded. Host code chooses
 // its kernels by the device, and in PTX for a newer one those may do something else, or nothing. A Python
-// that has loaded no PTX gets 12.0.
+// that has loaded no PTX gets 12.0, unless it lacks the packages that need that.
 int choose_capability();
 // Whether the devices would be newer than they are, had that PTX been loaded before the driver started.
 bool would_have_chosen_newer(int capability, int ptx_target);

@@ -1,17 +1,21 @@
 """Runs nvcc-built programs on our runtime and the CPU driver, from the folder that they were built in."""
 
+import _ctypes
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
 BASELINE_CPU = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2"}
 TRAP_NAN = {"OPENCUDART_CPU_TRAP_NAN": "1"}
 LOAD_LATE = """
-import ctypes, os
+import ctypes, os, sys
+modules = [ctypes.CDLL(path) for path in sys.argv[1:]]
 ctypes.CDLL(os.environ["CPU_DRIVER"]).cuInit(0)
 ctypes.CDLL("./libdispatch.so").main()
 """
@@ -76,6 +80,13 @@ class RightAnswers(unittest.TestCase):
     def test_python_is_ready_for_a_library_that_it_loads_late(self) -> None:
         result = run(sys.executable, "-c", LOAD_LATE)
         self.assertEqual((result.stdout, result.stderr), ("12.0: cudaSuccess 1 cudaSuccess 4", ""))
+
+    def test_python_keeps_the_older_device_unless_a_package_needs_the_newest(self) -> None:
+        with tempfile.TemporaryDirectory(suffix="site-packages") as folder:
+            module = shutil.copy(_ctypes.__file__, folder)
+            self.assertRegex(run(sys.executable, "-c", LOAD_LATE, module).stdout, r"^9\.0:")
+            Path(folder, "cupy").mkdir()
+            self.assertRegex(run(sys.executable, "-c", LOAD_LATE, module).stdout, r"^12\.0:")
 
     def test_a_late_library_does_not_run_other_code_than_a_gpu_would(self) -> None:
         result = run(sys.executable, "-c", LOAD_LATE, LD_PRELOAD="./libolder.so", SKIP_DISPATCH="1")
