@@ -127,15 +127,16 @@ CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig config) {
 }
 
 CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
-  return enter([&] { required(module) = lookup<Function>(function)->module; });
+  return enter([&] { required(module) = lookup_given<Function>(function)->module; });
 }
 
 CUresult cuFuncGetName(const char** name, CUfunction function) {
-  return enter([&] { required(name) = lookup<Function>(function)->code.signature().name.c_str(); });
+  return enter([&] { required(name) = lookup_given<Function>(function)->code.signature().name.c_str(); });
 }
 
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) {
-  return enter([&] { lookup<Function>(function)->code.describe_parameter(index, required(offset), size); });
+  return enter(
+      [&] { lookup_given<Function>(function)->code.describe_parameter(index, required(offset), size); });
 }
 
 CUresult cuFuncIsLoaded(CUfunctionLoadingState* state, CUfunction function) {

@@ -269,9 +269,12 @@ CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice d
 }
 
 CUresult cuKernelGetName(const char** name, CUkernel kernel) {
-  return enter([&] { required(name) = lookup<Kernel>(kernel)->code.signature().name.c_str(); });
+  return enter([&] { required(name) = lookup_given<Kernel>(kernel)->code.signature().name.c_str(); });
 }
 
 CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* size) {
-  return enter([&] { lookup<Kernel>(kernel)->code.describe_parameter(index, required(offset), size); });
+  return enter([&] {
+    current_context();
+    lookup_given<Kernel>(kernel)->code.describe_parameter(index, required(offset), size);
+  });
 }

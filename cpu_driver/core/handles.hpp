@@ -71,6 +71,13 @@ std::shared_ptr<Object> lookup(typename Object::Handle handle, CUresult otherwis
   return object;
 }
 
+// For the calls to which null is an invalid value, and not an invalid handle.
+template <typename Object>
+std::shared_ptr<Object> lookup_given(typename Object::Handle handle) {
+  require(handle != nullptr, "the {} is null", Object::noun);
+  return lookup<Object>(handle);
+}
+
 // A snapshot, which stays good while objects come and go.
 template <typename Object>
 std::vector<std::shared_ptr<Object>> all() {
