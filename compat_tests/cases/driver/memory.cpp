@@ -1,4 +1,6 @@
 // Device, pinned, registered and managed allocations, and what can be asked about a pointer.
+#include <array>
+
 #include "compat_tests/cases/driver/fixture.hpp"
 
 using namespace fixture;
