@@ -1,15 +1,13 @@
 // Finds the folders of the process's control groups, and reads the limits in them.
 #include "base/threads/container_limits.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <string_view>
 #include <vector>
 
 #include "base/files/read_file.hpp"
+#include "base/threads/affinity.hpp"
 
 namespace opencudart {
 namespace {
@@ -122,9 +120,7 @@ const ContainerLimits& container_limits() {
 }
 
 int usable_cores(const ContainerLimits& limits) {
-  std::array<cpu_set_t, 8> allowed{};  // One set is too small for the largest machines, and is refused there.
-  sched_getaffinity(0, sizeof allowed, allowed.data());
-  const std::size_t cores = std::max(CPU_COUNT_S(sizeof allowed, allowed.data()), 1);
+  const std::size_t cores = std::max<std::size_t>(Affinity{}.count(), 1);
   return static_cast<int>(std::min(cores, limits.cores.value_or(cores)));
 }
 
