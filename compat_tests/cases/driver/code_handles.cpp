@@ -1,6 +1,6 @@
 // Questions about code that are asked of a null handle, or with no context.
 #include "compat_tests/cases/driver/fixture.hpp"
-#include "compat_tests/harness/children.hpp"
+#include "compat_tests/cases/driver/risky_calls.hpp"
 
 using namespace fixture;
 
@@ -19,29 +19,22 @@ CUfunctionLoadingState state;
 }  // namespace
 
 COMPAT_CASE("code_handle/null for a function, a kernel, a module or a library") {
-#define CALL(...) {#__VA_ARGS__, [] { return __VA_ARGS__; }}
-  const std::pair<const char*, CUresult (*)()> calls[] = {
-      CALL(cuFuncGetName(&name, nullptr)),
-      CALL(cuFuncGetModule(&module, nullptr)),
-      CALL(cuFuncGetParamInfo(nullptr, 0, &size, &size)),
-      CALL(cuFuncGetAttribute(&value, CU_FUNC_ATTRIBUTE_NUM_REGS, nullptr)),
-      CALL(cuFuncIsLoaded(&state, nullptr)),
-      CALL(cuKernelGetName(&name, nullptr)),
-      CALL(cuKernelGetLibrary(&library, nullptr)),
-      CALL(cuKernelGetParamInfo(nullptr, 0, &size, &size)),
-      CALL(cuKernelGetAttribute(&value, CU_FUNC_ATTRIBUTE_NUM_REGS, nullptr, 0)),
-      CALL(cuKernelGetFunction(&found, nullptr)),
-      CALL(cuModuleGetFunctionCount(&count, nullptr)),
-      CALL(cuLibraryGetKernelCount(&count, nullptr)),
-      CALL(cuLibraryGetModule(&module, nullptr)),
+  const std::initializer_list<RiskyCall> calls = {
+      RISKY(cuFuncGetName(&name, nullptr)),
+      RISKY(cuFuncGetModule(&module, nullptr)),
+      RISKY(cuFuncGetParamInfo(nullptr, 0, &size, &size)),
+      RISKY(cuFuncGetAttribute(&value, CU_FUNC_ATTRIBUTE_NUM_REGS, nullptr)),
+      RISKY(cuFuncIsLoaded(&state, nullptr)),
+      RISKY(cuKernelGetName(&name, nullptr)),
+      RISKY(cuKernelGetLibrary(&library, nullptr)),
+      RISKY(cuKernelGetParamInfo(nullptr, 0, &size, &size)),
+      RISKY(cuKernelGetAttribute(&value, CU_FUNC_ATTRIBUTE_NUM_REGS, nullptr, 0)),
+      RISKY(cuKernelGetFunction(&found, nullptr)),
+      RISKY(cuModuleGetFunctionCount(&count, nullptr)),
+      RISKY(cuLibraryGetKernelCount(&count, nullptr)),
+      RISKY(cuLibraryGetModule(&module, nullptr)),
   };
-#undef CALL
-  compat::survive_each(
-      std::size(calls), [&](size_t i) { return calls[i].first; },
-      [&](size_t i) {
-        start();
-        return compat::text(calls[i].second());
-      });
+  observe_each([] { start(); }, calls);
 }
 
 COMPAT_CASE("code_handle/a kernel's name and parameters, with no context") {

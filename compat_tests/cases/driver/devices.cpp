@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "compat_tests/cases/driver/fixture.hpp"
-#include "compat_tests/harness/children.hpp"
+#include "compat_tests/cases/driver/risky_calls.hpp"
 
 using namespace fixture;
 
@@ -83,24 +83,17 @@ COMPAT_CASE("device/the limits that compute capability 9.0 fixes") {
 COMPAT_CASE("device/null and empty arguments, some of which crash NVIDIA's driver") {
   static char text[16];
   static CUdevice device;
-#define CALL(...) {#__VA_ARGS__, [] { return __VA_ARGS__; }}
-  const std::pair<const char*, CUresult (*)()> calls[] = {
-      CALL(cuDeviceGetName(nullptr, 4, 0)),
-      CALL(cuDeviceGetUuid(nullptr, 0)),
-      CALL(cuDeviceTotalMem(nullptr, 0)),
-      CALL(cuDeviceGetAttribute(nullptr, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0)),
-      CALL(cuDeviceCanAccessPeer(nullptr, 0, 0)),
-      CALL(cuDeviceGetByPCIBusId(&device, nullptr)),
-      CALL(cuDeviceGetPCIBusId(text, 0, 0)),
-      CALL(cuDeviceGetName(text, 0, 0)),
-      CALL(cuThreadExchangeStreamCaptureMode(nullptr)),
-      CALL(cuGetProcAddress("cuInit", nullptr, 13000, 0, nullptr)),
+  const std::initializer_list<RiskyCall> calls = {
+      RISKY(cuDeviceGetName(nullptr, 4, 0)),
+      RISKY(cuDeviceGetUuid(nullptr, 0)),
+      RISKY(cuDeviceTotalMem(nullptr, 0)),
+      RISKY(cuDeviceGetAttribute(nullptr, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0)),
+      RISKY(cuDeviceCanAccessPeer(nullptr, 0, 0)),
+      RISKY(cuDeviceGetByPCIBusId(&device, nullptr)),
+      RISKY(cuDeviceGetPCIBusId(text, 0, 0)),
+      RISKY(cuDeviceGetName(text, 0, 0)),
+      RISKY(cuThreadExchangeStreamCaptureMode(nullptr)),
+      RISKY(cuGetProcAddress("cuInit", nullptr, 13000, 0, nullptr)),
   };
-#undef CALL
-  compat::survive_each(
-      std::size(calls), [&](size_t i) { return calls[i].first; },
-      [&](size_t i) {
-        PREPARE(cuInit(0));
-        return compat::text(calls[i].second());
-      });
+  observe_each([] { PREPARE(cuInit(0)); }, calls);
 }
