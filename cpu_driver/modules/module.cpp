@@ -48,7 +48,10 @@ const KernelResources& KernelCode::resources() const {
 
 void KernelCode::require_runnable(Context& context) const {
   const KernelResources& needs = resources();
-  if (!needs.refusal.empty()) refuse_aloud(CUDA_ERROR_NOT_SUPPORTED, needs.refusal);
+  if (!needs.refusal.empty()) {
+    record_fault(context, CUDA_ERROR_NOT_SUPPORTED);
+    refuse_aloud(CUDA_ERROR_NOT_SUPPORTED, needs.refusal);
+  }
   const int target = signature().ptx_target;
   const int capability = architecture().capability;
   const auto refuse_ptx = [&](std::string_view reason) {

@@ -20,7 +20,7 @@ struct KernelCode {
   [[nodiscard]] const KernelResources& resources() const;
   // Likewise refuses a kernel in which every thread would reach an instruction that we lack, and one that the
   // host has chosen for this device although `#if __CUDA_ARCH__` has emptied it in a newer device's PTX.
-  // PTX for the wrong device also faults the context: CuPy, for one, goes on after a failed launch.
+  // A GPU would have run these, so they also fault the context: many programs ignore a launch's status.
   void require_runnable(Context& context) const;
   // The most in a block: by the kernel's launch bounds alone, and by its registers too.
   [[nodiscard]] int declared_threads() const;

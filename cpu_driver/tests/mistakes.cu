@@ -76,8 +76,6 @@ __global__ void use_multicast(unsigned* values) {
   asm("multimem.ld_reduce.add.u32 %0, [%1];" : "=r"(*values) : "l"(values));
 }
 
-__global__ void greet() { printf("hello\n"); }
-
 void show(cudaError_t error) { std::printf("%s\n", cudaGetErrorName(error)); }
 
 int main(int, char** argv) {
@@ -109,7 +107,7 @@ int main(int, char** argv) {
       {"nan from infinities", [&] { subtract<<<1, 1>>>(as_floats, INFINITY, INFINITY); }},
       {"large tanh", [&] { use_maths<<<1, 1>>>(as_floats, 5); }},
       {"negative log", [&] { use_maths<<<1, 1>>>(as_floats, -5); }},
-      {"unsupported", [&] { use_multicast<<<1, 1>>>(nullptr), show(cudaGetLastError()), greet<<<1, 1>>>(); }},
+      {"unsupported", [&] { use_multicast<<<1, 1>>>(nullptr), show(cudaGetLastError()); }},
       {"host dereference", [&] { std::printf("%d\n", *values); }},
   };
   mistakes.at(argv[1])();

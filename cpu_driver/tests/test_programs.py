@@ -256,10 +256,10 @@ class Reports(unittest.TestCase):
         self.assert_reports("nan from infinities", "cudaSuccess", **TRAP_NAN)
         self.assert_reports("nan", "cudaSuccess")
 
-    def test_unsupported_instruction_fails_only_its_kernel(self) -> None:
+    def test_unsupported_instruction_fails_the_launch_and_the_wait(self) -> None:
         self.assert_reports(
             "unsupported",
-            "cudaErrorNotSupported\nhello\ncudaSuccess",
+            "cudaErrorNotSupported\ncudaErrorNotSupported",
             "opencudart: kernel use_multicast(*): PTX line *: multimem.*.u32: unsupported instruction",
         )
 
