@@ -69,6 +69,14 @@ std::string_view nvidias_library_named_in(const ElfFile& file) {
   return found != nvidias_libraries.end() ? *found : "";
 }
 
+// The mangled names of its types survive strip, and a file that only calls it has none. On x86-64 they are
+// among the constants of the large code model.
+bool holds_static_cufft(const ElfFile& file) {
+  std::vector<std::string_view> constants = file.constants();
+  constants.push_back(file.section(".lrodata"));
+  return !is_nvidias_library(file.soname()) && contains(constants, "N5cufft");
+}
+
 std::optional<int> version_of_ours(const ElfFile& file) {
   // The note, from runtime/api/version.cpp, ends with the version.
   const std::string_view note = file.section(".note.opencudart");

@@ -41,6 +41,10 @@ bool names_the_runtime(const ElfFile& file);
 // One of NVIDIA's libraries that a file names in its constants, such as "cublas". Empty if there is none.
 std::string_view nvidias_library_named_in(const ElfFile& file);
 
+// Whether cuFFT is linked into a file statically. Unlike cuBLAS it works on our runtime, but it needs the
+// private tables of NVIDIA's driver.
+bool holds_static_cufft(const ElfFile& file);
+
 // The CUDA version, as cudaRuntimeGetVersion gives it, of the copy of opencudart that a file holds.
 std::optional<int> version_of_ours(const ElfFile& file);
 

@@ -157,12 +157,20 @@ void before_start_of(const MappedObject& object) {
 }
 
 void before_driver_is_opened_by(const MappedObject& object) {
-  const std::optional<OpenFile> open = has_been_seen(object) ? std::nullopt : file_of(object);
+  const bool is_seen = has_been_seen(object);
+  const bool is_on_cpu = needing_flag() == "--cpu";
+  const std::optional<OpenFile> open = is_seen && !is_on_cpu ? std::nullopt : file_of(object);
   if (!open) return;
+  if (is_on_cpu && holds_static_cufft(open->file)) {
+    say_once(
+        fmt::format("{} holds NVIDIA's cuFFT, whose calls will fail on the CPU driver. Link it with -lcufft.",
+                    name_of(object)));
+  }
+  if (is_seen) return;
   const auto [kind, major] = linkage_of(open->file);
   if (kind == Linkage::Kind::nvidias_inside) {
     give_up(object, {major}, started_unseen());
-  } else if (kind == Linkage::Kind::nvidias_library && needing_flag() == "--cpu" && !is_replaced(object)) {
+  } else if (kind == Linkage::Kind::nvidias_library && is_on_cpu && !is_replaced(object)) {
     say_once(fmt::format("{} needs a GPU: on the CPU driver, its calls will fail.", name_of(object)));
   }
 }

@@ -98,6 +98,20 @@ class Obstacles(Case):
             saxpy("with-blas", STRIP, source), "libcublas, which needs that runtime's private tables"
         )
 
+    def test_static_cufft_is_taken_over_and_told_of_only_with_no_gpu(self):
+        source = self.folder / "fft.cpp"
+        source.write_text(
+            "#include <dlfcn.h>\n"
+            '[[gnu::used, gnu::section(".lrodata")]] const char type_name[] = "N5cufft4PlanE";\n'
+            'void* driver = dlopen("libcuda.so.1", RTLD_LAZY);'
+        )
+        program = saxpy("with-fft", STRIP, source)
+        self.assertNotIn("opencudart:", opencudart("run", program).stderr)
+        result = opencudart("run", "--cpu", program)
+        self.assertEqual(result.stdout, SAXPY_SAYS)
+        self.assertRegex(result.stderr, f"^opencudart: {program} holds NVIDIA's cuFFT.* -lcufft.\n$")
+        self.assertIn("it holds NVIDIA's cuFFT", opencudart("doctor", "--cpu", program).stdout)
+
     def test_a_call_that_no_header_declares(self):
         source = self.folder / "private.c"
         source.write_text(
