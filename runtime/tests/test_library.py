@@ -151,8 +151,11 @@ def free_bytes():
     return count.value
 def copy(size):
     cudart.cudaMemcpy(allocate(size)[1], bytes(size), size, 1)
+def status(task):
+    try: return open(f"/proc/self/task/{task}/status").read()
+    except OSError: return ""  # It has just ended.
 def workers():
-    tasks = (open(f"/proc/self/task/{task}/status").read() for task in os.listdir("/proc/self/task"))
+    tasks = map(status, os.listdir("/proc/self/task"))
     ours = (task.splitlines() for task in tasks if "opencudart-copy" in task)
     return [dict(line.split(":\\t", 1) for line in lines) for lines in ours]
 """
