@@ -31,6 +31,7 @@ Decoded Decoder::decode() {
   const FormTable::Decode decode_form = form_table().find(instruction_);
   if (decode_form == nullptr) {
     check_spelling(instruction_, module());
+    if (queries_an_object(instruction_)) reject("an object answers only for its size");
     unsupported("unsupported instruction");
   }
   const Values verdicts = watch_sources(*this);

@@ -32,6 +32,13 @@ bool is_opcode(std::string_view name) {
 
 std::span<const std::string_view> absent_opcodes() { return absent; }
 
+bool queries_an_object(const ptx::Instruction& instruction) {
+  if (instruction.opcode != "txq" && instruction.opcode != "suq") return false;
+  return std::ranges::any_of(instruction.operands, [](const ptx::Operand& operand) {
+    return !operand.parts.empty() && operand.parts[0].kind == ptx::Operand::Kind::reg;
+  });
+}
+
 void check_spelling(const ptx::Instruction& instruction, const ptx::Module& module) {
   if (module.was_assembled || module.version > known_version) return;
   const bool can_tell =

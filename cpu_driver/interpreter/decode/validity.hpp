@@ -11,6 +11,10 @@ namespace opencudart::cpu {
 // Throws LoadError if ptxas would certainly refuse the instruction's opcode and modifiers.
 void check_spelling(const ptx::Instruction& instruction, const ptx::Module& module);
 
+// For one that the table of forms lacks: whether it is a query of a texture or surface object. ptxas takes
+// those, but a GPU answers only for sizes, and refuses the kernel.
+[[nodiscard]] bool queries_an_object(const ptx::Instruction& instruction);
+
 // The manual's opcodes of which the table has no form.
 [[nodiscard]] std::span<const std::string_view> absent_opcodes();
 
