@@ -122,7 +122,8 @@ void ProgramCheck::examine_file(const ElfFile& file) {
     case Kind::is_a_runtime: return Report::fact("runtime", "this file is one: " + whose);
   }
   if (machine_.is_cpu && takeover::holds_static_cufft(file))
-    report_.problem("it holds NVIDIA's cuFFT, which does not run on the CPU driver", {"Link it with -lcufft."});
+    report_.problem("it holds NVIDIA's cuFFT, which does not run on the CPU driver",
+                    {"Link it with -lcufft."});
 
   const Images images = list_gpu_code(file);
   if (images.empty()) return;
