@@ -96,9 +96,8 @@ cudaError_t cudaHostAlloc(void** pHost, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaFreeHost(void* ptr) {
-  return enter<Needs::context>(
-      OPENCUDART_CALL(ptr, Releases{Resource::pinned_memory, ptr}),
-      [&](const Driver& cu) { return ptr == nullptr ? ok : release(cu, Memory::pinned, ptr); });
+  return enter<Needs::context>(OPENCUDART_CALL(ptr, Releases{Resource::pinned_memory, ptr}),
+                               [&](const Driver& cu) { return release(cu, Memory::pinned, ptr); });
 }
 
 cudaError_t cudaHostRegister(void* ptr, size_t size, unsigned flags) {
