@@ -40,18 +40,15 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
       OPENCUDART_CALL(device, Flags{deviceFlags, device_flags}, Flags{flags, init_device_flags},
                       FailsWith{cudaErrorDevicesUnavailable}),
       [&](const Driver& cu) -> Status {
-        if (Status valid = check_device(device); !valid) return valid;
-        if ((flags & cudaInitDeviceFlagsAreValid) != 0) {
-          if (Status valid = check_device_flags(deviceFlags); !valid) {
-            std::ignore = primary_context(cu, device);
-            bind_known_primary(device, cu.CtxPushCurrent);
-            return valid;
-          }
-          if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
-        }
+        if (Status known = check_device(device); !known) return known;
+        const bool has_flags = (flags & cudaInitDeviceFlagsAreValid) != 0;
+        const Status valid = has_flags ? check_device_flags(deviceFlags) : ok;
+        if (Status set = has_flags && valid ? set_primary_flags(cu, device, deviceFlags) : ok; !set)
+          return set;
         const Status made = primary_context(cu, device).status();
-        if (made.code() == cudaErrorDevicesUnavailable) bind_known_primary(device, cu.CtxPushCurrent);
-        return made;
+        if (!valid || made.code() == cudaErrorDevicesUnavailable)
+          bind_known_primary(device, cu.CtxPushCurrent);
+        return made ? valid : made;
       });
 }
 

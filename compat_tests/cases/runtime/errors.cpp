@@ -104,6 +104,13 @@ COMPAT_CASE("error/a device that has faulted is unavailable after a reset") {
     OBSERVE(cudaInitDevice(0, 0, 0));
     OBSERVE(current_context() != nullptr);
   });
+  for (const unsigned flags : {unsigned{cudaDeviceScheduleYield}, 3U}) {
+    on_new_thread([&] {
+      const cudaError_t result = cudaInitDevice(0, flags, cudaInitDeviceFlagsAreValid);
+      observe(words("initialising with flags", flags), words(result, "bound", current_context() != nullptr));
+      observe(words("setting flags", flags), cudaSetDeviceFlags(flags));
+    });
+  }
 }
 
 COMPAT_CASE("error/with every device hidden, each call says so") {
