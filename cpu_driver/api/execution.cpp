@@ -62,13 +62,16 @@ KernelCall call_for_occupancy(CUfunction function, const CUlaunchConfig& config)
   return call_with(std::move(found), config, attributes_of(config));
 }
 
-void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttributes attributes,
-               CUfunction function, void** arguments, void** extra) {
-  KernelCall call = call_with(function_or_kernel(function, stream->context), config, std::move(attributes));
-  require(call.function->context == stream->context, CUDA_ERROR_INVALID_HANDLE,
+KernelCall call_in(const Stream& stream, CUfunction function, const CUlaunchConfig& config,
+                   LaunchAttributes attributes) {
+  KernelCall call = call_with(function_or_kernel(function, stream.context), config, std::move(attributes));
+  require(call.function->context == stream.context, CUDA_ERROR_INVALID_HANDLE,
           "the function and the stream are in different contexts");
-  check_shape(call, !stream->capture);
-  call.parameters = pack_parameters(call.function->code.signature(), arguments, extra);
+  check_shape(call, !stream.capture);
+  return call;
+}
+
+void launch_in(const StreamPtr& stream, KernelCall call) {
   const std::vector<EarlyEvent> events = early_events_of(call.attributes);
 
   if (stream->capture) {
@@ -89,9 +92,12 @@ void launch_in(const StreamPtr& stream, const CUlaunchConfig& config, LaunchAttr
 void launch(const CUlaunchConfig& config, CUfunction function, void** arguments, void** extra) {
   wait_for_room(config.hStream);
   const StreamPtr stream = stream_for_work(config.hStream);
-  LaunchAttributes attributes = attributes_of(config);  // A bad one leaves a capture sound.
-  spoil_capture_if_refused(
-      *stream, [&] { launch_in(stream, config, std::move(attributes), function, arguments, extra); });
+  // Bad attributes and bad arguments leave a capture sound.
+  LaunchAttributes attributes = attributes_of(config);
+  KernelCall call = spoil_capture_if_refused(
+      *stream, [&] { return call_in(*stream, function, config, std::move(attributes)); });
+  call.parameters = pack_parameters(call.function->code.signature(), arguments, extra, !stream->capture);
+  spoil_capture_if_refused(*stream, [&] { launch_in(stream, std::move(call)); });
 }
 
 FunctionPtr function_for_occupancy(CUfunction handle, unsigned flags) {

@@ -182,8 +182,8 @@ CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_optio
 
 CUresult cuLibraryUnload(CUlibrary library) {
   return enter([&] {
-    require_unsafe_call_allowed();
     const auto unloading = lookup<Library>(library);
+    require_unsafe_call_allowed();
     Tasks users;
     for (const auto& [id, module] : unloading->modules)
       users.push_back(submit(pending_work(*module->context)));

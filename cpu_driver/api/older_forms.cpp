@@ -8,6 +8,7 @@
 
 #include "cpu_driver/api/gate.hpp"
 #include "cpu_driver/context/thread_state.hpp"
+#include "cpu_driver/streams/capture.hpp"
 
 namespace opencudart::cpu::older {
 namespace {
@@ -63,6 +64,10 @@ CUresult GetProcAddress_v11030(const char* name, void** function, int version, c
 }
 
 CUresult MemAdvise_v8000(CUdeviceptr address, size_t size, CUmem_advise advice, CUdevice device) {
+  // In this form a capture's refusal comes before bad advice.
+  if (const CUresult refused = enter([] { require_unsafe_call_allowed(); }, "cuMemAdvise");
+      refused != CUDA_SUCCESS)
+    return refused;
   const CUresult result = cuMemAdvise(address, size, advice, location_of(device));
   const bool is_the_devices_fault = result == CUDA_ERROR_INVALID_VALUE && device != CU_DEVICE_CPU &&
                                     cuDeviceGet(&device, device) != CUDA_SUCCESS;

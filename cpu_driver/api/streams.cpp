@@ -77,11 +77,17 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice* device) {
 }
 
 CUresult cuStreamGetFlags(CUstream stream, unsigned* flags) {
-  return enter([&] { required(flags) = stream_outside_capture(stream)->flags; });
+  return enter([&] {
+    unsigned& result = required(flags);
+    result = stream_outside_capture(stream)->flags;
+  });
 }
 
 CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
-  return enter([&] { required(id) = stream_outside_capture(stream)->id; });
+  return enter([&] {
+    unsigned long long& result = required(id);
+    result = stream_outside_capture(stream)->id;
+  });
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {

@@ -141,12 +141,14 @@ void check_shape(KernelCall& call, bool starts_now) {
   function.code.require_runnable(*function.context);
 }
 
-std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra) {
+std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra,
+                                       bool starts_now) {
   require(pointers == nullptr || extra == nullptr, "arguments were given both as pointers and in `extra`");
   std::vector<std::byte> packed(signature.parameter_bytes);
   if (extra != nullptr) {
     const auto buffer = packed_buffer(extra);
-    require(buffer.size() <= packed.size(), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+    require(buffer.size() <= packed.size(),
+            starts_now ? CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES : CUDA_ERROR_INVALID_VALUE,
             "{} bytes of arguments were given for {}", buffer.size(), packed.size());
     require(buffer.empty() == packed.empty(), "the kernel's arguments are missing");
     std::ranges::copy(buffer, packed.begin());

@@ -21,7 +21,9 @@ struct KernelCall {
 void check_shape(KernelCall& call, bool starts_now = false);
 
 // Lays out the arguments of cuLaunchKernel: either a pointer to each, or one packed buffer in `extra`.
-std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra);
+// A launch that `starts_now` with too long a buffer is out of resources; a node is just invalid.
+std::vector<std::byte> pack_parameters(const KernelSignature& signature, void** pointers, void** extra,
+                                       bool starts_now = false);
 
 // cudaGraphSetConditional, for a kernel in a graph. False for an unknown handle. Needs no lock.
 using SetConditional = std::function<bool(std::uint64_t handle, std::uint32_t value)>;

@@ -35,9 +35,9 @@ void drop_frontier(Stream& stream);
 void spoil_capture(const Stream& stream);
 // For a step whose refusal would leave a graph without some work or some order that the program asked for.
 template <typename Step>
-void spoil_capture_if_refused(const Stream& stream, const Step& step) {
+auto spoil_capture_if_refused(const Stream& stream, const Step& step) {
   try {
-    step();
+    return step();
   } catch (const Refusal&) {
     spoil_capture(stream);
     throw;

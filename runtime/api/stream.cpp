@@ -67,11 +67,12 @@ cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long* streamId) 
 OPENCUDART_PER_THREAD(cudaStreamGetId, _ptsz, 2)
 
 cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int* device) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(hStream, Out{device}),
-                                        [&](const Driver& cu) -> Status {
-                                          if (device == nullptr) return null_argument("device");
-                                          return cu.StreamGetDevice(hStream, device);
-                                        });
+  return enter<Needs::context_if_asked>(
+      OPENCUDART_CALL(hStream, Out{device}), [&](const Driver& cu) -> Status {
+        if (int unused = 0; device == nullptr)
+          return null_argument("device", cu.StreamGetDevice(hStream, &unused));
+        return cu.StreamGetDevice(hStream, device);
+      });
 }
 OPENCUDART_PER_THREAD(cudaStreamGetDevice, _ptsz, 2)
 

@@ -24,6 +24,12 @@ inline Status null_argument(std::string_view name) {
   return refuse(cudaErrorInvalidValue, "{} is null", name);
 }
 
+// For a call whose refusal during a capture comes before a null argument's. `probe` is the driver's answer to
+// a harmless form of the call.
+inline Status null_argument(std::string_view name, Status probe) {
+  return probe.code() == cudaErrorStreamCaptureUnsupported ? probe : null_argument(name);
+}
+
 // `names` has one for each pointer, with ", " between them.
 template <typename... Rest>
 Status check_not_null(std::string_view names, auto* first, Rest*... rest) {

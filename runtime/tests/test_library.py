@@ -139,18 +139,6 @@ class ChoosingTheDriver(unittest.TestCase):
         self.assertEqual(script(code, OPENCUDART_DRIVER=bare).stdout, "0 77\n")
 
 
-class Captures(unittest.TestCase):
-    def test_freeing_null_is_refused_only_during_one(self):
-        # 900 is cudaErrorStreamCaptureUnsupported, which NVIDIA's runtime gives on a GPU.
-        code = """stream = c_void_p(); cudart.cudaStreamCreate(byref(stream))
-print(cudart.cudaFree(None), cudart.cudaFreeHost(None))
-cudart.cudaStreamBeginCapture(stream, 1)
-print(cudart.cudaFree(None), cudart.cudaFreeHost(None))"""
-        for fast in "01":
-            result = script(code, OPENCUDART_DRIVER="cpu", OPENCUDART_FAST=fast)
-            self.assertEqual((result.stdout, result.stderr), ("0 0\n900 900\n", ""))
-
-
 class SpeedUps(unittest.TestCase):
     START = """
 import os, time

@@ -349,6 +349,20 @@ COMPAT_CASE("beside_capture/arrays, textures and surfaces") {
   OBSERVE_BESIDE_WITH(new_surface(), cuSurfObjectDestroy(it));
 }
 
+COMPAT_CASE("beside_capture/releasing nothing") {
+  start();
+  OBSERVE_BESIDE(cuMemFreeHost(nullptr));
+  OBSERVE_BESIDE(cuMemHostUnregister(nullptr));
+  OBSERVE_BESIDE(cuArrayDestroy(nullptr));
+  OBSERVE_BESIDE(cuMipmappedArrayDestroy(nullptr));
+  OBSERVE_BESIDE(cuTexObjectDestroy(0));
+  OBSERVE_BESIDE(cuSurfObjectDestroy(0));
+  OBSERVE_BESIDE(cuMemPoolDestroy(nullptr));
+  OBSERVE_BESIDE(cuGraphExecDestroy(nullptr));
+  OBSERVE_BESIDE(cuModuleUnload(nullptr));
+  OBSERVE_BESIDE(cuLibraryUnload(nullptr));
+}
+
 COMPAT_CASE("beside_capture/streams and events") {
   start();
   CUstream stream = apart();

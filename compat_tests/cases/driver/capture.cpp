@@ -1,5 +1,6 @@
 // Stream capture: what it records, what it forbids, and how it fails.
 #include <functional>
+#include <optional>
 
 #include "compat_tests/cases/driver/fixture.hpp"
 
@@ -184,6 +185,25 @@ COMPAT_CASE("capture/what each call does to a capture") {
   OBSERVE_CAPTURED((cuMemAllocAsync(&block, 4, stream), cuMemFreeAsync(block, stream)));
   OBSERVE_CAPTURED(cuModuleLoadData(&module, ptx));
   OBSERVE_CAPTURED(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 2048));
+}
+
+COMPAT_CASE("capture/what a launch with bad arguments does to a capture") {
+  start();
+  CUstream stream = new_stream();
+  CUfunction add = function("add");
+  CUdeviceptr words[2] = {zeroed(), 1};
+  void* pointers[] = {&words[0], &words[1]};
+  const auto launch_with = [&](void** arguments, std::optional<size_t> buffer_bytes) {
+    size_t size = buffer_bytes.value_or(0);
+    void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, words, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     CU_LAUNCH_PARAM_END};
+    return cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, stream, arguments, buffer_bytes ? extra : nullptr);
+  };
+  OBSERVE_CAPTURED(launch_with(nullptr, 12));
+  OBSERVE_CAPTURED(launch_with(nullptr, std::nullopt));
+  OBSERVE_CAPTURED(launch_with(pointers, 12));
+  OBSERVE_CAPTURED(launch_with(nullptr, 0));
+  OBSERVE_CAPTURED(launch_with(nullptr, 16));
 }
 
 COMPAT_CASE("capture/modes decide which threads may make unsafe calls") {

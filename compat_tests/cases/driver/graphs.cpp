@@ -161,6 +161,11 @@ COMPAT_CASE("graph/each kind of node checks and returns its parameters") {
   OBSERVE_CHANGED(kernel_node(p), call.parameters, p.blockDimX = 2000);
   OBSERVE_CHANGED(kernel_node(p), call.parameters, p.sharedMemBytes = 100000);
   OBSERVE_CHANGED(kernel_node(p), call.parameters, p.kernelParams = nullptr);
+  char packed[16] = {};
+  size_t size = sizeof packed;
+  void* too_long[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, packed, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                      CU_LAUNCH_PARAM_END};
+  OBSERVE_CHANGED(kernel_node(p), call.parameters, p.kernelParams = nullptr, p.extra = too_long);
   CUgraphNode kernel = add_kernel(graph, call);
   CUDA_KERNEL_NODE_PARAMS got{};
   OBSERVE(cuGraphKernelNodeGetParams(kernel, &got));

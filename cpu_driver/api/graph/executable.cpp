@@ -47,13 +47,13 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
     CUDA_GRAPH_INSTANTIATE_PARAMS& outcome = required(parameters);
     outcome.result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
     outcome.hErrNode_out = nullptr;
-    CUgraphExec& result = required(executable);
     require_flags(outcome.flags, CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
                                      CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD |
                                      CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH |
                                      CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
     current_context();
     require_unsafe_call_allowed();
+    CUgraphExec& result = required(executable);
     require((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0, CUDA_ERROR_NOT_SUPPORTED,
             "kernels cannot launch graphs on the CPU driver");
     if ((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) != 0)
@@ -110,10 +110,9 @@ CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
 
 CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream) {
   return enter([&] {
-    const auto executable = lookup<ExecutableGraph>(handle);
     wait_for_room(stream);
     const StreamPtr queue = stream_outside_capture(stream);
-    launch_graph(*executable, *queue);
+    launch_graph(*lookup<ExecutableGraph>(handle), *queue);
     if (launches_block()) finish_work_of(*queue->context);
   });
 }

@@ -138,11 +138,12 @@ CUresult cuMemAllocHost(void** pointer, size_t size) { return cuMemHostAlloc(poi
 CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags) {
   return enter([&] {
     context_or_current(nullptr);
-    required(pointer) = nullptr;
+    store_if_wanted(pointer, nullptr);
     current_context();
+    require_unsafe_call_allowed();
+    required(pointer);
     require_flags(flags,
                   CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED);
-    require_unsafe_call_allowed();
     if (size != 0) *pointer = as_pointer(allocate_in_current_context(MemoryKind::pinned, size, flags));
   });
 }
@@ -180,10 +181,10 @@ CUresult cuMemHostRegister(void* pointer, size_t size, unsigned flags) {
   return enter([&] {
     const ContextPtr context = current_context();
     const Address address = as_address(pointer);
+    require_unsafe_call_allowed();
     require_flags(flags, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP |
                              CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY);
     require(pointer != nullptr && size != 0, "the range is empty");
-    require_unsafe_call_allowed();
     require(!is_in_any_arena(address), "the memory is the driver's own");
     require(is_mapped_in_process(address, size), "the range is not all mapped");
     const bool inserted =
@@ -203,8 +204,8 @@ CUresult cuMemHostRegister(void* pointer, size_t size, unsigned flags) {
 CUresult cuMemHostUnregister(void* pointer) {
   return enter([&] {
     current_context();
-    require(pointer != nullptr, "the pointer is null");
     require_unsafe_call_allowed();
+    require(pointer != nullptr, "the pointer is null");
     require(find_memory(as_address(pointer)).has_value(), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
             "the memory is not registered");
     const Allocation allocation = allocation_to_free(as_address(pointer));

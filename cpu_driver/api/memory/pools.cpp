@@ -33,11 +33,11 @@ void allocate_in_stream(CUdeviceptr* address, size_t size, PoolPtr pool, CUstrea
   *address = memory->address();
 }
 
-void set_current_pool(const CUmemLocation& location, CUmemAllocationType type, CUmemoryPool handle) {
+void set_current_pool(const CUmemLocation* location, CUmemAllocationType type, CUmemoryPool handle) {
   require_unsafe_call_allowed();
-  check_pool_kind(location, type);
+  check_pool_kind(required(location), type);
   const PoolPtr pool = lookup<Pool>(handle);
-  require(is_pool_of(*pool, location, type), "the pool is for another place or kind of memory");
+  require(is_pool_of(*pool, *location, type), "the pool is for another place or kind of memory");
   make_current(pool);
 }
 
@@ -196,7 +196,10 @@ CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device) {
 }
 
 CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
-  return enter([&] { set_current_pool(device_location(device), CU_MEM_ALLOCATION_TYPE_PINNED, pool); });
+  return enter([&] {
+    const CUmemLocation location = device_location(device);
+    set_current_pool(&location, CU_MEM_ALLOCATION_TYPE_PINNED, pool);
+  });
 }
 
 CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
@@ -208,5 +211,5 @@ CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAlloc
 }
 
 CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
-  return enter([&] { set_current_pool(required(location), type, pool); });
+  return enter([&] { set_current_pool(location, type, pool); });
 }

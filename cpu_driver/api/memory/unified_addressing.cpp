@@ -167,8 +167,9 @@ void read_range_attribute(void* data, size_t size, CUmem_range_attribute attribu
 
 void check_managed_batch(const CUdeviceptr* addresses, const size_t* sizes, size_t count,
                          unsigned long long flags, CUstream stream) {
-  require(!stream_outside_capture(stream)->is_legacy(), "a batch cannot go into the legacy stream");
+  require(!find_stream(stream)->is_legacy(), "a batch cannot go into the legacy stream");
   require_flags(flags, 0);
+  stream_outside_capture(stream);
   require(addresses != nullptr && sizes != nullptr && count != 0, "the batch is empty");
   for (size_t i = 0; i < count; ++i) advice_for(addresses[i], sizes[i]);
 }

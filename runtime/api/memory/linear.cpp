@@ -15,7 +15,8 @@ Status allocate_nothing(void** pointer) {
   return ok;
 }
 
-Status allocate_pinned(const Driver& cu, void** pointer, size_t size, unsigned flags) {
+Status allocate_pinned(const Driver& cu, void** pointer, const char* name, size_t size, unsigned flags) {
+  if (pointer == nullptr) return null_argument(name, size == 0 ? ok : cu.MemHostAlloc(nullptr, size, flags));
   return size == 0 ? allocate_nothing(pointer) : allocate(cu, Memory::pinned, pointer, size, flags);
 }
 
@@ -79,20 +80,16 @@ cudaError_t cudaFree(void* devPtr) {
 }
 
 cudaError_t cudaMallocHost(void** ptr, size_t size) {
-  return enter<Needs::context>(OPENCUDART_CALL(Out{ptr}, size, allocates(Resource::pinned_memory, ptr, size)),
-                               [&](const Driver& cu) -> Status {
-                                 if (ptr == nullptr) return null_argument("ptr");
-                                 return allocate_pinned(cu, ptr, size, cudaHostAllocDefault);
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{ptr}, size, allocates(Resource::pinned_memory, ptr, size)),
+      [&](const Driver& cu) { return allocate_pinned(cu, ptr, "ptr", size, cudaHostAllocDefault); });
 }
 
 cudaError_t cudaHostAlloc(void** pHost, size_t size, unsigned flags) {
-  return enter<Needs::context>(OPENCUDART_CALL(Out{pHost}, size, Flags{flags, host_alloc_flags},
-                                               allocates(Resource::pinned_memory, pHost, size)),
-                               [&](const Driver& cu) -> Status {
-                                 if (pHost == nullptr) return null_argument("pHost");
-                                 return allocate_pinned(cu, pHost, size, flags);
-                               });
+  return enter<Needs::context>(
+      OPENCUDART_CALL(Out{pHost}, size, Flags{flags, host_alloc_flags},
+                      allocates(Resource::pinned_memory, pHost, size)),
+      [&](const Driver& cu) { return allocate_pinned(cu, pHost, "pHost", size, flags); });
 }
 
 cudaError_t cudaFreeHost(void* ptr) {

@@ -73,18 +73,20 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, cudaMemPoolAttr attr,
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, cudaMemPoolAttr attr, void* value) {
-  return enter<Needs::context_if_asked>(OPENCUDART_CALL(memPool, attr, value),
-                                        [&](const Driver& cu) -> Status {
-                                          if (value == nullptr) return null_argument("value");
-                                          return cu.MemPoolSetAttribute(memPool, as_driver(attr), value);
-                                        });
+  return enter<Needs::context_if_asked>(
+      OPENCUDART_CALL(memPool, attr, value), [&](const Driver& cu) -> Status {
+        if (value == nullptr)
+          return null_argument("value", cu.MemPoolGetAttribute(memPool, as_driver(attr), nullptr));
+        return cu.MemPoolSetAttribute(memPool, as_driver(attr), value);
+      });
 }
 
 cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t memPool,
                                  cudaMemLocation* location) {
   return enter<Needs::context_if_asked>(
       OPENCUDART_CALL(Out{flags}, memPool, In{location}), [&](const Driver& cu) -> Status {
-        if (flags == nullptr) return null_argument("flags");
+        if (CUmemAccess_flags unused{}; flags == nullptr)
+          return null_argument("flags", cu.MemPoolGetAccess(&unused, memPool, as_driver(location)));
         return cu.MemPoolGetAccess(as_driver(flags), memPool, as_driver(location));
       });
 }

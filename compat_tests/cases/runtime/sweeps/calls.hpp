@@ -1,6 +1,6 @@
 // One good call to every function of the API. The sweeps put each through the same trials: with an argument
-// spoiled, on a new thread, both at once, with an error unread, after a device fault, during a capture, as
-// its per-thread twin, and with no driver.
+// spoiled, on a new thread, during a capture, spoiled in each of those two, with an error unread, after a
+// device fault, as its per-thread twin, and with no driver.
 #pragma once
 
 #include <tuple>
@@ -24,6 +24,7 @@
   COMPAT_CASE("bad-arguments/" subject, __VA_ARGS__) { ::compat::spoil_each_argument(rows); }  \
   COMPAT_CASE("any-state/" subject, __VA_ARGS__) { ::compat::try_in_other_states(rows); }      \
   COMPAT_CASE("side-effects/" subject, __VA_ARGS__) { ::compat::look_for_side_effects(rows); } \
+  COMPAT_CASE("in-a-capture/" subject, __VA_ARGS__) { ::compat::spoil_during_capture(rows); }  \
   COMPAT_CASE("after-a-fault/" subject, __VA_ARGS__) { ::compat::call_after_a_fault(rows); }   \
   COMPAT_CASE("no-driver/every function answers: " subject, NEEDS_NO_DRIVER) {                 \
     ::compat::call_with_zeros(rows);                                                           \
@@ -50,6 +51,7 @@ struct Row {
 void spoil_each_argument(const std::vector<Row>& rows);
 void try_in_other_states(const std::vector<Row>& rows);
 void look_for_side_effects(const std::vector<Row>& rows);
+void spoil_during_capture(const std::vector<Row>& rows);
 void call_after_a_fault(const std::vector<Row>& rows);
 void call_with_zeros(const std::vector<Row>& rows);
 

@@ -116,6 +116,12 @@ void look_for_side_effects(const std::vector<Row>& rows) {
   });
 }
 
+void spoil_during_capture(const std::vector<Row>& rows) {
+  try_each_argument(rows, 0, [](const Row& row, Mutation mutation) {
+    return captured(the_stream(), row.bind(), mutation);
+  });
+}
+
 void call_after_a_fault(const std::vector<Row>& rows) {
   std::vector<BoundCall> calls(rows.size());
   std::ranges::transform(rows, calls.begin(), [](const Row& row) { return row.bind(); });
