@@ -27,4 +27,6 @@ foreach(flag IN LISTS runtimes choices ITEMS -fno-omit-frame-pointer)
   endif()
 endforeach()
 add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-g1>)  # Not for nvcc: a test needs a program with no line table.
+# A line table that named the checkout would keep ccache from serving another.
+add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.>)
 add_link_options("$<HOST_LINK:${runtimes}>")
