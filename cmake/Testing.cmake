@@ -20,13 +20,26 @@ add_library(opencudart_doctest_main STATIC ${PROJECT_BINARY_DIR}/doctest_main.cp
 target_compile_options(opencudart_doctest_main PRIVATE -O0)
 target_link_libraries(opencudart_doctest_main PUBLIC doctest::doctest)
 
+# Most test programs are too small to repay a precompiled header of their own, so all share this one's.
+file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
+add_executable(opencudart_test_headers ${PROJECT_BINARY_DIR}/test_headers.cpp)
+target_compile_options(opencudart_test_headers PRIVATE -O0)
+target_link_libraries(opencudart_test_headers PRIVATE opencudart_conventions opencudart_doctest_main Threads::Threads)
+opencudart_precompile(opencudart_test_headers doctest/doctest.h)
+
+# opencudart_test_program(NAME SOURCES...): an executable whose C++ uses doctest, and compiles as quickly as it can.
+function(opencudart_test_program name)
+  add_executable(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  target_link_libraries(${name} PRIVATE opencudart_conventions Threads::Threads)
+  target_precompile_headers(${name} REUSE_FROM opencudart_test_headers)
+endfunction()
+
 # opencudart_unit_test(NAME SOURCES ... LIBRARIES ...): a doctest program that CTest runs.
 function(opencudart_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${arg_SOURCES})
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-  target_link_libraries(${name} PRIVATE opencudart_conventions opencudart_doctest_main ${arg_LIBRARIES})
-  opencudart_precompile(${name} doctest/doctest.h)
+  opencudart_test_program(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE opencudart_doctest_main ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name})
   set_property(TEST ${name} PROPERTY LABELS unit)
 endfunction()

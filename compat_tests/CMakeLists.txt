@@ -7,10 +7,8 @@ target_link_libraries(compat_harness PUBLIC opencudart_conventions doctest::doct
 # library that lacks a symbol fails only the cases that call it.
 function(compat_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${name}_cases ${arg_SOURCES})
-  target_compile_options(${name}_cases PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  opencudart_test_program(${name}_cases ${arg_SOURCES})
   target_link_libraries(${name}_cases PRIVATE compat_harness ${arg_LIBRARIES})
-  opencudart_precompile(${name}_cases doctest/doctest.h cuda.h)
   target_link_options(${name}_cases PRIVATE LINKER:-z,lazy)
   set_target_properties(${name}_cases PROPERTIES
     SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat_tests)
