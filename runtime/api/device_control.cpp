@@ -20,6 +20,15 @@ Status set_primary_flags(const Driver& cu, int device, unsigned flags) {
       device, flags & (cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops));
 }
 
+// NVIDIA's starts the device even when the flags are bad, and reports a failure to start before them. After
+// bad flags, or on an unavailable device, it leaves the primary context pushed.
+Status start_device(const Driver& cu, int device, Status flags_are_valid) {
+  const Status started = primary_context(cu, device).status();
+  if (!flags_are_valid || started.code() == cudaErrorDevicesUnavailable)
+    bind_known_primary(device, cu.CtxPushCurrent);
+  return started ? flags_are_valid : started;
+}
+
 }  // namespace
 
 cudaError_t cudaSetDevice(int device) {
@@ -34,21 +43,16 @@ cudaError_t cudaSetDevice(int device) {
   });
 }
 
-// When it fails, NVIDIA's leaves the primary context pushed.
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
   return enter<Needs::driver>(
       OPENCUDART_CALL(device, Flags{deviceFlags, device_flags}, Flags{flags, init_device_flags},
                       FailsWith{cudaErrorDevicesUnavailable}),
       [&](const Driver& cu) -> Status {
         if (Status known = check_device(device); !known) return known;
-        const bool has_flags = (flags & cudaInitDeviceFlagsAreValid) != 0;
-        const Status valid = has_flags ? check_device_flags(deviceFlags) : ok;
-        if (Status set = has_flags && valid ? set_primary_flags(cu, device, deviceFlags) : ok; !set)
-          return set;
-        const Status made = primary_context(cu, device).status();
-        if (!valid || made.code() == cudaErrorDevicesUnavailable)
-          bind_known_primary(device, cu.CtxPushCurrent);
-        return made ? valid : made;
+        if ((flags & cudaInitDeviceFlagsAreValid) == 0) return start_device(cu, device, ok);
+        if (Status valid = check_device_flags(deviceFlags); !valid) return start_device(cu, device, valid);
+        if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
+        return start_device(cu, device, ok);
       });
 }
 
