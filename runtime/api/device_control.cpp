@@ -1,5 +1,6 @@
 // Device management: choosing a device, and the settings and life of its context.
 #include <algorithm>
+#include <optional>
 #include <span>
 
 #include "runtime/api/gate.hpp"
@@ -20,13 +21,11 @@ Status set_primary_flags(const Driver& cu, int device, unsigned flags) {
       device, flags & (cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops));
 }
 
-// NVIDIA's starts the device even when the flags are bad, and reports a failure to start before them. After
-// bad flags, or on an unavailable device, it leaves the primary context pushed.
-Status start_device(const Driver& cu, int device, Status flags_are_valid) {
-  const Status started = primary_context(cu, device).status();
-  if (!flags_are_valid || started.code() == cudaErrorDevicesUnavailable)
-    bind_known_primary(device, cu.CtxPushCurrent);
-  return started ? flags_are_valid : started;
+// A device that does not start keeps the flags that it had, and bad flags leave it started.
+Status start_device(const Driver& cu, int device, std::optional<unsigned> flags) {
+  if (Status started = primary_context(cu, device).status(); !started || !flags) return started;
+  if (Status valid = check_device_flags(*flags); !valid) return valid;
+  return set_primary_flags(cu, device, *flags);
 }
 
 }  // namespace
@@ -49,10 +48,11 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
                       FailsWith{cudaErrorDevicesUnavailable}),
       [&](const Driver& cu) -> Status {
         if (Status known = check_device(device); !known) return known;
-        if ((flags & cudaInitDeviceFlagsAreValid) == 0) return start_device(cu, device, ok);
-        if (Status valid = check_device_flags(deviceFlags); !valid) return start_device(cu, device, valid);
-        if (Status set = set_primary_flags(cu, device, deviceFlags); !set) return set;
-        return start_device(cu, device, ok);
+        const bool has_flags = (flags & cudaInitDeviceFlagsAreValid) != 0;
+        Status started = start_device(cu, device, has_flags ? std::optional{deviceFlags} : std::nullopt);
+        if (started.code() == cudaErrorInvalidValue || started.code() == cudaErrorDevicesUnavailable)
+          bind_known_primary(device, cu.CtxPushCurrent);  // NVIDIA's leaves it pushed.
+        return started;
       });
 }
 

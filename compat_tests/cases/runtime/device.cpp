@@ -90,6 +90,14 @@ COMPAT_CASE("device/flags can be set before and after the context exists") {
   OBSERVE(cudaSetDeviceFlags(cudaDeviceScheduleSpin));
   OBSERVE(flags());
   OBSERVE(current_context() == own);
+  PREPARE(cudaSetDevice(0));
+  for (const unsigned value : {4, 0, 0x10, 0x80, 0x91}) {
+    PREPARE(cudaDeviceReset());
+    const cudaError_t result = cudaInitDevice(0, value, cudaInitDeviceFlagsAreValid);
+    unsigned contexts = 0;
+    PREPARE(DRIVER(cuCtxGetFlags)(&contexts));
+    observe(words("start with", value), words(result, "then", flags(), "and the context has", contexts));
+  }
 }
 
 COMPAT_CASE("device/limits and preferences are kept") {

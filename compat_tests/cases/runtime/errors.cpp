@@ -109,6 +109,9 @@ COMPAT_CASE("error/a device that has faulted is unavailable after a reset") {
       const cudaError_t result = cudaInitDevice(0, flags, cudaInitDeviceFlagsAreValid);
       observe(words("initialising with flags", flags), words(result, "bound", current_context() != nullptr));
       observe(words("setting flags", flags), cudaSetDeviceFlags(flags));
+      unsigned left = 0x5555;
+      const cudaError_t read = cudaGetDeviceFlags(&left);
+      observe(words("flags after refusing", flags), words(read, left));
     });
   }
 }
