@@ -12,8 +12,8 @@ from .cases import Case
 
 _OUTLIVE_A_FAULT_IN_12 = "(cudaGetFuncBySymbol|cudaGetSymbolAddress)"
 
-# The same departures of 12.9, as a random program shows them once it has faulted the device.
-_FAULT = "fault_and_wait() -> cudaErrorIllegalAddress"
+# The same departures of 12.9, as a random program shows them once any call has reported a fault.
+_FAULT = "cudaErrorIllegalAddress"
 _AFTER_THE_FAULT = rf"\d+ ({_OUTLIVE_A_FAULT_IN_12}\(.*\) -> cudaSuccess|cudaFuncGetAttributes\(.* set$)"
 
 _ENTRY_POINTS = r"[\w-]+: cudaGetDriverEntryPoint\b|version: (twin\(|plain != per_thread)"

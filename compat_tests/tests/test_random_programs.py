@@ -97,6 +97,7 @@ class StepsWithNoAnswer(unittest.TestCase):
     def test_the_known_difference_is_left_out_only_in_12_and_after_a_fault(self):
         for release, first, outcome in (
             ("12.9", self.FAULT, Outcome.MATCHED),
+            ("12.9", "cudaFree(null) -> cudaErrorIllegalAddress", Outcome.MATCHED),
             ("12.9", self.FINE, Outcome.FAILED),
             ("13.0", self.FAULT, Outcome.FAILED),
         ):
